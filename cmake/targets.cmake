@@ -1,0 +1,26 @@
+# What every target of the project is compiled with. None of it reaches a program that links the library.
+function(deltamatch_compile target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS ON)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target} SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wnon-virtual-dtor
+    -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= $<$<BOOL:${DELTAMATCH_WERROR}>:-Werror>)
+  if(DELTAMATCH_SANITIZE)
+    target_compile_options(${target} PRIVATE -fsanitize=${DELTAMATCH_SANITIZE} -fno-sanitize-recover=all)
+    target_link_options(${target} PRIVATE -fsanitize=${DELTAMATCH_SANITIZE})
+  endif()
+endfunction()
+
+# One source folder, as deltamatch::NAME.
+function(deltamatch_library name)
+  set(target deltamatch_${name})
+  add_library(${target} STATIC ${ARGN})
+  add_library(deltamatch::${name} ALIAS ${target})
+  deltamatch_compile(${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden)
+  target_include_directories(${target} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  install(TARGETS ${target} EXPORT deltamatch-targets)
+endfunction()

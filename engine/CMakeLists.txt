@@ -1,0 +1,11 @@
+deltamatch_library(engine
+  changes.cpp core.cpp engine.cpp queries.cpp settings.cpp
+  daily/admission.cpp daily/book_keys.cpp daily/book_terms.cpp daily/daily_table.cpp daily/edit_binder.cpp
+  daily/hash_index.cpp daily/headroom.cpp daily/id_index.cpp daily/ledger.cpp daily/waiting_edits.cpp
+  delta/book.cpp delta/delta_table.cpp delta/lot.cpp delta/matcher.cpp
+  numbers/arithmetic.cpp numbers/decimal.cpp numbers/digits.cpp
+  rows/arena.cpp rows/attributes.cpp rows/batch.cpp rows/row.cpp rows/text.cpp rows/trade_view.cpp
+  rows/validation.cpp)
+target_link_libraries(deltamatch_engine PRIVATE
+  absl::btree absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::str_format
+  $<BUILD_INTERFACE:Boost::headers>)

@@ -1,0 +1,162 @@
+#include "engine/daily/admission.hpp"
+
+#include "engine/daily/edit_binder.hpp"
+
+namespace deltamatch {
+namespace {
+
+bool same_figures(const TradeView& resent, const TradeView& booked) {
+  // A carried lot may be resent as the lot, or as the whole trade that it came from.
+  return resent.action == booked.action && resent.side == booked.side && resent.price == booked.price &&
+         resent.ratio == booked.ratio &&
+         (resent.quantity == booked.quantity ||
+          (booked.original_quantity && resent.quantity == booked.original_quantity) ||
+          (resent.original_quantity && resent.original_quantity == booked.quantity));
+}
+
+/// A part-used lot has only a share of its trade's fee.
+bool same_fee(const TradeView& resent, const TradeView& booked) {
+  return !resent.fee || resent.fee == booked.fee || resent.quantity != booked.quantity;
+}
+
+Fault conflict(const TradeView& resent, const TradeView& booked, Seq seq) {
+  std::string first(booked.action == Action::kNew ? to_string(booked.side) : to_string(booked.action));
+  if (booked.quantity) first += ' ' + booked.quantity->to_string();
+  if (booked.price) first += " at " + booked.price->to_string();
+  if (booked.fee) first += ", fee " + booked.fee->to_string();
+  return {"id", std::string(resent.id),
+          "is in conflict with the same trade as booked at seq " + std::to_string(seq) + " (" + first +
+              "): send an amend to change it"};
+}
+
+class Admission {
+ public:
+  Admission(Ledger& ledger, Receipt& receipt) : ledger_(ledger), binder_(ledger, receipt.late_rejects) {}
+
+  Verdict admit(const Row& row, const Batch::Entry& entry) {
+    if (is_edit(row.action)) [[unlikely]]
+      return binder_.admit(row);
+    if (ledger_.ids.may_hold(entry.id_hash)) [[unlikely]] {
+      if (auto verdict = judge_resend(row)) return std::move(*verdict);
+    }
+    const bool trade = row.action == Action::kNew;
+    Decimal multiplier;
+    if (auto fault = trade ? ledger_.terms.check_trade(row, entry.derivative, multiplier)
+                           : ledger_.terms.check_action(row, nullptr)) {
+      return std::move(*fault);
+    }
+    const Slot slot = ledger_.add_trade(row, entry.tail_size, entry.id_hash, trade ? &multiplier : nullptr);
+    if (!ledger_.waiting.empty()) [[unlikely]]
+      binder_.release_for(slot);
+    return Accepted{};
+  }
+
+ private:
+  using Trades = absl::InlinedVector<Slot, 2>;
+
+  Trades same_trades(const TradeView& resent) {
+    Trades same;
+    for (const Facet when : {kTime, kDate}) {
+      ledger_.ids.find(resent.id, {resent, kAccount | kSymbol | when}, [&](Slot trade) {
+        if (ledger_.daily[trade].id() == resent.id) same.push_back(trade);
+        return true;
+      });
+    }
+    std::sort(same.begin(), same.end());
+    return same;
+  }
+
+  /// A database's key is the id alone, so an insert revives the only trade with that id, if it is cancelled.
+  std::optional<Slot> deleted_trade(const TradeView& inserted, const Trades& same) {
+    std::optional<Slot> only;
+    if (!same.empty()) {
+      only = same.front();
+    } else {
+      ledger_.ids.find(inserted.id, {inserted, 0}, [&](Slot trade) {
+        const bool first = !only || only == trade;
+        only = first ? std::optional(trade) : std::nullopt;
+        return first;
+      });
+    }
+    if (!only || ledger_.daily[*only].id() != inserted.id) return std::nullopt;
+    return ledger_.lineages.standing(*only).cancelled ? only : std::nullopt;
+  }
+
+  /// Nothing if the row only shares its id with other trades.
+  [[gnu::noinline]] std::optional<Verdict> judge_resend(const Row& row) {
+    TradeView resent = unpack(row, ledger_.daily.keys[row.key]);
+    const Trades same = same_trades(resent);
+    if (const auto deleted = resent.whole_row ? deleted_trade(resent, same) : std::nullopt) {
+      resent.action = Action::kAmend;
+      resent.ref = {};
+      return binder_.admit_for(*deleted, resent, row, true);
+    }
+    if (same.empty()) return std::nullopt;
+
+    std::optional<Slot> lacks_fee;
+    for (const Slot trade : same) {
+      const auto [state, cancelled] = ledger_.lineages.standing(trade);
+      for (const Slot version : {trade, state}) {
+        const TradeView booked = ledger_.daily.view(version);
+        if (!same_figures(resent, booked)) continue;
+        if (same_fee(resent, booked) || resent.fee == ledger_.daily.view(state).fee) return Duplicate{};
+        if (ledger_.daily[state].has_fee) continue;
+        if (cancelled) return Duplicate{};
+        lacks_fee = lacks_fee.value_or(trade);
+      }
+    }
+    if (lacks_fee) return supply_fee(*lacks_fee, resent, row);
+    return conflict(resent, ledger_.daily.view(ledger_.lineages.standing(same.front()).state),
+                    ledger_.daily[same.front()].seq);
+  }
+
+  Verdict supply_fee(Slot trade, const TradeView& resent, const Row& origin) {
+    const TradeView booked = ledger_.daily.view(ledger_.lineages.standing(trade).state);
+    TradeView edit;
+    edit.action = Action::kAmend;
+    edit.id = resent.id;
+    edit.fee = resent.fee;
+    // These change nothing, and tell a reader of the Daily Table which trade is meant.
+    edit.account = booked.account;
+    edit.symbol = booked.symbol;
+    edit.trade_date = booked.trade_date;
+    return binder_.admit_for(trade, edit, origin);
+  }
+
+  Ledger& ledger_;
+  EditBinder binder_;
+};
+
+}  // namespace
+
+Receipt admit(Batch& batch, Ledger& ledger) {
+  Receipt receipt;
+  receipt.rejects = batch.adopt_columns(ledger.daily.attributes);
+  ledger.daily.keys.intern_all(batch);
+  ledger.terms.cover_new_keys();
+  const std::uint32_t source = ledger.daily.sources.intern(batch.source());
+  const auto rows = batch.rows();
+  const auto entries = batch.entries();
+  for (Row& row : rows) row.source = source;
+
+  Admission admission(ledger, receipt);
+  constexpr std::size_t kAhead = 12;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (i + kAhead < rows.size()) {
+      ledger.ids.prefetch(entries[i + kAhead].id_hash);
+      ledger.terms.prefetch(rows[i + kAhead].key);
+    }
+    Verdict verdict = admission.admit(rows[i], entries[i]);
+    if (std::holds_alternative<Accepted>(verdict)) {
+      ++receipt.accepted;
+    } else if (auto* fault = std::get_if<Fault>(&verdict)) {
+      receipt.rejects.push_back(to_reject(std::move(*fault), batch.source(), rows[i].line));
+    } else {
+      ++receipt.duplicates;
+    }
+  }
+  receipt.version = ledger.daily.version();
+  return receipt;
+}
+
+}  // namespace deltamatch

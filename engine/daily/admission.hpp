@@ -1,0 +1,12 @@
+#pragma once
+
+#include "deltamatch/tables.hpp"
+#include "engine/daily/ledger.hpp"
+#include "engine/rows/batch.hpp"
+
+namespace deltamatch {
+
+/// Decides every row of `batch`, in order, and stages those accepted in `ledger`, whose batch has begun.
+Receipt admit(Batch& batch, Ledger& ledger);
+
+}  // namespace deltamatch

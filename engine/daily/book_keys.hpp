@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "engine/daily/hash_index.hpp"
+#include "engine/rows/arena.hpp"
+#include "engine/rows/batch.hpp"
+#include "engine/rows/row.hpp"
+
+namespace deltamatch {
+
+/// Numbers each (account, symbol, currency) that a row has given, whole or in part.
+///
+/// Two partial keys serve as **scopes**: (account, symbol, "") is a *holding*, and covers the symbol in every
+/// currency; ("", symbol, "") covers it in every account too.
+class BookKeys {
+ public:
+  KeyId intern(const BookKey& key);
+  /// Sets the `key` of each of the batch's rows.
+  void intern_all(Batch& batch);
+  [[nodiscard]] std::optional<KeyId> find(const BookKey& key) const;
+
+  [[nodiscard]] BookKey operator[](KeyId key) const {
+    const char* in = records_[key].packed;
+    return take_key(in);
+  }
+  [[nodiscard]] std::size_t size() const { return records_.size(); }
+
+  [[nodiscard]] KeyId holding(KeyId key) const { return records_[key].holding; }
+  [[nodiscard]] KeyId all_accounts(KeyId key) const { return records_[key].all_accounts; }
+
+  /// Visits `scope` and every key that it covers.
+  template <class Visit>
+  void for_each_in(KeyId scope, Visit visit) const {
+    const bool whole_symbol = all_accounts(scope) == scope;
+    for (KeyId key = scope; key != kEnd;
+         key = whole_symbol ? records_[key].next_in_symbol : records_[key].next_in_holding) {
+      visit(key);
+    }
+  }
+
+ private:
+  static constexpr KeyId kEnd = ~KeyId{0};
+
+  /// A short key's text sits in its record, so that confirming it costs one cache line.
+  struct alignas(64) Record {
+    const char* packed;
+    std::uint32_t size;
+    KeyId holding, all_accounts;
+    KeyId next_in_holding, next_in_symbol;
+    std::array<char, 36> short_text;
+  };
+  static_assert(sizeof(Record) == 64);
+
+  [[nodiscard]] const KeyId* find(std::string_view packed, std::uint64_t hash) const;
+  KeyId add(std::string_view packed, std::uint64_t hash);
+
+  Chunks<Record> records_;
+  TextArena long_texts_;
+  HashIndex index_;
+};
+
+}  // namespace deltamatch

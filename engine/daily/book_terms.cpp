@@ -1,0 +1,162 @@
+#include "engine/daily/book_terms.hpp"
+
+namespace deltamatch {
+namespace {
+
+[[gnu::cold]] Fault other_multiplier(Decimal given, Decimal books) {
+  return {"multiplier", given.to_string(),
+          "is not its book's, " + books.to_string() +
+              ": give every source the same, in a multiplier column or under [multipliers] in --config"};
+}
+
+[[gnu::cold]] Fault unknown_multiplier(std::string_view symbol) {
+  return {"multiplier", "",
+          "is not known for the future or option " + in_quotes(symbol) +
+              ": set it under [multipliers] in --config"};
+}
+
+[[gnu::cold]] Fault mixed_currency(const BookKey& key) {
+  return {"currency", std::string(key.currency),
+          "account " + in_quotes(key.account) + " would hold " + in_quotes(key.symbol) +
+              " both with and without a currency: give the source that has none a --currency"};
+}
+
+[[gnu::cold]] Fault no_headroom(const char* column) {
+  return {column, "",
+          "could take a quantity, price or amount in its book to 10^19, by pooling, splits or expiries"};
+}
+
+}  // namespace
+
+void BookTerms::cover_new_keys() {
+  for (auto key = static_cast<KeyId>(terms_.size()); key < daily_.keys.size(); ++key) {
+    Terms& terms = terms_.push_back({});
+    terms.holding = daily_.keys.holding(key);
+    terms.pooled = settings_.method_for(daily_.keys[key].account) == Method::kAverage;
+  }
+}
+
+std::optional<Decimal> BookTerms::configured_multiplier(KeyId key) {
+  const auto [known, first] = configured_multipliers_.try_emplace(daily_.keys.all_accounts(key));
+  if (first) known->second = settings_.multiplier_for(daily_.keys[key].symbol);
+  return known->second;
+}
+
+std::optional<Fault> BookTerms::check_trade(const Row& trade, bool derivative, Decimal& multiplier) {
+  const Terms& terms = terms_[trade.key];
+  std::optional<Decimal> known;
+  if (trade.has_multiplier) {
+    known = trade.multiplier();
+  } else if (!settings_.multipliers.empty()) {
+    known = configured_multiplier(trade.key);
+  }
+  if (terms.trades > 0) {
+    if (known && *known != terms.multiplier) return other_multiplier(*known, terms.multiplier);
+    multiplier = terms.multiplier;
+  } else {
+    if (derivative && !known) return unknown_multiplier(daily_.keys[trade.key].symbol);
+    multiplier = known.value_or(1);
+  }
+  const bool mixed =
+      terms.holding == trade.key ? terms.trades_with_currency > 0 : terms_[terms.holding].trades > 0;
+  if (mixed) return mixed_currency(daily_.keys[trade.key]);
+  return check_limits(trade, multiplier);
+}
+
+std::optional<Fault> BookTerms::check_limits(const Row& trade, Decimal multiplier) const {
+  // Below 10^9 each, a quantity and a price cannot be worth too much.
+  constexpr std::int64_t kSafeNanos = power_of_ten(18);
+  const bool safe = !trade.wide && multiplier == 1 && trade.quantity < kSafeNanos &&
+                    trade.price < kSafeNanos && trade.price > -kSafeNanos;
+  if (!safe && !worth_is_in_range(trade.figures().quantity, {trade.figures().price, multiplier})) {
+    return Fault{"quantity", trade.figures().quantity.to_string(), "makes the trade worth 10^18 or more"};
+  }
+  const Terms& terms = terms_[trade.key];
+  if (!terms.pooled && magnifications_.empty()) return std::nullopt;
+  if (terms.pooled && trade.named_lot) {
+    return Fault{"lot", std::string(unpack(trade, {}).lot),
+                 "cannot be named under the average method, which pools lots"};
+  }
+  const KeyId all_accounts = daily_.keys.all_accounts(trade.key);
+  if (!terms.pooled && !magnifications_.contains(terms.holding) && !magnifications_.contains(all_accounts)) {
+    return std::nullopt;
+  }
+  Turnover turnover = terms.turnover;
+  turnover.add(trade, multiplier);
+  if (has_headroom(turnover, magnification(terms.holding), magnification(all_accounts))) return std::nullopt;
+  return no_headroom("quantity");
+}
+
+std::optional<Fault> BookTerms::check_action(const Row& action, const Row* replaced) const {
+  const KeyId scope = terms_[action.key].holding;
+  Magnification current = magnification(scope);
+  if (replaced != nullptr && terms_[replaced->key].holding == scope)
+    current = current.without(unpack(*replaced, {}));
+  const auto next = current.with(unpack(action, {}));
+  bool fits = next.has_value();
+  const auto after = [&](KeyId other) {
+    return other == scope ? next.value_or(current) : magnification(other);
+  };
+  daily_.keys.for_each_in(scope, [&](KeyId key) {
+    fits = fits && has_headroom(terms_[key].turnover, after(terms_[key].holding),
+                                after(daily_.keys.all_accounts(key)));
+  });
+  if (fits) return std::nullopt;
+  return no_headroom(action.action == Action::kSplit ? "ratio" : "price");
+}
+
+std::optional<Fault> BookTerms::check_amended(const Row& before, const Row& after,
+                                              bool multiplier_given) const {
+  if (after.action != Action::kNew) return check_action(after, &before);
+  const Terms& terms = terms_[after.key];
+  if (!multiplier_given && after.key != before.key && terms.trades > 0 &&
+      after.multiplier() != terms.multiplier) {
+    return other_multiplier(after.multiplier(), terms.multiplier);
+  }
+  return check_limits(after, after.multiplier());
+}
+
+Magnification BookTerms::magnification(KeyId scope) const {
+  const auto found = magnifications_.find(scope);
+  return found == magnifications_.end() ? Magnification() : found->second;
+}
+
+void BookTerms::magnify(KeyId scope, const Magnification& next) {
+  undo_.record([this, scope, before = magnification(scope), known = magnifications_.contains(scope)] {
+    magnifications_[scope] = before;
+    if (!known) magnifications_.erase(scope);
+  });
+  magnifications_[scope] = next;
+}
+
+BookTerms::Terms& BookTerms::changing(KeyId key) {
+  Terms& terms = terms_[key];
+  if (undo_.recording()) undo_.record([&terms, before = terms] { terms = before; });
+  return terms;
+}
+
+void BookTerms::enter(const Row& row) {
+  const KeyId holding = terms_[row.key].holding;
+  if (row.action != Action::kNew) [[unlikely]] {
+    const Magnification current = magnification(holding);
+    magnify(holding, current.with(unpack(row, {})).value_or(current));
+    return;
+  }
+  Terms& terms = changing(row.key);
+  terms.multiplier = row.multiplier();
+  terms.turnover.add(row, terms.multiplier);
+  ++terms.trades;
+  if (holding != row.key) ++changing(holding).trades_with_currency;
+}
+
+void BookTerms::withdraw(const Row& row) {
+  const KeyId holding = terms_[row.key].holding;
+  if (row.action != Action::kNew) {
+    magnify(holding, magnification(holding).without(unpack(row, {})));
+    return;
+  }
+  --changing(row.key).trades;
+  if (holding != row.key) --changing(holding).trades_with_currency;
+}
+
+}  // namespace deltamatch

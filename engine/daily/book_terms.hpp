@@ -1,0 +1,63 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <optional>
+
+#include "deltamatch/settings.hpp"
+#include "engine/daily/daily_table.hpp"
+#include "engine/daily/headroom.hpp"
+#include "engine/daily/undo_log.hpp"
+#include "engine/rows/validation.hpp"
+
+namespace deltamatch {
+
+/// What each book's trades have agreed on so far, against which the next is checked.
+class BookTerms {
+ public:
+  struct alignas(64) Terms {
+    /// Binding only while the book has trades, so that a wrong one can be cancelled and booked again.
+    Decimal multiplier;
+    Turnover turnover;
+    /// Those not cancelled.
+    std::uint32_t trades = 0;
+    /// Of a holding: trades in its books that have a currency.
+    std::uint32_t trades_with_currency = 0;
+    KeyId holding = 0;
+    bool pooled = false;
+  };
+
+  BookTerms(const Settings& settings, const DailyTable& daily, UndoLog& undo)
+      : settings_(settings), daily_(daily), undo_(undo) {}
+
+  /// Must follow any growth of the keys.
+  void cover_new_keys();
+  void prefetch(KeyId key) const { __builtin_prefetch(&terms_[key]); }
+  [[nodiscard]] bool pooled(KeyId key) const { return terms_[key].pooled; }
+
+  /// Decides the multiplier of a new trade, or says why the book cannot take it.
+  std::optional<Fault> check_trade(const Row& trade, bool derivative, Decimal& multiplier);
+  /// For a split or an expiry, which takes the place of `replaced` if there is one.
+  [[nodiscard]] std::optional<Fault> check_action(const Row& action, const Row* replaced) const;
+  [[nodiscard]] std::optional<Fault> check_amended(const Row& before, const Row& after,
+                                                   bool multiplier_given) const;
+
+  void enter(const Row& row);
+  void withdraw(const Row& row);
+
+ private:
+  [[nodiscard]] std::optional<Decimal> configured_multiplier(KeyId key);
+  [[nodiscard]] std::optional<Fault> check_limits(const Row& trade, Decimal multiplier) const;
+  [[nodiscard]] Magnification magnification(KeyId scope) const;
+  void magnify(KeyId scope, const Magnification& next);
+  Terms& changing(KeyId key);
+
+  const Settings& settings_;
+  const DailyTable& daily_;
+  UndoLog& undo_;
+  Chunks<Terms> terms_;
+  absl::flat_hash_map<KeyId, Magnification> magnifications_;
+  absl::flat_hash_map<KeyId, std::optional<Decimal>> configured_multipliers_;
+};
+
+}  // namespace deltamatch

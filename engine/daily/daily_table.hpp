@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "engine/daily/book_keys.hpp"
+#include "engine/rows/arena.hpp"
+#include "engine/rows/attributes.hpp"
+#include "engine/rows/row.hpp"
+
+namespace deltamatch {
+
+/// The append-only table. A slot holds either a row as it was **received**, or the state of a trade after
+/// an amendment, which shares the trade's `seq`. No slot is ever rewritten.
+class DailyTable {
+ public:
+  /// Received rows whose `seq` and slot both count up by one.
+  struct Run {
+    Seq seq;
+    Slot slot;
+    std::uint32_t size;
+  };
+
+  struct Mark {
+    Seq version = 0;
+    std::size_t slots = 0;
+    TextArena::Mark text;
+    std::size_t attributes = 0;
+  };
+
+  [[nodiscard]] const Row& operator[](Slot slot) const { return rows_[slot]; }
+  [[nodiscard]] TradeView view(Slot slot) const { return unpack(rows_[slot], keys[rows_[slot].key]); }
+  [[nodiscard]] Seq version() const { return version_; }
+  [[nodiscard]] const std::vector<Run>& received() const { return runs_; }
+
+  /// Appends a copy of `row` under the next `seq`. A row that has no multiplier takes `multiplier`, if any.
+  Slot receive(const Row& row, std::size_t tail_size, const Decimal* multiplier = nullptr);
+  /// Appends `trade` under the `seq`, source and line of `origin`.
+  Slot keep(const TradeView& trade, const Row& origin);
+
+  [[nodiscard]] Mark mark() const { return {version_, rows_.size(), text_.mark(), attributes.size()}; }
+  /// Drops rows that were staged and never applied.
+  void truncate(const Mark& mark);
+
+  BookKeys keys;
+  NameTable attributes;
+  NameTable sources;
+
+ private:
+  Slot next_slot() const;
+
+  Chunks<Row> rows_;
+  TextArena text_;
+  std::vector<Run> runs_;
+  Seq version_ = 0;
+};
+
+}  // namespace deltamatch

@@ -1,0 +1,125 @@
+#include "engine/daily/ledger.hpp"
+
+namespace deltamatch {
+namespace {
+
+TradeView comparable(TradeView row, std::string& attributes) {
+  attributes = merge_attributes(row.attributes, {});
+  row.attributes = attributes;
+  row.date_implied = false;
+  // A FIX correction's time may be when it was sent, which differs at each hop.
+  if (row.correction && is_edit(row.action)) row.time.reset();
+  return row;
+}
+
+std::uint64_t hash_fields(const TradeView& edit) {
+  std::string attributes;
+  const TradeView row = comparable(edit, attributes);
+  std::uint64_t hash = Facets(row, ~0U).hash();
+  for (const auto text : {row.id, row.ref, row.currency, row.lot, row.attributes})
+    hash = hash_text(text, hash);
+  const Ratio ratio = row.ratio.value_or(Ratio{});
+  for (const Decimal figure : {row.quantity.value_or(0), row.price.value_or(0), row.fee.value_or(0),
+                               row.multiplier.value_or(0), ratio.new_shares, ratio.old_shares}) {
+    hash = hash_text({reinterpret_cast<const char*>(&figure), sizeof figure}, hash);
+  }
+  return hash;
+}
+
+}  // namespace
+
+bool same_fields(TradeView left, TradeView right) {
+  std::string left_attributes;
+  std::string right_attributes;
+  return comparable(left, left_attributes) == comparable(right, right_attributes);
+}
+
+bool facets_differ(const TradeView& before, const TradeView& after) {
+  constexpr unsigned kChoosing = kAccount | kSymbol | kDate | kOrder;
+  return Facets(before, kChoosing) != Facets(after, kChoosing);
+}
+
+void Ledger::begin(bool revocable) {
+  if (revocable) undo_.begin();
+  start_ = daily.mark();
+  staged_.entered.clear();
+  staged_.entered_actions.clear();
+  staged_.withdrawn.clear();
+  staged_.edits.clear();
+  staged_.bindings.clear();
+}
+
+void Ledger::discard() {
+  undo_.roll_back();
+  daily.truncate(start_);
+}
+
+const Staged& Ledger::commit() {
+  undo_.forget();
+  return staged_;
+}
+
+void Ledger::enter(Slot state) {
+  const Row& row = daily[state];
+  terms.enter(row);
+  (row.action == Action::kNew ? staged_.entered : staged_.entered_actions).push_back({row.key, state});
+}
+
+Slot Ledger::add_trade(const Row& row, std::size_t tail_size, std::uint64_t id_hash,
+                       const Decimal* multiplier) {
+  const Slot trade = daily.receive(row, tail_size, multiplier);
+  ids.add(daily[trade].id(), id_hash, trade);
+  if (row.extended) {
+    const std::string_view alias = daily.view(trade).alias;
+    if (!alias.empty()) ids.add(alias, hash_text(alias), trade);
+  }
+  enter(trade);
+  return trade;
+}
+
+Slot Ledger::add_edit(const Row& row, std::size_t tail_size) {
+  const Slot edit = daily.receive(row, tail_size);
+  staged_.edits.push_back(edit);
+  if (const TradeView fields = daily.view(edit); fields.has_own_id()) {
+    const std::uint64_t hash = hash_fields(fields);
+    named_edits_.insert(hash, edit);
+    undo_.record([this, hash, edit] { named_edits_.erase(hash, edit); });
+  }
+  return edit;
+}
+
+bool Ledger::has_edit(const TradeView& edit) const {
+  return named_edits_.find(hash_fields(edit),
+                           [&](Slot slot) { return same_fields(daily.view(slot), edit); }) != nullptr;
+}
+
+void Ledger::bind(Slot edit, Slot trade, Seq since) {
+  const Lineages::Standing before = lineages.standing(trade);
+  if (!before.cancelled) {
+    terms.withdraw(daily[before.state]);
+    staged_.withdrawn.push_back({daily[before.state].key, before.state});
+  }
+  staged_.bindings.push_back({edit, trade, since});
+  if (daily[edit].action == Action::kCancel) {
+    lineages.bind(trade, {edit, since}, {before.state, true}, undo_);
+    return;
+  }
+  std::string attributes;
+  const Slot state =
+      daily.keep(amended(daily.view(before.state), daily.view(edit), attributes), daily[trade]);
+  terms.cover_new_keys();
+  enter(state);
+  lineages.bind(trade, {edit, since}, {state, false}, undo_);
+  for_each_own_name(edit, [&](std::string_view name) { ids.add(name, hash_text(name), edit); });
+  if (ids.has_facet_indexes()) refresh_names(trade, before.state, state);
+}
+
+void Ledger::refresh_names(Slot trade, Slot before, Slot after) {
+  if (facets_differ(daily.view(before), daily.view(after))) {
+    for_each_name(trade, [&](std::string_view name) { ids.refresh(name, trade); });
+  } else if (daily[before].time != daily[after].time) {
+    ids.refresh(daily[trade].id(), trade);
+  }
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,53 @@
+#include "engine/daily/waiting_edits.hpp"
+
+namespace deltamatch {
+namespace {
+
+std::size_t place_of(std::string_view name, const Facets& facets) {
+  return absl::HashOf(name, facets.hash());
+}
+
+Facets demands_of(const TradeView& edit) {
+  return {edit, required_facets(edit)};
+}
+
+}  // namespace
+
+void WaitingEdits::unfile(std::size_t place, Slot edit) {
+  const auto found = filed_.find(place);
+  found->second.erase(edit);
+  if (found->second.empty()) filed_.erase(found);
+}
+
+void WaitingEdits::add(Slot edit) {
+  const TradeView row = daily_.view(edit);
+  const Facets demands = demands_of(row);
+  const std::size_t place = place_of(row.target(), demands);
+  masks_used_ |= 1U << demands.mask;
+  file(place, edit);
+  undo_.record([this, place, edit] { unfile(place, edit); });
+}
+
+void WaitingEdits::take(std::string_view name, const TradeView& state, std::vector<Slot>& taken) {
+  for (unsigned mask = 0; masks_used_ >> mask != 0; ++mask) {
+    if ((masks_used_ >> mask & 1U) == 0) continue;
+    const Facets offered(state, mask);
+    const std::size_t place = place_of(name, offered);
+    const auto found = filed_.find(place);
+    if (found == filed_.end()) continue;
+    for (const Slot edit : std::vector(found->second.begin(), found->second.end())) {
+      const TradeView row = daily_.view(edit);
+      if (row.target() != name || demands_of(row) != offered) continue;
+      unfile(place, edit);
+      undo_.record([this, place, edit] { file(place, edit); });
+      taken.push_back(edit);
+    }
+  }
+}
+
+std::optional<Slot> WaitingEdits::newest_like(const TradeView& edit) const {
+  const auto found = filed_.find(place_of(edit.target(), demands_of(edit)));
+  return found == filed_.end() ? std::nullopt : std::optional(*found->second.rbegin());
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <absl/container/btree_set.h>
+#include <absl/container/flat_hash_map.h>
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "engine/daily/daily_table.hpp"
+#include "engine/daily/facets.hpp"
+#include "engine/daily/undo_log.hpp"
+
+namespace deltamatch {
+
+/// Pending edits, filed by all that their trade must have, so that a trade looks at no edit but its own.
+class WaitingEdits {
+ public:
+  WaitingEdits(const DailyTable& daily, UndoLog& undo) : daily_(daily), undo_(undo) {}
+
+  [[nodiscard]] bool empty() const { return filed_.empty(); }
+
+  void add(Slot edit);
+
+  /// Takes out the edits that wait for `name` and fit `state`, and appends them to `taken`.
+  void take(std::string_view name, const TradeView& state, std::vector<Slot>& taken);
+
+  /// The newest edit that waits for the same trade as `edit` would.
+  [[nodiscard]] std::optional<Slot> newest_like(const TradeView& edit) const;
+
+ private:
+  void file(std::size_t place, Slot edit) { filed_[place].insert(edit); }
+  void unfile(std::size_t place, Slot edit);
+
+  const DailyTable& daily_;
+  UndoLog& undo_;
+  absl::flat_hash_map<std::size_t, absl::btree_set<Slot>> filed_;
+  /// A bit for each mask of required facets that has been filed under.
+  unsigned masks_used_ = 0;
+};
+
+}  // namespace deltamatch

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "engine/delta/matcher.hpp"
+
+namespace deltamatch {
+
+/// One (account, symbol, currency): its standing rows in order, its unmatched rows, and states saved along
+/// the way, so that a change is matched again only from shortly before it.
+class Book {
+ public:
+  Book(Method method, LotPool& pool)
+      : method_(method), pool_(pool), matcher_(Matcher::make(method, false, pool)) {}
+
+  /// Takes rows in and out, in any order. A row may be in both lists. `withdrawn` is left sorted.
+  void settle(const DailyTable& daily, std::span<const Slot> entered, std::span<Slot> withdrawn,
+              Trace& trace);
+
+  /// Matches every row again, trusting no saved state.
+  void reload(const DailyTable& daily, Trace& trace) { rematch_from(0, daily, trace); }
+
+  [[nodiscard]] BookState state(const DailyTable& daily) const { return matcher_->state(daily); }
+  [[nodiscard]] std::size_t unmatched_count() const { return matcher_->size(); }
+  [[nodiscard]] std::size_t unmatched_close_count() const { return matcher_->unmatched_closes(); }
+  [[nodiscard]] std::size_t row_count() const { return rows_.size(); }
+  [[nodiscard]] bool has_trades() const { return trades_ > 0; }
+
+  /// Matches are not kept: there is about one a row, and making them again is as quick as reading them.
+  void for_each_match(const DailyTable& daily, const std::function<void(const Pairing&)>& visit) const;
+
+ private:
+  struct Saved {
+    /// How many rows had been matched.
+    std::size_t rows;
+    BookState state;
+  };
+
+  void index_by_name(const DailyTable& daily);
+  void reorder_from(std::size_t first, const DailyTable& daily, std::span<Slot> withdrawn);
+  void rematch_from(std::size_t changed, const DailyTable& daily, Trace& trace);
+  void match_from(std::size_t first, const DailyTable& daily, Trace& trace);
+
+  Method method_;
+  bool by_name_ = false;
+  std::uint32_t trades_ = 0;
+  LotPool& pool_;
+  std::unique_ptr<Matcher> matcher_;
+  std::vector<Slot> rows_;
+  std::vector<Saved> saved_;
+};
+
+}  // namespace deltamatch

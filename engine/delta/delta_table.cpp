@@ -1,0 +1,143 @@
+#include "engine/delta/delta_table.hpp"
+
+#include "engine/delta/lot_pool.hpp"
+
+namespace deltamatch {
+
+DeltaTable::DeltaTable(const Settings& settings, const DailyTable& daily)
+    : settings_(settings), daily_(daily), pools_(kShards) {}
+
+DeltaTable::~DeltaTable() = default;
+
+void DeltaTable::queue(const Staged& batch) {
+  books_.resize(daily_.keys.size());
+  traded_.resize(books_.size());
+  touched_at_.resize(books_.size());
+  for (const Move& move : batch.entered) {
+    if (!traded_[move.key]) [[unlikely]]
+      queue_standing_actions(move.key);
+    entered_.push_back(move);
+  }
+  for (const Move& move : batch.entered_actions) queue_action(move, true);
+  for (const Move& move : batch.withdrawn) {
+    if (daily_[move.slot].action == Action::kNew) {
+      withdrawn_.push_back(move);
+    } else {
+      queue_action(move, false);
+    }
+  }
+}
+
+void DeltaTable::queue_standing_actions(KeyId key) {
+  traded_[key] = true;
+  for (const KeyId scope : {daily_.keys.holding(key), daily_.keys.all_accounts(key)}) {
+    const auto found = actions_.find(scope);
+    if (found == actions_.end()) continue;
+    for (const Slot action : found->second) entered_.push_back({key, action});
+  }
+}
+
+void DeltaTable::queue_action(Move action, bool entering) {
+  const KeyId scope = daily_.keys.holding(action.key);
+  if (entering) {
+    actions_[scope].insert(action.slot);
+  } else {
+    actions_[scope].erase(action.slot);
+  }
+  daily_.keys.for_each_in(scope, [&](KeyId key) {
+    if (!traded_[key]) return;
+    if (entering) {
+      entered_.push_back({key, action.slot});
+    } else {
+      withdrawn_.push_back({key, action.slot});
+    }
+  });
+}
+
+DeltaTable::Touched& DeltaTable::touch(KeyId key) {
+  if (touched_at_[key] == 0) {
+    touched_.push_back({key});
+    touched_at_[key] = static_cast<std::uint32_t>(touched_.size());
+  }
+  return touched_[touched_at_[key] - 1];
+}
+
+/// A counting sort by book, which keeps each book's moves in the order they came.
+void DeltaTable::group_moves() {
+  for (std::size_t i = 0; i < entered_.size(); ++i) ++touch(entered_[i].key).entered_end;
+  for (const Move& move : withdrawn_) ++touch(move.key).withdrawn_end;
+  std::size_t next = 0;
+  const auto allot = [&next](std::size_t& begin, std::size_t& end) {
+    begin = std::exchange(next, next + end);
+    end = begin;
+  };
+  for (Touched& touched : touched_) {
+    allot(touched.entered_begin, touched.entered_end);
+    allot(touched.withdrawn_begin, touched.withdrawn_end);
+  }
+  grouped_.resize(next);
+  for (std::size_t i = 0; i < entered_.size(); ++i)
+    grouped_[touch(entered_[i].key).entered_end++] = entered_[i].slot;
+  for (const Move& move : withdrawn_) grouped_[touch(move.key).withdrawn_end++] = move.slot;
+  entered_.truncate(0);
+  withdrawn_.clear();
+}
+
+void DeltaTable::settle_book(const Touched& touched, Trace& trace) {
+  std::unique_ptr<Book>& book = books_[touched.key];
+  if (!book) {
+    std::unique_ptr<LotPool>& pool = pools_[touched.key % kShards];
+    if (!pool) pool = std::make_unique<LotPool>();
+    book = std::make_unique<Book>(settings_.method_for(daily_.keys[touched.key].account), *pool);
+  }
+  Slot* const moves = grouped_.data();
+  book->settle(daily_, {moves + touched.entered_begin, moves + touched.entered_end},
+               {moves + touched.withdrawn_begin, moves + touched.withdrawn_end}, trace);
+}
+
+void DeltaTable::settle(const Executor& executor, std::vector<LotEvent>* events) {
+  group_moves();
+  if (executor) {
+    struct alignas(64) Shard {
+      std::vector<const Touched*> books;
+      std::vector<LotEvent> events;
+      Trace trace;
+    };
+    std::vector<Shard> shards(kShards);
+    for (const Touched& touched : touched_) shards[touched.key % kShards].books.push_back(&touched);
+    executor(kShards, [&](std::size_t index) {
+      Shard& shard = shards[index];
+      if (events != nullptr) shard.trace.events = &shard.events;
+      for (const Touched* touched : shard.books) settle_book(*touched, shard.trace);
+    });
+    for (const Shard& shard : shards) {
+      add_work(shard.trace.work);
+      if (events != nullptr) events->insert(events->end(), shard.events.begin(), shard.events.end());
+    }
+  } else {
+    Trace trace{.events = events, .work = {}};
+    for (const Touched& touched : touched_) settle_book(touched, trace);
+    add_work(trace.work);
+  }
+  for (const Touched& touched : touched_) touched_at_[touched.key] = 0;
+  touched_.clear();
+}
+
+void DeltaTable::reload(std::string_view account, std::vector<LotEvent>* events) {
+  Trace trace{.events = events, .work = {}};
+  for (KeyId key = 0; key < books_.size(); ++key) {
+    if (!books_[key] || daily_.keys[key].account != account) continue;
+    ++trace.work.books;
+    books_[key]->reload(daily_, trace);
+  }
+  add_work(trace.work);
+}
+
+void DeltaTable::add_work(const Work& more) {
+  work_.books += more.books;
+  work_.reloads += more.reloads;
+  work_.rows += more.rows;
+  work_.lots += more.lots;
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <absl/container/btree_set.h>
+#include <absl/container/flat_hash_map.h>
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "engine/daily/ledger.hpp"
+#include "engine/delta/book.hpp"
+
+namespace deltamatch {
+
+/// Runs `task(0)` to `task(count - 1)`, in any order and on any threads, and returns when all are done.
+/// The engine starts no thread of its own.
+using Executor = std::function<void(std::size_t count, const std::function<void(std::size_t)>& task)>;
+
+/// The unmatched rows of every book. Batches are queued and then settled, so a replay that nobody watches
+/// can queue a whole file and match each book once, whatever order its rows came in.
+class DeltaTable {
+ public:
+  DeltaTable(const Settings& settings, const DailyTable& daily);
+  DeltaTable(const DeltaTable&) = delete;
+  DeltaTable& operator=(const DeltaTable&) = delete;
+  ~DeltaTable();
+
+  void queue(const Staged& batch);
+  /// Appends each lot's comings and goings to `events`, if given. Without an executor it runs in place.
+  void settle(const Executor& executor, std::vector<LotEvent>* events);
+  void reload(std::string_view account, std::vector<LotEvent>* events);
+
+  /// Null if no trade ever had this key.
+  [[nodiscard]] const Book* book(KeyId key) const {
+    return key < books_.size() ? books_[key].get() : nullptr;
+  }
+  [[nodiscard]] const Work& work() const { return work_; }
+
+ private:
+  /// Books in one shard share a pool, and so a thread.
+  static constexpr std::size_t kShards = 64;
+
+  /// A book with moves to settle, and where they are in the lists.
+  struct Touched {
+    KeyId key;
+    std::size_t entered_begin = 0, entered_end = 0;
+    std::size_t withdrawn_begin = 0, withdrawn_end = 0;
+  };
+
+  void queue_action(Move action, bool entering);
+  void queue_standing_actions(KeyId key);
+  Touched& touch(KeyId key);
+  void group_moves();
+  void settle_book(const Touched& touched, Trace& trace);
+  void add_work(const Work& more);
+
+  const Settings& settings_;
+  const DailyTable& daily_;
+  std::vector<std::unique_ptr<LotPool>> pools_;
+  std::vector<std::unique_ptr<Book>> books_;
+  /// By key: whether a trade has ever been queued for it.
+  std::vector<bool> traded_;
+  /// The splits and expiries that stand, by scope, for books that open later.
+  absl::flat_hash_map<KeyId, absl::btree_set<Slot>> actions_;
+
+  Chunks<Move> entered_;
+  std::vector<Move> withdrawn_;
+  /// By key: its place in `touched_`, from 1.
+  std::vector<std::uint32_t> touched_at_;
+  std::vector<Touched> touched_;
+  std::vector<Slot> grouped_;
+  Work work_;
+};
+
+}  // namespace deltamatch

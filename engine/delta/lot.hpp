@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "deltamatch/engine.hpp"
+#include "engine/daily/daily_table.hpp"
+
+namespace deltamatch {
+
+/// A Delta row: what is left of one leg. Its text is read from the Daily row in `slot`.
+struct Lot {
+  Decimal quantity;
+  Decimal price;
+  Decimal fee;
+  Decimal multiplier;
+  /// Zero until a split or pooling makes it differ from the Daily row's.
+  Decimal original_quantity;
+  Slot slot = 0;
+  /// A hash of the id, kept only in books that close by name.
+  std::uint32_t name = 0;
+  Side side = Side::kNone;
+  /// A closing leg that found nothing to close.
+  bool closing = false;
+  bool fee_known = false;
+  bool dearest_first = false;
+
+  [[nodiscard]] Quote quote() const { return {price, multiplier}; }
+  /// Lots that close by price close in this order.
+  [[nodiscard]] Int128 rank() const { return dearest_first ? -price.units() : price.units(); }
+};
+
+Decimal original_quantity(const Lot& lot, const DailyTable& daily);
+
+/// The lot as a row of the `unmatched` table.
+TradeView unmatched_view(const Lot& lot, const DailyTable& daily);
+
+/// All that a book's later rows depend on.
+struct BookState {
+  /// By time and `seq`.
+  std::vector<Lot> lots;
+  Total realized;
+};
+
+/// A match, with its text left in the Daily Table.
+struct Pairing {
+  Slot open;
+  Slot close;
+  Side open_side;
+  Decimal quantity, open_price, close_price, fees, pnl;
+};
+
+struct LotEvent {
+  Lot lot;
+  bool added;
+};
+
+/// What a caller wants to learn from matching. What it leaves null costs nothing.
+struct Trace {
+  std::vector<LotEvent>* events = nullptr;
+  const std::function<void(const Pairing&)>* on_match = nullptr;
+  Work work;
+};
+
+/// Applies a split to a book's lots.
+void split_lots(std::vector<Lot>& lots, const Ratio& ratio, const DailyTable& daily);
+
+}  // namespace deltamatch

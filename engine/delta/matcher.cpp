@@ -1,0 +1,241 @@
+#include "engine/delta/matcher.hpp"
+
+#include <algorithm>
+#include <boost/multi_index/key.hpp>
+#include <boost/multi_index/ordered_index.hpp>
+#include <boost/multi_index/sequenced_index.hpp>
+#include <boost/multi_index_container.hpp>
+
+#include "engine/delta/lot_pool.hpp"
+
+namespace deltamatch {
+namespace {
+
+namespace mi = boost::multi_index;
+
+// Lots are inserted oldest first, and an ordered index puts a lot after its equals: ties go to the oldest.
+using ByAge = mi::sequenced<>;
+using ByPrice = mi::ordered_non_unique<mi::key<&Lot::rank>>;
+using ByName = mi::ordered_non_unique<mi::key<&Lot::name>>;
+
+void record(const Lot& lot, bool added, Trace& trace) {
+  if (trace.events != nullptr) [[unlikely]]
+    trace.events->push_back({lot, added});
+}
+
+std::uint32_t name_of(std::string_view id) {
+  return static_cast<std::uint32_t>(hash_text(id));
+}
+
+template <class... Indexes>
+class IndexedMatcher final : public Matcher {
+  using Lots = mi::multi_index_container<Lot, mi::indexed_by<Indexes...>, LotAllocator<Lot>>;
+  using LotAt = typename Lots::iterator;
+  static constexpr bool kHasPrices = sizeof...(Indexes) > 1;
+  static constexpr bool kHasNames = sizeof...(Indexes) > 2;
+
+ public:
+  IndexedMatcher(Method method, LotPool& pool)
+      : method_(method), open_{Lots(LotAllocator<Lot>(pool)), Lots(LotAllocator<Lot>(pool))} {}
+
+  void run(const DailyTable& daily, std::span<const Slot> rows, Trace& trace) override {
+    trace.work.rows += rows.size();
+    for (const Slot slot : rows) {
+      const Row& row = daily[slot];
+      const Figures figures = row.figures();
+      Lot leg{.quantity = figures.quantity,
+              .price = figures.price,
+              .fee = figures.fee,
+              .multiplier = row.multiplier(),
+              .original_quantity = 0,
+              .slot = slot,
+              .side = row.side,
+              .fee_known = row.has_fee};
+      if (row.action == Action::kNew) [[likely]] {
+        trade(daily, row, leg, trace);
+      } else if (row.action == Action::kExpire) {
+        expire(leg, trace);
+      } else {
+        split(daily, daily.view(slot).ratio.value_or(Ratio{1, 1}), trace);
+      }
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const override {
+    return open_[0].size() + open_[1].size() + closes_.size();
+  }
+
+  [[nodiscard]] std::size_t unmatched_closes() const override { return closes_.size(); }
+
+  [[nodiscard]] BookState state(const DailyTable& daily) const override {
+    BookState state{{}, realized_};
+    state.lots.reserve(size());
+    const auto merge = [&](const auto& more) {
+      const auto middle = state.lots.insert(state.lots.end(), more.begin(), more.end());
+      std::inplace_merge(state.lots.begin(), middle, state.lots.end(),
+                         [&](const Lot& left, const Lot& right) {
+                           return daily[left.slot].place() < daily[right.slot].place();
+                         });
+    };
+    merge(open_[0]);
+    merge(open_[1]);
+    merge(closes_);
+    return state;
+  }
+
+  void restore(const DailyTable& daily, const BookState& state) override {
+    for (Lots& lots : open_) lots.clear();
+    closes_.clear();
+    realized_ = state.realized;
+    for (Lot lot : state.lots) insert(daily, lot);
+  }
+
+ private:
+  Lots& lots_of(Side side) { return open_[static_cast<std::size_t>(side) - 1]; }
+  Lots& lots_against(Side side) { return open_[2 - static_cast<std::size_t>(side)]; }
+
+  void insert(const DailyTable& daily, Lot& lot) {
+    if (lot.closing) [[unlikely]]
+      return closes_.push_back(lot);
+    if constexpr (kHasPrices) lot.dearest_first = (method_ == Method::kHifo) == (lot.side == Side::kBuy);
+    if constexpr (kHasNames) lot.name = name_of(daily[lot.slot].id());
+    lots_of(lot.side).push_back(lot);
+  }
+
+  LotAt next_to_close(Lots& lots) const {
+    if constexpr (kHasPrices) {
+      if (method_ == Method::kHifo || method_ == Method::kLofo) {
+        return lots.template project<0>(lots.template get<1>().begin());
+      }
+    }
+    return method_ == Method::kLifo ? std::prev(lots.end()) : lots.begin();
+  }
+
+  void trade(const DailyTable& daily, const Row& row, Lot& leg, Trace& trace) {
+    Lots& against = lots_against(leg.side);
+    if (row.named_lot) [[unlikely]] {
+      close_named(daily, against, leg, trace);
+    } else if (row.effect != Effect::kOpen) {
+      while (leg.quantity != 0 && !against.empty()) close(against, next_to_close(against), leg, trace);
+    }
+    if (leg.quantity == 0) return;
+    leg.closing = row.effect == Effect::kClose;
+    if (method_ == Method::kAverage && !leg.closing && !lots_of(leg.side).empty())
+      return pool(daily, leg, trace);
+    insert(daily, leg);
+    record(leg, true, trace);
+  }
+
+  /// Closes only lots with the id named: taking another would put a gain on the wrong lot unseen.
+  void close_named(const DailyTable& daily, Lots& lots, Lot& leg, Trace& trace) {
+    if constexpr (kHasNames) {
+      const std::string_view id = daily.view(leg.slot).lot;
+      const std::uint32_t name = name_of(id);
+      auto& by_name = lots.template get<2>();
+      for (auto at = by_name.lower_bound(name);
+           leg.quantity != 0 && at != by_name.end() && at->name == name;) {
+        const LotAt lot = lots.template project<0>(at++);
+        if (daily[lot->slot].id() == id) close(lots, lot, leg, trace);
+      }
+    }
+  }
+
+  [[gnu::always_inline]] void close(Lots& lots, LotAt lot, Lot& leg, Trace& trace) {
+    const bool lot_used_up = lot->quantity <= leg.quantity;
+    const Decimal quantity = lot_used_up ? lot->quantity : leg.quantity;
+    const Decimal open_fee = lot_used_up ? lot->fee : fee_share(lot->fee, quantity, lot->quantity);
+    const Decimal close_fee = lot_used_up ? fee_share(leg.fee, quantity, leg.quantity) : leg.fee;
+    const Decimal fees = open_fee + close_fee;
+    const bool is_long = lot->side == Side::kBuy;
+    const Decimal pnl =
+        profit(quantity, (is_long ? leg : *lot).quote(), (is_long ? *lot : leg).quote(), fees);
+    realized_ += pnl;
+    ++trace.work.lots;
+    if (trace.on_match != nullptr) {
+      (*trace.on_match)({lot->slot, leg.slot, lot->side, quantity, lot->price, leg.price, fees, pnl});
+    }
+    leg.quantity -= quantity;
+    leg.fee -= close_fee;
+    record(*lot, false, trace);
+    if (lot_used_up) {
+      lots.erase(lot);
+      return;
+    }
+    lots.modify(lot, [&](Lot& left) {
+      left.quantity -= quantity;
+      left.fee -= open_fee;
+    });
+    record(*lot, true, trace);
+  }
+
+  void pool(const DailyTable& daily, const Lot& leg, Trace& trace) {
+    Lots& lots = lots_of(leg.side);
+    record(lots.front(), false, trace);
+    lots.modify(lots.begin(), [&](Lot& pooled) {
+      pooled.original_quantity = original_quantity(pooled, daily) + leg.quantity;
+      pooled.price = pooled_price(pooled.quantity, pooled.quote(), leg.quantity, leg.quote());
+      pooled.quantity += leg.quantity;
+      pooled.fee += leg.fee;
+      pooled.fee_known = pooled.fee_known || leg.fee_known;
+    });
+    record(lots.front(), true, trace);
+  }
+
+  /// How much of `lots` an expiry of `limit` closes; zero is no limit.
+  static Decimal expiring(const Lots& lots, Decimal limit) {
+    Decimal open;
+    for (const Lot& lot : lots) {
+      open += lot.quantity;
+      if (limit != 0 && open >= limit) return limit;
+    }
+    return open;
+  }
+
+  void expire(Lot& leg, Trace& trace) {
+    const Decimal shorts = expiring(open_[1], leg.quantity);
+    leg.quantity = expiring(open_[0], leg.quantity) + shorts;
+    expire_down_to(shorts, open_[0], leg, trace);
+    expire_down_to(0, open_[1], leg, trace);
+  }
+
+  void expire_down_to(Decimal reserved, Lots& lots, Lot& leg, Trace& trace) {
+    if (leg.quantity == reserved) return;
+    Lot part = leg;
+    part.quantity -= reserved;
+    part.fee = fee_share(leg.fee, part.quantity, leg.quantity);
+    leg.quantity = reserved;
+    leg.fee -= part.fee;
+    while (part.quantity != 0) {
+      const LotAt lot = next_to_close(lots);
+      part.multiplier = lot->multiplier;
+      close(lots, lot, part, trace);
+    }
+  }
+
+  void split(const DailyTable& daily, const Ratio& ratio, Trace& trace) {
+    BookState next = state(daily);
+    record_all(next.lots, false, trace);
+    split_lots(next.lots, ratio, daily);
+    record_all(next.lots, true, trace);
+    trace.work.lots += next.lots.size();
+    restore(daily, next);
+  }
+
+  Method method_;
+  /// Long, then short.
+  std::array<Lots, 2> open_;
+  std::vector<Lot> closes_;
+  Total realized_;
+};
+
+}  // namespace
+
+std::unique_ptr<Matcher> Matcher::make(Method method, bool by_name, LotPool& pool) {
+  if (by_name) return std::make_unique<IndexedMatcher<ByAge, ByPrice, ByName>>(method, pool);
+  if (method == Method::kHifo || method == Method::kLofo) {
+    return std::make_unique<IndexedMatcher<ByAge, ByPrice>>(method, pool);
+  }
+  return std::make_unique<IndexedMatcher<ByAge>>(method, pool);
+}
+
+}  // namespace deltamatch

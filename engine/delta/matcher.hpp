@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "deltamatch/settings.hpp"
+#include "engine/delta/lot.hpp"
+
+namespace deltamatch {
+
+class LotPool;
+
+/// One book's unmatched rows, and the rules that change them. This is the only matcher: a live trade, a
+/// replay and a reload all come through it.
+class Matcher {
+ public:
+  /// Only a matcher made `by_name` can take a trade that names its lot. `pool` must outlive it.
+  static std::unique_ptr<Matcher> make(Method method, bool by_name, LotPool& pool);
+
+  virtual ~Matcher() = default;
+
+  /// Matches `rows`, which are in order and later than any before.
+  virtual void run(const DailyTable& daily, std::span<const Slot> rows, Trace& trace) = 0;
+
+  [[nodiscard]] virtual std::size_t size() const = 0;
+  [[nodiscard]] virtual std::size_t unmatched_closes() const = 0;
+  [[nodiscard]] virtual BookState state(const DailyTable& daily) const = 0;
+  virtual void restore(const DailyTable& daily, const BookState& state) = 0;
+};
+
+/// Tells `trace` that all of `lots` have come or gone.
+inline void record_all(const std::vector<Lot>& lots, bool added, Trace& trace) {
+  if (trace.events == nullptr) return;
+  for (const Lot& lot : lots) trace.events->push_back({lot, added});
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,135 @@
+#include "deltamatch/engine.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "engine/core.hpp"
+#include "engine/queries.hpp"
+
+namespace deltamatch {
+namespace {
+
+Receipt prepare_request(Core& core, std::span<const Trade> trades, bool revocable) {
+  Batch& batch = core.scratch_batch();
+  const std::vector<Reject> malformed = batch.add_request(trades);
+  Receipt receipt = core.prepare(batch, revocable);
+  receipt.rejects.insert(receipt.rejects.end(), malformed.begin(), malformed.end());
+  std::sort(receipt.rejects.begin(), receipt.rejects.end(),
+            [](const Reject& left, const Reject& right) { return left.line < right.line; });
+  return receipt;
+}
+
+std::vector<Trade> to_trades(const DailyTable& daily, const std::vector<Slot>& slots) {
+  std::vector<Trade> rows;
+  rows.reserve(slots.size());
+  for (const Slot slot : slots) rows.push_back(to_trade(daily[slot].seq, daily.view(slot), daily.attributes));
+  return rows;
+}
+
+Match to_match(const DailyTable& daily, const BookKey& key, const Pairing& pairing) {
+  const Row& open = daily[pairing.open];
+  const Row& close = daily[pairing.close];
+  return {std::string(key.account),
+          std::string(key.symbol),
+          std::string(key.currency),
+          pairing.open_side == Side::kBuy ? Direction::kLong : Direction::kShort,
+          pairing.quantity,
+          std::string(open.id()),
+          std::string(close.id()),
+          time_of(open),
+          time_of(close),
+          pairing.open_price,
+          pairing.close_price,
+          pairing.fees,
+          pairing.pnl};
+}
+
+}  // namespace
+
+void Prepared::Discard::operator()(Core* core) const {
+  core->discard();
+}
+
+Core& core_of(Engine& engine) {
+  return *engine.core_;
+}
+
+Engine::Engine(Settings settings) : core_(std::make_unique<Core>(std::move(settings))) {}
+Engine::Engine(Engine&& other) noexcept = default;
+Engine& Engine::operator=(Engine&& other) noexcept = default;
+Engine::~Engine() = default;
+
+Receipt Engine::submit(std::span<const Trade> batch) {
+  Receipt receipt = prepare_request(*core_, batch, false);
+  core_->apply();
+  core_->settle();
+  return receipt;
+}
+
+Prepared Engine::prepare(std::span<const Trade> batch) {
+  return {*core_, prepare_request(*core_, batch, true)};
+}
+
+Receipt Engine::apply(Prepared batch) {
+  if (batch.core_.get() != core_.get()) throw std::logic_error("the batch was not prepared by this engine");
+  batch.core_.release()->apply();
+  core_->settle();
+  return std::move(batch.receipt_);
+}
+
+void Engine::reload(std::string_view account) {
+  core_->reload(account);
+}
+
+Engine::Subscription Engine::subscribe(Subscriber subscriber) {
+  return core_->subscribe(std::move(subscriber));
+}
+
+void Engine::unsubscribe(Subscription subscription) {
+  core_->unsubscribe(subscription);
+}
+
+std::vector<Trade> Engine::unmatched(const Filter& filter) const {
+  const DailyTable& daily = core_->daily();
+  std::vector<Trade> rows;
+  for (const KeyId key : books_in_order(*core_, filter)) {
+    for (const Lot& lot : core_->delta().book(key)->state(daily).lots) {
+      rows.push_back(to_trade(daily[lot.slot].seq, unmatched_view(lot, daily), daily.attributes));
+    }
+  }
+  return rows;
+}
+
+std::vector<Match> Engine::matches(const Filter& filter) const {
+  const DailyTable& daily = core_->daily();
+  std::vector<Match> rows;
+  for (const KeyId key : books_in_order(*core_, filter)) {
+    core_->delta().book(key)->for_each_match(
+        daily, [&](const Pairing& pairing) { rows.push_back(to_match(daily, daily.keys[key], pairing)); });
+  }
+  return rows;
+}
+
+std::vector<Position> Engine::positions(const Filter& filter) const {
+  std::vector<Position> rows;
+  for (const KeyId key : books_in_order(*core_, filter)) rows.push_back(position_of(*core_, key));
+  return rows;
+}
+
+std::vector<Trade> Engine::daily(const Filter& filter) const {
+  return to_trades(core_->daily(), daily_rows(*core_, filter));
+}
+
+std::vector<Trade> Engine::pending(const Filter& filter) const {
+  return to_trades(core_->daily(), pending_rows(*core_, filter));
+}
+
+Seq Engine::version() const {
+  return core_->version();
+}
+
+Work Engine::work() const {
+  return core_->delta().work();
+}
+
+}  // namespace deltamatch

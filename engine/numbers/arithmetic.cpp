@@ -1,0 +1,140 @@
+#include "engine/numbers/arithmetic.hpp"
+
+#include <boost/multiprecision/cpp_int.hpp>
+
+#include "engine/invariant.hpp"
+
+namespace deltamatch {
+namespace {
+
+using Wide = boost::multiprecision::int512_t;
+
+constexpr int kMoneyPlaces = 10;
+constexpr std::int64_t kMoneyStep = power_of_ten(Decimal::kPlaces - kMoneyPlaces);
+constexpr Int128 kOne = Decimal::kUnitsPerOne;
+constexpr Int128 kLargest = 100 * kOne * kOne;
+
+/// `divisor` is above zero.
+template <class Integer>
+Integer divide_half_even(const Integer& dividend, const Integer& divisor) {
+  const Integer size = dividend < 0 ? Integer(-dividend) : dividend;
+  Integer quotient = size / divisor;
+  const Integer remainder = size - quotient * divisor;
+  quotient += static_cast<int>(remainder + (quotient & 1) > divisor - remainder);
+  return dividend < 0 ? Integer(-quotient) : quotient;
+}
+
+Wide wide(Decimal value) {
+  return value.units();
+}
+
+std::optional<Decimal> try_decimal(const Wide& units) {
+  if (units >= kLargest || units <= -kLargest) return std::nullopt;
+  return Decimal::from_units(static_cast<Int128>(units));
+}
+
+Decimal in_range(const std::optional<Decimal>& value) {
+  invariant(value.has_value(), "the limits on a book keep its figures in range");
+  return value.value_or(0);
+}
+
+/// In units of 10^-54.
+Wide worth(Decimal quantity, const Quote& quote) {
+  return wide(quantity) * wide(quote.price) * wide(quote.multiplier);
+}
+
+/// The product, where it needs neither rounding nor wide arithmetic.
+[[gnu::always_inline]] inline bool multiply_exactly(Decimal left, Decimal right, Decimal& product) {
+  const auto left_nanos = narrow<9>(left);
+  const auto right_nanos = narrow<9>(right);
+  if (left_nanos && right_nanos) {
+    product = Decimal::from_units(Int128{*left_nanos} * *right_nanos);
+    return true;
+  }
+  const auto whole = narrow<0>(left);
+  Int128 units = 0;
+  if (!whole || __builtin_mul_overflow(Int128{*whole}, right.units(), &units)) return false;
+  product = Decimal::from_units(units);
+  return units < kLargest / 2 && units > -kLargest / 2;
+}
+
+[[gnu::always_inline]] inline bool exact_worth(Decimal quantity, const Quote& quote, Decimal& result) {
+  return multiply_exactly(quantity, quote.price, result) &&
+         (quote.multiplier == 1 || multiply_exactly(quote.multiplier, result, result));
+}
+
+Decimal round_money(Decimal value) {
+  if (narrow<kMoneyPlaces>(value)) return value;
+  return Decimal::from_units(divide_half_even<Int128>(value.units(), kMoneyStep) * kMoneyStep);
+}
+
+[[gnu::noinline]] Decimal wide_profit(Decimal quantity, const Quote& sold, const Quote& bought,
+                                      Decimal fees) {
+  const Wide exact = worth(quantity, sold) - worth(quantity, bought) - wide(fees) * (kOne * kOne);
+  return in_range(try_decimal(divide_half_even<Wide>(exact, Wide(kOne * kOne) * kMoneyStep) * kMoneyStep));
+}
+
+[[gnu::noinline]] Decimal wide_fee_share(Decimal fee, Decimal part, Decimal whole) {
+  return in_range(
+      try_decimal(divide_half_even<Wide>(wide(fee) * wide(part), wide(whole) * kMoneyStep) * kMoneyStep));
+}
+
+}  // namespace
+
+Decimal fee_share(Decimal fee, Decimal part, Decimal whole) {
+  if (part == whole || fee == 0) return fee;
+  const auto steps = narrow<kMoneyPlaces>(fee);
+  const auto part_nanos = narrow<9>(part);
+  const auto whole_nanos = narrow<9>(whole);
+  if (!steps || !part_nanos || !whole_nanos) return wide_fee_share(fee, part, whole);
+  return Decimal::from_units(divide_half_even<Int128>(Int128{*steps} * *part_nanos, *whole_nanos) *
+                             kMoneyStep);
+}
+
+Decimal profit(Decimal quantity, const Quote& sold, const Quote& bought, Decimal fees) {
+  Decimal gross;
+  if (sold.multiplier == bought.multiplier &&
+      exact_worth(quantity, {sold.price - bought.price, sold.multiplier}, gross)) {
+    return round_money(gross - fees);
+  }
+  return wide_profit(quantity, sold, bought, fees);
+}
+
+Decimal cost(Decimal quantity, const Quote& quote) {
+  return profit(quantity, quote, {0, quote.multiplier}, 0);
+}
+
+bool worth_is_in_range(Decimal quantity, const Quote& quote) {
+  Decimal exact;
+  if (exact_worth(quantity, quote, exact)) return abs(exact).units() < kOne * kOne;
+  return worth(quantity, {abs(quote.price), quote.multiplier}) < Wide(kOne * kOne) * (kOne * kOne);
+}
+
+Decimal pooled_price(Decimal held, const Quote& pool, Decimal added, const Quote& quote) {
+  const auto count = narrow<0>(held + added);
+  Decimal held_worth;
+  Decimal added_worth;
+  if (count && pool.multiplier == quote.multiplier && multiply_exactly(held, pool.price, held_worth) &&
+      multiply_exactly(added, quote.price, added_worth)) {
+    return Decimal::from_units(divide_half_even<Int128>((held_worth + added_worth).units(), *count));
+  }
+  return in_range(try_decimal(divide_half_even<Wide>(worth(held, pool) + worth(added, quote),
+                                                     wide(held + added) * wide(pool.multiplier))));
+}
+
+std::optional<Decimal> try_scale(Decimal value, Decimal numerator, Decimal denominator) {
+  return try_decimal(divide_half_even<Wide>(wide(value) * wide(numerator), wide(denominator)));
+}
+
+Decimal scale(Decimal value, Decimal numerator, Decimal denominator) {
+  return in_range(try_scale(value, numerator, denominator));
+}
+
+std::string Total::to_string() const {
+  if (const auto small = to_decimal()) return small->to_string();
+  const Wide units = Wide(high_) * (Wide(1) << 128) + low_;
+  const Decimal fraction = abs(Decimal::from_units(static_cast<Int128>(units % kOne)));
+  return Wide(units / kOne).str() + fraction.to_string().substr(1);
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,108 @@
+#include "engine/queries.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace deltamatch {
+namespace {
+
+bool passes(const Filter& filter, const BookKey& key) {
+  return (filter.account.empty() || key.account == filter.account) &&
+         (filter.symbol.empty() || key.symbol == filter.symbol);
+}
+
+/// The first eight bytes, as a number that sorts as they do.
+std::uint64_t leading_bytes(std::string_view text) {
+  std::uint64_t bytes = 0;
+  std::memcpy(&bytes, text.data(), std::min(text.size(), sizeof bytes));
+  return __builtin_bswap64(bytes);
+}
+
+template <class Wanted>
+std::vector<KeyId> keys_in_order(const BookKeys& keys, const Filter& filter, Wanted wanted) {
+  // Most comparisons are settled by these numbers, without following a key to its text.
+  struct Sortable {
+    std::uint64_t account, symbol;
+    KeyId key;
+    bool whole_account;
+  };
+  std::vector<Sortable> sorted;
+  for (KeyId key = 0; key < keys.size(); ++key) {
+    const BookKey parts = keys[key];
+    if (!wanted(key) || !passes(filter, parts)) continue;
+    const bool whole = parts.account.size() <= sizeof(std::uint64_t) && !parts.account.ends_with('\0');
+    sorted.push_back({leading_bytes(parts.account), leading_bytes(parts.symbol), key, whole});
+  }
+  std::sort(sorted.begin(), sorted.end(), [&](const Sortable& left, const Sortable& right) {
+    if (left.account != right.account) return left.account < right.account;
+    if (left.whole_account && right.whole_account && left.symbol != right.symbol)
+      return left.symbol < right.symbol;
+    return keys[left.key] < keys[right.key];
+  });
+  std::vector<KeyId> order;
+  order.reserve(sorted.size());
+  for (const Sortable& entry : sorted) order.push_back(entry.key);
+  return order;
+}
+
+std::vector<Slot> in_table_order(const DailyTable& daily, const Filter& filter,
+                                 const std::vector<Slot>& slots) {
+  std::vector<std::uint32_t> ranks(daily.keys.size());
+  std::uint32_t rank = 0;
+  for (const KeyId key : keys_in_order(daily.keys, filter, [](KeyId) { return true; })) ranks[key] = ++rank;
+
+  std::vector<std::tuple<std::uint32_t, Place, Slot>> sorted;
+  for (const Slot slot : slots) {
+    const Row& row = daily[slot];
+    if (ranks[row.key] != 0)
+      sorted.emplace_back(ranks[row.key], row.has_time ? row.place() : Place{.seq = row.seq}, slot);
+  }
+  std::sort(sorted.begin(), sorted.end());
+  std::vector<Slot> order;
+  order.reserve(sorted.size());
+  for (const auto& entry : sorted) order.push_back(std::get<2>(entry));
+  return order;
+}
+
+}  // namespace
+
+std::vector<KeyId> books_in_order(const Core& core, const Filter& filter) {
+  return keys_in_order(core.daily().keys, filter, [&](KeyId key) {
+    const Book* book = core.delta().book(key);
+    return book != nullptr && book->has_trades();
+  });
+}
+
+Position position_of(const Core& core, KeyId key) {
+  const auto [account, symbol, currency] = core.daily().keys[key];
+  const BookState state = core.delta().book(key)->state(core.daily());
+  Position position{std::string(account), std::string(symbol), std::string(currency)};
+  position.realized_pnl = state.realized;
+  for (const Lot& lot : state.lots) {
+    const Decimal quantity = lot.side == Side::kBuy ? lot.quantity : -lot.quantity;
+    if (lot.closing) {
+      position.unmatched_close_quantity += quantity;
+    } else {
+      position.quantity += quantity;
+      position.cost += cost(quantity, lot.quote());
+      ++position.lots;
+    }
+  }
+  return position;
+}
+
+std::vector<Slot> daily_rows(const Core& core, const Filter& filter) {
+  std::vector<Slot> slots;
+  for (const DailyTable::Run& run : core.daily().received()) {
+    for (std::uint32_t i = 0; i < run.size && run.seq + i <= core.version(); ++i)
+      slots.push_back(run.slot + i);
+  }
+  return in_table_order(core.daily(), filter, slots);
+}
+
+std::vector<Slot> pending_rows(const Core& core, const Filter& filter) {
+  if (core.pending().empty()) return {};
+  return in_table_order(core.daily(), filter, {core.pending().begin(), core.pending().end()});
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/core.hpp"
+
+/// The tables' rows in their order, as references into a settled engine. Any number of threads may ask.
+namespace deltamatch {
+
+/// The books that have trades, by account, symbol and currency.
+std::vector<KeyId> books_in_order(const Core& core, const Filter& filter);
+
+Position position_of(const Core& core, KeyId key);
+
+std::vector<Slot> daily_rows(const Core& core, const Filter& filter);
+std::vector<Slot> pending_rows(const Core& core, const Filter& filter);
+
+inline Time time_of(const Row& row) {
+  return Time(std::chrono::nanoseconds(row.time));
+}
+
+}  // namespace deltamatch

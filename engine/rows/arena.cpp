@@ -1,0 +1,45 @@
+#include "engine/rows/arena.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+
+namespace deltamatch {
+namespace {
+
+void* map_zeroed(std::size_t size) {
+  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  return start;
+}
+
+}  // namespace
+
+Pages::Pages(std::size_t size, bool huge) : size_(size) {
+  std::size_t mapped = huge ? size + kHugePage : size;
+  void* start = map_zeroed(mapped);
+  mapping_ = {start, Unmap{mapped}};
+  if (huge) madvise(std::align(kHugePage, size, start, mapped), size, MADV_HUGEPAGE);
+  data_ = static_cast<char*>(start);
+}
+
+void Pages::Unmap::operator()(void* start) const {
+  munmap(start, size);
+}
+
+void TextArena::grow(std::size_t size) {
+  if (used_ < pages_.size() && pages_[used_].size() < size) {
+    pages_.erase(pages_.begin() + static_cast<std::ptrdiff_t>(used_), pages_.end());
+  }
+  if (used_ == pages_.size()) pages_.emplace_back(std::max(size, Pages::kHugePage), used_ > 0);
+  next_ = pages_[used_].data();
+  end_ = next_ + pages_[used_++].size();
+}
+
+void TextArena::truncate(const Mark& mark) {
+  used_ = mark.pages;
+  next_ = mark.next;
+  end_ = used_ == 0 ? nullptr : pages_[used_ - 1].data() + pages_[used_ - 1].size();
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <type_traits>
+#include <vector>
+
+namespace deltamatch {
+
+/// Zeroed memory straight from the system, paid for only as it is touched.
+class Pages {
+ public:
+  static constexpr std::size_t kHugePage = std::size_t{2} << 20;
+
+  /// With `huge`, the kernel is asked for 2 MiB pages: far fewer faults and TLB misses, if it is all used.
+  Pages(std::size_t size, bool huge);
+
+  [[nodiscard]] char* data() const { return data_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+ private:
+  struct Unmap {
+    std::size_t size;
+    void operator()(void* start) const;
+  };
+  std::unique_ptr<void, Unmap> mapping_;
+  char* data_;
+  std::size_t size_;
+};
+
+/// An array that grows by fixed chunks, so that nothing moves and no append pauses to copy.
+template <class Item>
+class Chunks {
+  static_assert(std::is_trivially_destructible_v<Item>);
+
+ public:
+  Item& operator[](std::size_t index) { return starts_[index / kPerChunk][index % kPerChunk]; }
+  const Item& operator[](std::size_t index) const { return starts_[index / kPerChunk][index % kPerChunk]; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  Item& push_back(const Item& item) {
+    if (size_ == starts_.size() * kPerChunk) grow();
+    return *new (&(*this)[size_++]) Item(item);
+  }
+  void truncate(std::size_t size) { size_ = size; }
+
+ private:
+  static constexpr std::size_t kPerChunk = Pages::kHugePage / sizeof(Item);
+
+  [[gnu::noinline]] void grow() {
+    pages_.emplace_back(Pages::kHugePage, !pages_.empty());
+    starts_.push_back(reinterpret_cast<Item*>(pages_.back().data()));
+  }
+
+  std::vector<Item*> starts_;
+  std::vector<Pages> pages_;
+  std::size_t size_ = 0;
+};
+
+/// Bytes that never move once written.
+class TextArena {
+ public:
+  struct Mark {
+    std::size_t pages = 0;
+    char* next = nullptr;
+  };
+
+  /// A cursor with room for `size` bytes. What is written through it, moving it on, is kept.
+  char*& room(std::size_t size) {
+    if (static_cast<std::size_t>(end_ - next_) < size) grow(size);
+    return next_;
+  }
+
+  [[nodiscard]] Mark mark() const { return {used_, next_}; }
+  /// Forgets what was written after `mark`, and keeps the memory for reuse.
+  void truncate(const Mark& mark);
+
+ private:
+  void grow(std::size_t size);
+
+  std::vector<Pages> pages_;
+  std::size_t used_ = 0;
+  char* next_ = nullptr;
+  char* end_ = nullptr;
+};
+
+}  // namespace deltamatch

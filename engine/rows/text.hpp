@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace deltamatch {
+
+constexpr bool is_blank(char c) {
+  return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+std::string_view trim_edges(std::string_view text);
+
+/// Without blanks or no-break spaces at either end.
+inline std::string_view trim(std::string_view text) {
+  // Bytes of other scripts are negative here, so one comparison an end clears ordinary text.
+  const auto ordinary = [](char c) { return static_cast<signed char>(c) > ' '; };
+  return text.empty() || (ordinary(text.front()) && ordinary(text.back())) ? text : trim_edges(text);
+}
+
+/// For a terminal or a log: control characters become `\xNN`.
+std::string printable(std::string_view text);
+
+/// A user's value inside a message: printable, in quotes, and cut if it is long.
+std::string in_quotes(std::string_view text);
+
+/// XXH3. Derived ids and stored files depend on its values.
+std::uint64_t hash_text(std::string_view text, std::uint64_t seed = 0);
+
+}  // namespace deltamatch
