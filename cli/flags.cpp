@@ -1,0 +1,23 @@
+#include <unistd.h>
+
+#include "cli/commands.hpp"
+#include "feeds/files/profile.hpp"
+#include "replay/threads.hpp"
+
+namespace deltamatch {
+
+Config Flags::to_config() const {
+  Config merged = config.empty() ? Config() : read_config(config);
+  merged.settings.method = parse_method(method).value_or(merged.settings.method);
+  merged.input = overlay(input, merged.input);
+  merged.threads = thread_count(threads != 0 ? threads : merged.threads);
+  return merged;
+}
+
+TableFormat Flags::table_format() const {
+  if (format == "json") return TableFormat::kJson;
+  const bool aligned = format.empty() ? isatty(STDOUT_FILENO) != 0 : format == "table";
+  return aligned ? TableFormat::kAligned : TableFormat::kCsv;
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,55 @@
+#include <cstdlib>
+#include <deque>
+#include <filesystem>
+
+#include "cli/commands.hpp"
+#include "cli/report.hpp"
+#include "replay/write_table.hpp"
+
+namespace deltamatch {
+namespace {
+
+constexpr std::array<std::string_view, 4> kOutTables{"unmatched", "matches", "positions", "rejects"};
+
+/// Opened before any work is done, so that a folder that cannot be written is known at once.
+void open_drafts(const std::filesystem::path& folder, std::deque<WholeFile>& drafts) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw std::system_error(error, "cannot make the folder " + printable(folder.string()));
+  for (const std::string_view table : kOutTables) drafts.emplace_back(folder / (std::string(table) + ".csv"));
+}
+
+ReplaySummary load(Engine& engine, const Flags& flags, const Config& config) {
+  ProgressBar bar;
+  return replay(engine, flags.files, {config.input, config.threads, [&](std::uint64_t rows, double share) {
+                                        bar.show(rows, share);
+                                      }});
+}
+
+}  // namespace
+
+ExitCode run_replay(const Flags& flags) {
+  const Config config = flags.to_config();
+  std::deque<WholeFile> drafts;
+  if (!flags.out.empty()) open_drafts(flags.out, drafts);
+
+  // Never destroyed: the system takes the memory back far faster than freeing each book would.
+  static Engine& engine = *new Engine(config.settings);
+  const ReplaySummary summary = load(engine, flags, config);
+  const EngineTables tables(core_of(engine), {});
+  const auto write = [&](std::string_view name, TableFormat format, Output& output) {
+    write_table(name == "rejects" ? rejects_table(summary.rejects) : tables.make(name), format, output,
+                config.threads);
+  };
+
+  for (std::size_t i = 0; i < drafts.size(); ++i) write(kOutTables.at(i), TableFormat::kCsv, drafts[i]);
+  for (WholeFile& draft : drafts) draft.sync();
+  for (WholeFile& draft : drafts) draft.publish();
+  if (!flags.print.empty() || drafts.empty()) {
+    StandardOutput output;
+    write(flags.print.empty() ? "unmatched" : flags.print, flags.table_format(), output);
+  }
+  return report(summary, core_of(engine));
+}
+
+}  // namespace deltamatch

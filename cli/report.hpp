@@ -1,0 +1,30 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+#include "cli/commands.hpp"
+#include "engine/core.hpp"
+
+/// What a person is told on standard error.
+namespace deltamatch {
+
+/// Drawn only on a terminal, and only once a run has lasted long enough to need it.
+class ProgressBar {
+ public:
+  ProgressBar() = default;
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  void show(std::uint64_t rows, double share);
+
+ private:
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+  bool drawn_ = false;
+};
+
+/// Accounts for every row, and names those that need attention.
+ExitCode report(const ReplaySummary& summary, const Core& core);
+
+}  // namespace deltamatch

@@ -1,0 +1,207 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/rows/text.hpp"
+#include "feeds/files/csv/header.hpp"
+#include "feeds/files/csv/records.hpp"
+#include "feeds/files/row_decoder.hpp"
+#include "feeds/files/survey.hpp"
+#include "feeds/tables/formula_guard.hpp"
+
+namespace deltamatch {
+namespace {
+
+using Cells = std::span<const std::string_view>;
+
+/// Splits text into rows. Those without quotes, which is most, are cut straight at the offsets of one scan.
+class RowSplitter {
+ public:
+  RowSplitter(char delimiter, std::size_t width)
+      : delimiter_(delimiter), width_(width), quoted_(delimiter, width), cells_(width + 1) {}
+
+  /// Calls `visit(cells, count, record)` for each row, where `cells` has the header's width and an empty
+  /// cell more, and `count` is how many the row had, or 0 if its quotes are broken. Returns the lines passed.
+  template <class Visit>
+  std::uint32_t split(std::string_view text, ByteScan& scan, Visit visit) {
+    const auto marks = scan.find(text, {delimiter_, '\n', '"'});
+    std::uint32_t line = 0;
+    std::size_t row = 0;
+    for (auto mark = marks.begin(); row < text.size(); ++line) {
+      std::size_t count = 0;
+      std::size_t begin = row;
+      char found = delimiter_;
+      while (found == delimiter_) {
+        const bool last = mark == marks.end();
+        const std::size_t end = last ? text.size() : *mark++;
+        found = last ? '\n' : text[end];
+        keep(count, {text.data() + begin, end - begin});
+        begin = end + 1;
+      }
+      Record record{line, text.substr(row, begin - row)};
+      if (found == '"') [[unlikely]] {
+        count = split_quoted(text.substr(row));
+        record.text = text.substr(row, quoted_.size());
+        line += static_cast<std::uint32_t>(
+            std::ranges::count(record.text.substr(0, record.text.size() - 1), '\n'));
+        while (mark != marks.end() && *mark < row + record.text.size()) ++mark;
+      }
+      visit(cells_, count, record);
+      row += record.text.size();
+    }
+    return line;
+  }
+
+ private:
+  /// Empty cells past the header's last are a trailing delimiter, and do not count.
+  void keep(std::size_t& count, std::string_view cell) {
+    cell = unguarded(trim(cell));
+    if (count < width_) [[likely]] {
+      cells_[count++] = cell;
+    } else if (!cell.empty() || count > width_) {
+      ++count;
+    }
+  }
+
+  std::size_t split_quoted(std::string_view text) {
+    std::size_t count = 0;
+    if (quoted_.read(text, false) != QuotedRecord::Outcome::kRead) return count;
+    for (const std::string_view cell : quoted_.cells) keep(count, cell);
+    return count;
+  }
+
+  char delimiter_;
+  std::size_t width_;
+  QuotedRecord quoted_;
+  std::vector<std::string_view> cells_;
+};
+
+std::vector<std::string_view> views_of(const std::vector<std::string>& names) {
+  return {names.begin(), names.end()};
+}
+
+class CsvFormat final : public Format {
+ public:
+  CsvFormat(const FileStart& start, CsvHeader header)
+      : header_(std::move(header)),
+        source_(start.profile_for(views_of(header_.names)), start.options),
+        layout_(views_of(header_.names), source_.profile),
+        named_width_(header_.names.size()) {
+    while (header_.names[named_width_ - 1].empty()) --named_width_;
+    if (!layout_.repeated.empty()) {
+      throw InputError(fmt::format("line {} has two columns called {}: rename one", header_.lines,
+                                   in_quotes(layout_.repeated)));
+    }
+    for (const std::string& name : header_.names) {
+      if (!is_utf8(name)) throw InputError(fmt::format("line {} {}", header_.lines, kNotUtf8));
+    }
+    survey(start);
+    preamble = {header_.end, header_.lines, header_.titles};
+    notes = notes_on(source_);
+    if (start.profile && !is_built_in_profile(start.profile->name) && !layout_.unmet.empty()) {
+      notes.push_back(
+          fmt::format("the file lacks the profile's column for {}", fmt::join(layout_.unmet, ", ")));
+    }
+  }
+
+  std::size_t whole_records(std::string_view text) override {
+    if (text.find('"') == std::string_view::npos) return text.rfind('\n') + 1;
+    QuotedRecord record(header_.delimiter, header_.names.size());
+    std::size_t whole = 0;
+    bool odd_quotes = false;
+    for (const std::uint32_t at : scan_.find(text, {'"', '\n', '\n'})) {
+      if (at < whole) continue;
+      if (text[at] == '"') {
+        odd_quotes = !odd_quotes;
+      } else if (!std::exchange(odd_quotes, false)) {
+        whole = at + 1;
+      } else if (record.read(text.substr(whole), true) == QuotedRecord::Outcome::kNeedsMore) {
+        break;
+      } else {
+        whole += record.size();
+      }
+    }
+    return whole;
+  }
+
+  void parse(Block& block) const override {
+    RowDecoder decoder(source_, layout_, block);
+    const std::size_t width = header_.names.size();
+    // One cell is enough to tell most rows from a blank one or a second header.
+    const std::size_t telling = layout_.has(Field::kTime) ? layout_.cell(Field::kTime) : named_width_ - 1;
+    RowSplitter rows(header_.delimiter, width);
+    block.lines =
+        rows.split(block.text.view(), block.scan,
+                   [&](std::vector<std::string_view>& cells, std::size_t count, const Record& record) {
+                     const bool ordinary = count == width && !cells[telling].empty() &&
+                                           cells[telling] != header_.names[telling];
+                     if (ordinary || is_row(cells, count, record, block)) decoder.decode(cells, record);
+                   });
+  }
+
+ private:
+  void survey(const FileStart& start) {
+    std::string_view sample = start.text.substr(header_.end, FileStart::kSurveyBytes);
+    if (header_.end + sample.size() < start.text.size() || !start.whole_file)
+      sample = sample.substr(0, whole_records(sample));
+    Survey seen;
+    bool has_rows = false;
+    RowSplitter(header_.delimiter, header_.names.size())
+        .split(sample, scan_, [&](Cells cells, std::size_t count, const Record&) {
+          if (count < named_width_ || count > header_.names.size()) return;
+          has_rows = true;
+          seen.see(layout_, cells);
+        });
+    seen.settle(source_, header_.delimiter == ';' ? DecimalMark::kUnknown : DecimalMark::kLikelyPoint);
+    if (has_rows && !layout_.has(Field::kSide) && !layout_.has(Field::kAction) && !source_.signed_quantity) {
+      throw InputError(
+          "found no column for side, and no quantity with a sign: rename the column, or in a --profile map "
+          "it or set "
+          "signed_quantity = true");
+    }
+  }
+
+  /// Deals with a line that may not be an ordinary row, and says whether it is one after all.
+  bool is_row(std::vector<std::string_view>& cells, std::size_t count, const Record& record,
+              Block& block) const {
+    const std::size_t width = header_.names.size();
+    std::fill(cells.begin() + static_cast<std::ptrdiff_t>(std::min(count, width)), cells.end(),
+              std::string_view());
+    if (count == 0) {
+      block.reject(record, {"", "", "a quote in this row is not closed, or has text after it"});
+    } else if (count <= width && std::ranges::all_of(cells, &std::string_view::empty)) {
+      if (count > 1) block.skip("blank");
+    } else if (count < named_width_ || count > width) {
+      block.reject(record, {"", "",
+                            fmt::format("has {} cells where the header has {}, so its columns are in doubt",
+                                        count, named_width_)});
+    } else if (is_header(cells)) {
+      block.skip("repeated header");
+    } else {
+      return true;
+    }
+    return false;
+  }
+
+  /// Files joined with `cat` repeat their header, and its byte-order mark.
+  [[nodiscard]] bool is_header(Cells cells) const {
+    return std::equal(header_.names.begin() + 1, header_.names.end(), cells.begin() + 1) &&
+           cells[0].ends_with(header_.names[0]);
+  }
+
+  CsvHeader header_;
+  Source source_;
+  Layout layout_;
+  /// A header's trailing delimiters leave columns with no name, which a row need not have.
+  std::size_t named_width_;
+  ByteScan scan_;
+};
+
+}  // namespace
+
+std::unique_ptr<Format> open_csv(const FileStart& start, std::string& why_not) {
+  auto header = find_csv_header(start, why_not);
+  return header ? std::make_unique<CsvFormat>(start, std::move(*header)) : nullptr;
+}
+
+}  // namespace deltamatch

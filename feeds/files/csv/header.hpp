@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "feeds/files/formats.hpp"
+#include "feeds/files/layout.hpp"
+
+namespace deltamatch {
+
+struct CsvHeader {
+  char delimiter;
+  std::vector<std::string> names;
+  /// Where the first row starts.
+  std::size_t end;
+  /// The lines up to there, and how many of those above the header hold text.
+  std::uint32_t lines;
+  std::uint32_t titles;
+};
+
+/// The first line that names the columns a trade needs, under whichever delimiter makes it do so.
+std::optional<CsvHeader> find_csv_header(const FileStart& start, std::string& why_not);
+
+}  // namespace deltamatch

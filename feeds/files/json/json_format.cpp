@@ -1,0 +1,205 @@
+#include <absl/container/flat_hash_map.h>
+#include <simdjson.h>
+
+#include <algorithm>
+
+#include "engine/rows/text.hpp"
+#include "feeds/files/formats.hpp"
+#include "feeds/files/json/elements.hpp"
+#include "feeds/files/row_decoder.hpp"
+#include "feeds/files/survey.hpp"
+
+namespace deltamatch {
+namespace {
+
+static_assert(TextBuffer::kPadding >= simdjson::SIMDJSON_PADDING);
+
+/// One object's keys and values, as a header and a row of cells.
+class ObjectReader {
+ public:
+  /// Throws a `RowError`. The results are valid until the next call.
+  void read(std::string_view text) {
+    keys.clear();
+    cells.clear();
+    if (!text.starts_with('{')) throw RowError("", "", "is not a JSON object");
+    const auto nesting = std::ranges::count(text, '[') + std::ranges::count(text, '{');
+    if (nesting > kMaxJsonDepth && next_json_element(text, 0).too_deep)
+      throw RowError("", "", "is nested more than 64 deep");
+    try {
+      simdjson::ondemand::document document =
+          parser_.iterate(text.data(), text.size(), text.size() + TextBuffer::kPadding);
+      for (auto field : document.get_object()) {
+        keys.push_back(field.unescaped_key());
+        cells.push_back(trim(cell_of(field.value())));
+      }
+      if (document.current_location().error() == simdjson::SUCCESS)
+        throw RowError("", "", "has more after its JSON object");
+    } catch (const simdjson::simdjson_error& error) {
+      if (error.error() == simdjson::UTF8_ERROR) throw RowError("", "", kNotUtf8);
+      throw RowError(keys.size() > cells.size() ? keys.back() : "", "",
+                     std::string("is not valid JSON: ") + error.what());
+    }
+    cells.emplace_back();
+  }
+
+  std::vector<std::string_view> keys;
+  std::vector<std::string_view> cells;
+
+ private:
+  /// A number keeps its digits as written, and a nested value its JSON.
+  static std::string_view cell_of(simdjson::ondemand::value value) {
+    using Type = simdjson::ondemand::json_type;
+    switch (value.type()) {
+      case Type::string:
+        return value.get_string();
+      case Type::object:
+      case Type::array:
+        return simdjson::to_json_string(value);
+      case Type::null:
+        if (trim(value.raw_json_token()) == "null") return {};
+        [[fallthrough]];
+      default:
+        return value.raw_json_token();
+    }
+  }
+
+  simdjson::ondemand::parser parser_;
+};
+
+/// Objects may each have keys of their own, and most have those of the one before.
+class Decoders {
+ public:
+  Decoders(const Source& source, Block& block) : source_(source), block_(block) {}
+
+  RowDecoder& for_keys(std::span<const std::string_view> keys) {
+    if (last_ != nullptr && std::ranges::equal(keys, last_->layout.names)) return last_->decoder;
+    if (keys.size() > kMaxAttributeColumns) throw RowError("", "", "has over 1,000 keys");
+    std::unique_ptr<Shape>& shape = shapes_[{keys.begin(), keys.end()}];
+    if (!shape) shape = std::make_unique<Shape>(keys, source_, block_);
+    if (!shape->layout.repeated.empty()) throw RowError(shape->layout.repeated, "", "is given twice");
+    last_ = shape.get();
+    return last_->decoder;
+  }
+
+ private:
+  struct Shape {
+    Shape(std::span<const std::string_view> keys, const Source& source, Block& block)
+        : layout(keys, source.profile), decoder(source, layout, block) {}
+    Layout layout;
+    RowDecoder decoder;
+  };
+
+  const Source& source_;
+  Block& block_;
+  absl::flat_hash_map<std::vector<std::string>, std::unique_ptr<Shape>> shapes_;
+  Shape* last_ = nullptr;
+};
+
+class JsonFormat final : public Format {
+ public:
+  explicit JsonFormat(const FileStart& start) {
+    const std::string_view text = trim(start.text);
+    is_array_ = text.starts_with('[');
+    one_a_line_ = !is_array_ && trim(text.substr(0, text.find('\n'))) != "{";
+    counts_elements_ = is_array_ && text.find('\n') == std::string_view::npos;
+    survey(start);
+    notes = notes_on(*source_);
+  }
+
+  std::size_t whole_records(std::string_view text) override {
+    if (one_a_line_) return text.rfind('\n') + 1;
+    for (std::size_t whole = 0;;) {
+      const JsonElement element = next_json_element(text, whole);
+      if (!element.complete) return element.begin;
+      whole = element.end;
+    }
+  }
+
+  [[nodiscard]] bool has_lines() const override { return one_a_line_; }
+
+  [[nodiscard]] std::string_view unfinished(char last_visible) const override {
+    return is_array_ && last_visible != ']' ? "the JSON array is not closed: the file may be cut short" : "";
+  }
+
+  void parse(Block& block) const override {
+    ObjectReader object;
+    Decoders decoders(*source_, block);
+    block.lines = for_each_record(block.text.view(), [&](const Record& record) {
+      try {
+        object.read(record.text);
+        decoders.for_keys(object.keys).decode(object.cells, record);
+      } catch (RowError& error) {
+        block.reject(record, std::move(error.fault));
+      }
+    });
+  }
+
+ private:
+  /// Returns the lines passed.
+  template <class Visit>
+  std::uint32_t for_each_record(std::string_view text, Visit visit) const {
+    std::uint32_t line = 0;
+    if (one_a_line_) {
+      for (std::size_t at = 0; at < text.size(); ++line) {
+        const std::size_t end = std::min(text.find('\n', at), text.size());
+        if (const std::string_view record = trim(text.substr(at, end - at)); !record.empty())
+          visit({line, record});
+        at = end + 1;
+      }
+      return line;
+    }
+    for (JsonElement element{};;) {
+      const std::size_t previous = element.begin;
+      element = next_json_element(text, element.end);
+      if (!counts_elements_)
+        line += static_cast<std::uint32_t>(
+            std::ranges::count(text.substr(previous, element.begin - previous), '\n'));
+      if (element.begin == element.end) return line;
+      visit({line, text.substr(element.begin, element.end - element.begin)});
+      line += static_cast<std::uint32_t>(counts_elements_);
+    }
+  }
+
+  void survey(const FileStart& start) {
+    ObjectReader object;
+    Survey seen;
+    std::optional<Layout> layout;
+    for_each_record(start.text.substr(0, FileStart::kSurveyBytes), [&](const Record& record) {
+      try {
+        object.read(record.text);
+      } catch (const RowError&) {
+        return;  // It is reported when its block is parsed.
+      }
+      if (object.keys.size() > kMaxAttributeColumns) return;
+      if (!source_) source_ = std::make_unique<Source>(start.profile_for(object.keys), start.options);
+      if (!layout || !std::ranges::equal(object.keys, layout->names))
+        layout.emplace(object.keys, source_->profile);
+      seen.see(*layout, object.cells);
+    });
+    if (!source_) source_ = std::make_unique<Source>(start.profile_for({}), start.options);
+    seen.settle(*source_, DecimalMark::kLikelyPoint);
+    // JSON's own numbers have a point, so only an option can make a comma the mark.
+    if (source_->options.decimal.empty() && source_->decimal_mark != DecimalMark::kPoint)
+      source_->decimal_mark = DecimalMark::kLikelyPoint;
+  }
+
+  std::unique_ptr<Source> source_;
+  bool is_array_ = false;
+  bool one_a_line_ = false;
+  /// In a file with no line ends, a row's place is its number.
+  bool counts_elements_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Format> open_json(const FileStart& start) {
+  const std::string_view text = trim(start.text);
+  if (!text.starts_with('{') && !text.starts_with('[')) return nullptr;
+  // A log line, or a title, may start with a bracket too.
+  const std::string_view inside = trim(text.substr(1));
+  const std::string_view may_follow = text.starts_with('{') ? "\"}" : "{[]";
+  if (!inside.empty() && may_follow.find(inside.front()) == std::string_view::npos) return nullptr;
+  return std::make_unique<JsonFormat>(start);
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "engine/numbers/digits.hpp"
+
+namespace deltamatch {
+
+enum class DecimalMark : std::uint8_t {
+  kPoint,
+  kComma,
+  /// Nothing has shown which: a point is taken as the decimal mark, and `1,234` is refused.
+  kLikelyPoint,
+  /// Nothing has shown which, and the file's semicolons make a comma as likely: `1.234` is refused too.
+  kUnknown
+};
+
+/// The mark that `text` proves its file uses, if it could be read only one way.
+std::optional<DecimalMark> mark_shown_by(std::string_view text);
+
+/// Reads a number as people write one: `1,234.50`, `($15.00)`, `-€5`, `@33.10`, `1E-8`. An empty cell, or
+/// `--`, is nothing. Throws a `RowError` that names `column`.
+std::optional<Decimal> read_written_number(std::string_view text, DecimalMark mark, std::string_view column);
+
+inline void read_number(std::string_view text, DecimalMark mark, std::string_view column,
+                        std::optional<Decimal>& number) {
+  if (text.empty()) return;
+  const bool point = mark == DecimalMark::kPoint || mark == DecimalMark::kLikelyPoint;
+  if (Decimal value; point && read_short_decimal(text, value)) {
+    number = value;
+  } else {
+    number = read_written_number(text, mark, column);
+  }
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <array>
+#include <chrono>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "deltamatch/replay.hpp"
+
+namespace toml {
+inline namespace v3 {
+class table;
+}
+}  // namespace toml
+
+namespace deltamatch {
+
+/// What a column can mean, besides a part of the fee.
+enum class Field : std::uint8_t {
+  kAction,
+  kId,
+  kRef,
+  kTime,
+  kTradeDate,
+  kAccount,
+  kSymbol,
+  kCurrency,
+  kSide,
+  kQuantity,
+  kPrice,
+  kMultiplier,
+  kEffect,
+  kLot,
+  kOrder,
+  kRatio,
+  kOriginalQuantity,
+  kSeq
+};
+constexpr std::array<std::string_view, 18> kFieldNames{"action",
+                                                       "id",
+                                                       "ref",
+                                                       "time",
+                                                       "trade_date",
+                                                       "account",
+                                                       "symbol",
+                                                       "currency",
+                                                       "side",
+                                                       "quantity",
+                                                       "price",
+                                                       "multiplier",
+                                                       "effect",
+                                                       "lot",
+                                                       "order",
+                                                       "ratio",
+                                                       "original_quantity",
+                                                       "seq"};
+
+/// Lower case, with only letters and digits kept: the form in which names are compared.
+std::string fold(std::string_view name);
+
+/// The same for the words in cells, except that `+` and `-`, or `1` and `-1`, stay apart.
+std::string fold_word(std::string_view word);
+
+/// Folded names for one column; the first that a file has is used.
+using ColumnNames = std::vector<std::string>;
+
+/// What a word in an action, side or effect column says.
+struct Meaning {
+  Action action = Action::kNew;
+  Side side = Side::kNone;
+  Effect effect = Effect::kNone;
+};
+using Words = absl::flat_hash_map<std::string, Meaning>;
+
+/// How one source writes its rows. docs/files.md describes the TOML that it is read from.
+struct Profile {
+  struct FeePart {
+    ColumnNames column;
+    ColumnNames currency;
+    bool negated = false;
+  };
+
+  /// Picks out rows by the value in one column.
+  struct Rule {
+    enum class Kind : std::uint8_t { kSkip, kReject, kDerivative };
+    Kind kind;
+    ColumnNames column;
+    std::vector<std::string> values;
+    std::string reason;
+  };
+
+  std::string name;
+  /// The profile is chosen for a header that has every name of one of these lists.
+  std::vector<std::vector<std::string>> headers;
+  std::array<ColumnNames, kFieldNames.size()> columns;
+  /// Which of `columns` this profile set itself. They have first claim, ahead of the usual names.
+  std::array<bool, kFieldNames.size()> own_columns{};
+  std::vector<FeePart> fee;
+  bool own_fee = false;
+  Words actions, sides, effects;
+  std::vector<Rule> rules;
+
+  ReadOptions defaults;
+  std::optional<std::chrono::minutes> session_start;
+  bool signed_quantity = false;
+  absl::flat_hash_map<std::string, std::string> account_aliases, symbol_aliases;
+
+  /// Empty for the standard's: 55, then the contract's maturity, right and strike.
+  std::vector<int> fix_symbol_tags;
+  bool fix_ignore_effect = false;
+};
+
+bool is_built_in_profile(std::string_view name);
+
+/// A built-in profile by its name, or else a file.
+Profile load_profile(const std::string& name_or_path);
+
+/// The built-in profile that recognises these column names, or the one of usual names.
+const Profile& profile_for_header(std::span<const std::string_view> names);
+
+/// The keys that a profile and the config's `[input]` have in common.
+ReadOptions read_options_in(const toml::table& table);
+
+/// `preferred`, with each gap filled from `fallback`.
+ReadOptions overlay(ReadOptions preferred, const ReadOptions& fallback);
+
+}  // namespace deltamatch

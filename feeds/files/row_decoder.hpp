@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "feeds/files/block.hpp"
+#include "feeds/files/layout.hpp"
+#include "feeds/files/source.hpp"
+
+namespace deltamatch {
+
+/// Turns rows of cells, from CSV or JSON, into a block's trades, skips and rejects.
+class RowDecoder {
+ public:
+  RowDecoder(const Source& source, const Layout& layout, Block& block);
+
+  /// `cells` are trimmed, and end in the layout's empty cell.
+  void decode(std::span<const std::string_view> cells, const Record& record);
+
+ private:
+  /// A column holds a handful of words many times over, so each is folded and looked up once.
+  class WordCache {
+   public:
+    explicit WordCache(const Words& words) : words_(words) {}
+    /// Null for a word that means nothing.
+    const Meaning* find(std::string_view word);
+
+   private:
+    struct Seen {
+      std::uint64_t bytes = 0;
+      const Meaning* meaning = nullptr;
+    };
+    const Words& words_;
+    std::array<Seen, 32> seen_{};
+  };
+
+  [[nodiscard]] std::string_view cell(Field field) const { return cells_[layout_.cell(field)]; }
+  [[noreturn]] void fail(Field field, const char* reason) const;
+
+  bool passes_rules(TradeView& trade);
+  void read_words(TradeView& trade);
+  void read_when(TradeView& trade);
+  void read_unusual_when(TradeView& trade);
+  void read_figures(TradeView& trade);
+  void read_sign(TradeView& trade) const;
+  void read_ratio(TradeView& trade) const;
+  void read_fee(TradeView& trade);
+  void read_attributes();
+
+  const Source& source_;
+  const Layout& layout_;
+  Block& block_;
+  SourceClock clock_;
+  WordCache actions_, sides_, effects_;
+  std::vector<std::optional<AttributeColumn>> attribute_columns_;
+  std::string attributes_;
+  std::string last_date_text_;
+  std::optional<Date> last_date_;
+  const std::string_view* cells_ = nullptr;
+};
+
+}  // namespace deltamatch

@@ -1,0 +1,115 @@
+#include "feeds/files/source.hpp"
+
+#include "engine/rows/text.hpp"
+#include "feeds/files/block.hpp"
+
+namespace deltamatch {
+namespace {
+
+using std::chrono::minutes;
+using std::chrono::nanoseconds;
+using std::chrono::seconds;
+
+constexpr absl::CivilSecond kEpoch(1970, 1, 1);
+
+template <class Choice>
+void choose(const std::string& given, std::pair<const char*, Choice> first,
+            std::pair<const char*, Choice> second, Choice& choice) {
+  if (given.empty()) return;
+  if (given != first.first && given != second.first) {
+    throw InputError(in_quotes(given) + " is neither " + first.first + " nor " + second.first);
+  }
+  choice = given == first.first ? first.second : second.second;
+}
+
+}  // namespace
+
+Source::Source(Profile chosen, const ReadOptions& given)
+    : profile(std::move(chosen)),
+      options(overlay(given, profile.defaults)),
+      signed_quantity(profile.signed_quantity),
+      has_aliases_(!profile.account_aliases.empty() || !profile.symbol_aliases.empty()) {
+  options.account = std::string(trim(options.account));
+  options.currency = std::string(trim(options.currency));
+  if (!options.timezone.empty() && !absl::LoadTimeZone(options.timezone, &zone)) {
+    throw InputError("unknown time zone " + in_quotes(options.timezone) +
+                     ": use a name such as America/New_York");
+  }
+  choose<DateOrder>(options.date_order, {"dmy", DateOrder::kDayFirst}, {"mdy", DateOrder::kMonthFirst},
+                    date_order);
+  choose<DecimalMark>(options.decimal, {"point", DecimalMark::kPoint}, {"comma", DecimalMark::kComma},
+                      decimal_mark);
+}
+
+void Source::rename(TradeView& trade) const {
+  const auto apply = [](const auto& aliases, std::string_view& name) {
+    if (const auto found = aliases.find(absl::string_view(name.data(), name.size())); found != aliases.end())
+      name = found->second;
+  };
+  apply(profile.account_aliases, trade.account);
+  apply(profile.symbol_aliases, trade.symbol);
+}
+
+bool SourceClock::read_like_last(std::string_view text, std::optional<Time>& time) const {
+  const std::size_t start = before_seconds_.size();
+  if (start == 0 || text.size() < start + 2 + after_seconds_.size() || !text.starts_with(before_seconds_))
+    return false;
+  const std::size_t end = text.size() - after_seconds_.size();
+  for (std::size_t i = 0; i < after_seconds_.size(); ++i) {
+    if (text[end + i] != after_seconds_[i]) return false;
+  }
+  if (text[start] < '0' || text[start] > '5' || !is_digit(text[start + 1])) return false;
+  std::int64_t ticks = (text[start] - '0') * 10 + (text[start + 1] - '0');
+  std::size_t places = 0;
+  if (end > start + 2) {
+    places = end - start - 3;
+    if (text[start + 2] != '.' || places < 1 || places > 9) return false;
+    for (const char c : text.substr(start + 3, places)) {
+      if (!is_digit(c)) return false;
+      ticks = ticks * 10 + (c - '0');
+    }
+  }
+  time = minute_ + nanoseconds(ticks * kPowersOfTen[9 - places]);
+  return true;
+}
+
+void SourceClock::remember(std::string_view text, Time time) {
+  before_seconds_.clear();
+  const std::size_t colon = text.find(':');
+  if (colon == std::string_view::npos || text.size() < colon + 6 || text[colon + 3] != ':' ||
+      text[colon + 4] > '5')
+    return;
+  const std::size_t end = std::min(text.find_first_not_of("0123456789.", colon + 4), text.size());
+  if (text.substr(end).starts_with(',')) return;
+  before_seconds_ = text.substr(0, colon + 4);
+  after_seconds_ = text.substr(end);
+  minute_ =
+      std::chrono::floor<seconds>(time) - seconds((text[colon + 4] - '0') * 10 + (text[colon + 5] - '0'));
+}
+
+Time SourceClock::to_time(const Stamp& stamp, std::string_view text, std::string_view column) {
+  const Time local = stamp.date.value_or(Date()) + stamp.clock.value_or(nanoseconds());
+  if (stamp.offset) return local - *stamp.offset;
+  const auto whole = std::chrono::floor<seconds>(local);
+  const absl::TimeZone::TimeInfo found = zone_.At(kEpoch + whole.time_since_epoch().count());
+  if (stamp.clock && found.kind != absl::TimeZone::TimeInfo::UNIQUE) {
+    const bool skipped = found.kind == absl::TimeZone::TimeInfo::SKIPPED;
+    throw RowError(column, text,
+                   (skipped ? "did not happen in " : "happened twice in ") + zone_.name() +
+                       ", when the clocks changed: add its offset, or check --timezone");
+  }
+  return Time(seconds(absl::ToUnixSeconds(found.pre))) + (local - whole);
+}
+
+void SourceClock::date_minute(Time time) {
+  dated_minute_ = std::chrono::floor<minutes>(time);
+  const std::int64_t since = std::chrono::floor<seconds>(dated_minute_).time_since_epoch().count();
+  const std::chrono::sys_seconds local(seconds(since + source_.zone.At(absl::FromUnixSeconds(since)).offset));
+  date_ = std::chrono::floor<std::chrono::days>(local);
+  const auto& start = source_.profile.session_start;
+  if (!start) return;
+  if (local - date_ >= *start && *start != minutes(0)) date_ += std::chrono::days(1);
+  while (std::chrono::weekday(date_).iso_encoding() > 5) date_ += std::chrono::days(1);
+}
+
+}  // namespace deltamatch

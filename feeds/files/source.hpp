@@ -1,0 +1,82 @@
+#pragma once
+
+#include <absl/time/time.h>
+
+#include <optional>
+#include <string>
+
+#include "engine/rows/trade_view.hpp"
+#include "feeds/files/number_text.hpp"
+#include "feeds/files/profile.hpp"
+#include "feeds/files/time_text.hpp"
+
+namespace deltamatch {
+
+/// All that is settled once for a file: its profile, the options laid over that, and the conventions that
+/// its first rows showed.
+struct Source {
+  /// Throws an `InputError` for an option that is not valid.
+  Source(Profile chosen, const ReadOptions& given);
+
+  /// Applies the aliases, and the default account and currency. `has_accounts` says whether the file has a
+  /// way to name one; where it has none, its splits and expiries are for the default account alone.
+  void complete(TradeView& trade, bool has_accounts) const {
+    if (has_aliases_) rename(trade);
+    if (trade.action == Action::kNew && trade.currency.empty()) trade.currency = options.currency;
+    if (trade.account.empty() &&
+        (trade.action == Action::kNew || (!has_accounts && !is_edit(trade.action)))) {
+      trade.account = options.account;
+    }
+  }
+
+  Profile profile;
+  ReadOptions options;
+  absl::TimeZone zone;
+  DateOrder date_order = DateOrder::kUnknown;
+  DecimalMark decimal_mark = DecimalMark::kLikelyPoint;
+  bool signed_quantity;
+
+ private:
+  void rename(TradeView& trade) const;
+
+  bool has_aliases_;
+};
+
+/// Turns a source's clock readings into UTC and trade dates. Rows come in bursts, so it remembers the last
+/// minute that it worked out. For one thread.
+class SourceClock {
+ public:
+  /// Times with no zone of their own are taken to be in `zone`.
+  SourceClock(const Source& source, absl::TimeZone zone) : source_(source), zone_(zone) {}
+
+  /// True, with `time` set, if `text` is in the same minute and form as the last one remembered.
+  bool read_like_last(std::string_view text, std::optional<Time>& time) const;
+
+  /// `stamp` has a date, and was read from `text`.
+  Time to_time(const Stamp& stamp, std::string_view text, std::string_view column);
+
+  /// Notes that `text` alone gave `time`.
+  void remember(std::string_view text, Time time);
+
+  /// Sets the trade date from the time, if the row has a time and no date.
+  void imply_date(TradeView& trade) {
+    if (!trade.time || trade.trade_date) return;
+    if (*trade.time < dated_minute_ || *trade.time >= dated_minute_ + std::chrono::minutes(1))
+      date_minute(*trade.time);
+    trade.trade_date = date_;
+    trade.date_implied = true;
+  }
+
+ private:
+  void date_minute(Time time);
+
+  const Source& source_;
+  absl::TimeZone zone_;
+  /// What stood before the seconds, and after them.
+  std::string before_seconds_, after_seconds_;
+  Time minute_;
+  Time dated_minute_ = Time::min();
+  Date date_;
+};
+
+}  // namespace deltamatch

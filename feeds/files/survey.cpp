@@ -1,0 +1,38 @@
+#include "feeds/files/survey.hpp"
+
+namespace deltamatch {
+
+void Survey::see(const Layout& layout, std::span<const std::string_view> cells) {
+  const auto see_number = [&](std::size_t cell) {
+    if (const auto mark = mark_shown_by(cells[cell])) ++(*mark == DecimalMark::kPoint ? points_ : commas_);
+  };
+  for (const Field field : {Field::kQuantity, Field::kPrice, Field::kMultiplier})
+    see_number(layout.cell(field));
+  for (const Layout::FeePart& part : layout.fee) see_number(part.amount);
+
+  for (const Field field : {Field::kTime, Field::kTradeDate}) {
+    if (const auto order = order_shown_by(cells[layout.cell(field)])) {
+      ++(*order == DateOrder::kDayFirst ? day_firsts_ : month_firsts_);
+    }
+  }
+
+  const std::string_view quantity = cells[layout.cell(Field::kQuantity)];
+  if (layout.has(Field::kSide) || quantity.size() < 2) return;
+  signs_ = signs_ || (quantity != "--" && (quantity.find_first_of("+-(") == 0 || quantity.ends_with('-') ||
+                                           quantity.starts_with("−")));
+}
+
+void Survey::settle(Source& source, DecimalMark undecided) const {
+  if (source.options.decimal.empty()) {
+    // A file that shows both has proved neither.
+    const bool proved = (points_ == 0) != (commas_ == 0);
+    source.decimal_mark = commas_ == 0 ? undecided : DecimalMark::kUnknown;
+    if (proved) source.decimal_mark = points_ > 0 ? DecimalMark::kPoint : DecimalMark::kComma;
+  }
+  if (source.options.date_order.empty() && (day_firsts_ == 0) != (month_firsts_ == 0)) {
+    source.date_order = day_firsts_ > 0 ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
+  }
+  source.signed_quantity = source.signed_quantity || signs_;
+}
+
+}  // namespace deltamatch

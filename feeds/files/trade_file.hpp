@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "deltamatch/replay.hpp"
+#include "feeds/files/block.hpp"
+#include "feeds/files/byte_source.hpp"
+
+namespace deltamatch {
+
+/// A file of trades in any format, cut into blocks. Each block goes through `next`, `parse` and `finish`:
+/// the first and last in the file's order and one at a time, `parse` on any number of threads.
+///
+/// Where a block ends depends only on the bytes, so no result depends on the threads or on a pipe's timing.
+class TradeFile {
+ public:
+  /// `bytes` and `settings` must outlive it. This and `next` throw `InputError`s that do not name the file.
+  TradeFile(std::string name, ByteSource& bytes, const ReadOptions& options, const Settings& settings);
+
+  /// False at the end.
+  bool next(Block& block);
+  void parse(Block& block) const;
+  /// Gives the rows their lines in the file, and ids where they have none.
+  void finish(Block& block);
+
+  [[nodiscard]] std::uint32_t title_lines() const { return format_ ? format_->preamble.titles : 0; }
+  [[nodiscard]] std::vector<std::string> notes() const {
+    return format_ ? format_->notes : std::vector<std::string>();
+  }
+
+ private:
+  void fill(TextBuffer& text, std::size_t size);
+  /// Cuts `text` to `kept` bytes; the rest is read again.
+  void put_back(TextBuffer& text, std::size_t kept);
+  void skip_overlong_line(Block& block);
+
+  std::string name_;
+  std::unique_ptr<ByteSource> text_;
+  /// Null for a file with nothing in it.
+  std::unique_ptr<Format> format_;
+  /// Read, and not yet in a block.
+  std::string unread_;
+  std::size_t unread_from_ = 0;
+  bool source_ended_ = false;
+  bool ended_ = false;
+  bool returns_end_lines_ = false;
+  char last_visible_ = 0;
+  std::uint32_t next_line_ = 1;
+  Batch::Occurrences occurrences_;
+};
+
+}  // namespace deltamatch

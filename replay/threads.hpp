@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace deltamatch {
+
+/// `wanted`, or for 0 the number of processors that this process may use.
+unsigned thread_count(unsigned wanted);
+
+/// Runs `task(0)` to `task(count - 1)` on up to `threads` threads, this one among them, and then rethrows the
+/// first exception, if any.
+void run_tasks(unsigned threads, std::size_t count, const std::function<void(std::size_t)>& task);
+
+/// A stream of items in three stages. `take` and `finish` see the items in order, one at a time; `work` runs
+/// on all threads. Items live in `slots_for(threads)` numbered slots, which bounds the memory.
+///
+/// No thread waits for its turn: one whose item is not next leaves it and takes another, and whoever
+/// finishes the next item goes on through all that are ready.
+struct Pipeline {
+  /// False when there are no more.
+  std::function<bool(std::size_t slot)> take;
+  std::function<void(std::size_t slot)> work;
+  std::function<void(std::size_t slot)> finish;
+
+  static std::size_t slots_for(unsigned threads) { return threads == 1 ? 1 : 3 * std::size_t{threads}; }
+
+  /// If `take` throws, the items taken before it are still finished, so the outcome does not depend on
+  /// timing.
+  void run(unsigned threads) const;
+};
+
+}  // namespace deltamatch
