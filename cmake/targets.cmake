@@ -6,6 +6,11 @@ function(deltamatch_compile target)
   target_include_directories(${target} SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wnon-virtual-dtor
     -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= $<$<BOOL:${DELTAMATCH_WERROR}>:-Werror>)
+  # g++ otherwise reloads 128-bit numbers through vector registers just after writing them in halves, which
+  # stalls each time.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release")
+    target_compile_options(${target} PRIVATE -fno-tree-slp-vectorize)
+  endif()
   if(DELTAMATCH_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${DELTAMATCH_SANITIZE} -fno-sanitize-recover=all)
     target_link_options(${target} PRIVATE -fsanitize=${DELTAMATCH_SANITIZE})

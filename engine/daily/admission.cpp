@@ -36,16 +36,19 @@ class Admission {
   Verdict admit(const Row& row, const Batch::Entry& entry) {
     if (is_edit(row.action)) [[unlikely]]
       return binder_.admit(row);
-    if (ledger_.ids.may_hold(entry.id_hash)) [[unlikely]] {
+    const bool id_is_new = !ledger_.ids.may_hold(entry.id_hash);
+    if (!id_is_new) [[unlikely]] {
       if (auto verdict = judge_resend(row)) return std::move(*verdict);
     }
     const bool trade = row.action == Action::kNew;
     Decimal multiplier;
-    if (auto fault = trade ? ledger_.terms.check_trade(row, entry.derivative, multiplier)
-                           : ledger_.terms.check_action(row, nullptr)) {
+    if (trade && ledger_.terms.plainly_fits(row)) [[likely]] {
+      multiplier = 1;
+    } else if (auto fault = trade ? ledger_.terms.check_trade(row, entry.derivative, multiplier)
+                                  : ledger_.terms.check_action(row, nullptr)) {
       return std::move(*fault);
     }
-    const Slot slot = ledger_.add_trade(row, entry.tail_size, entry.id_hash, trade ? &multiplier : nullptr);
+    const Slot slot = ledger_.add_trade(row, entry, id_is_new, trade ? &multiplier : nullptr);
     if (!ledger_.waiting.empty()) [[unlikely]]
       binder_.release_for(slot);
     return Accepted{};
@@ -140,7 +143,7 @@ Receipt admit(Batch& batch, Ledger& ledger) {
   for (Row& row : rows) row.source = source;
 
   Admission admission(ledger, receipt);
-  constexpr std::size_t kAhead = 12;
+  constexpr std::size_t kAhead = 24;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (i + kAhead < rows.size()) {
       ledger.ids.prefetch(entries[i + kAhead].id_hash);

@@ -17,18 +17,20 @@ std::string packed_text(const BookKey& key) {
 }  // namespace
 
 const KeyId* BookKeys::find(std::string_view packed, std::uint64_t hash) const {
-  return index_.find(
-      hash, [&](KeyId key) { return packed == std::string_view(records_[key].packed, records_[key].size); });
+  return index_.find(hash, [&](KeyId key) {
+    return records_[key].size == packed.size() && same_bytes(records_[key].packed, packed);
+  });
 }
 
 std::optional<KeyId> BookKeys::find(const BookKey& key) const {
-  const KeyId* found = find(packed_text(key), hash_key(key));
+  const std::string packed = packed_text(key);
+  const KeyId* found = find(packed, hash_text(packed));
   return found != nullptr ? std::optional(*found) : std::nullopt;
 }
 
 KeyId BookKeys::intern(const BookKey& key) {
   const std::string packed = packed_text(key);
-  const std::uint64_t hash = hash_key(key);
+  const std::uint64_t hash = hash_text(packed);
   const KeyId* found = find(packed, hash);
   return found != nullptr ? *found : add(packed, hash);
 }
@@ -41,7 +43,7 @@ void BookKeys::intern_all(Batch& batch) {
     if (i + 2 * kAhead < rows.size()) {
       index_.prefetch(entries[i + 2 * kAhead].key_hash);
       const KeyId* likely = index_.find(entries[i + kAhead].key_hash, [](KeyId) { return true; });
-      if (likely != nullptr) __builtin_prefetch(&records_[*likely]);
+      if (likely != nullptr) prefetch(&records_[*likely]);
     }
     const KeyId* found = find(entries[i].packed_key, entries[i].key_hash);
     rows[i].key = found != nullptr ? *found : add(entries[i].packed_key, entries[i].key_hash);

@@ -57,17 +57,12 @@ std::optional<Fault> BookTerms::check_trade(const Row& trade, bool derivative, D
     if (derivative && !known) return unknown_multiplier(daily_.keys[trade.key].symbol);
     multiplier = known.value_or(1);
   }
-  const bool mixed =
-      terms.holding == trade.key ? terms.trades_with_currency > 0 : terms_[terms.holding].trades > 0;
-  if (mixed) return mixed_currency(daily_.keys[trade.key]);
+  if (mixes_currencies(trade.key)) return mixed_currency(daily_.keys[trade.key]);
   return check_limits(trade, multiplier);
 }
 
 std::optional<Fault> BookTerms::check_limits(const Row& trade, Decimal multiplier) const {
-  // Below 10^9 each, a quantity and a price cannot be worth too much.
-  constexpr std::int64_t kSafeNanos = power_of_ten(18);
-  const bool safe = !trade.wide && multiplier == 1 && trade.quantity < kSafeNanos &&
-                    trade.price < kSafeNanos && trade.price > -kSafeNanos;
+  const bool safe = is_small(trade) && multiplier == 1;
   if (!safe && !worth_is_in_range(trade.figures().quantity, {trade.figures().price, multiplier})) {
     return Fault{"quantity", trade.figures().quantity.to_string(), "makes the trade worth 10^18 or more"};
   }
@@ -129,24 +124,14 @@ void BookTerms::magnify(KeyId scope, const Magnification& next) {
   magnifications_[scope] = next;
 }
 
-BookTerms::Terms& BookTerms::changing(KeyId key) {
-  Terms& terms = terms_[key];
-  if (undo_.recording()) undo_.record([&terms, before = terms] { terms = before; });
-  return terms;
+void BookTerms::remember(Terms& terms) {
+  undo_.record([&terms, before = terms] { terms = before; });
 }
 
-void BookTerms::enter(const Row& row) {
-  const KeyId holding = terms_[row.key].holding;
-  if (row.action != Action::kNew) [[unlikely]] {
-    const Magnification current = magnification(holding);
-    magnify(holding, current.with(unpack(row, {})).value_or(current));
-    return;
-  }
-  Terms& terms = changing(row.key);
-  terms.multiplier = row.multiplier();
-  terms.turnover.add(row, terms.multiplier);
-  ++terms.trades;
-  if (holding != row.key) ++changing(holding).trades_with_currency;
+void BookTerms::enter_action(const Row& action) {
+  const KeyId scope = terms_[action.key].holding;
+  const Magnification current = magnification(scope);
+  magnify(scope, current.with(unpack(action, {})).value_or(current));
 }
 
 void BookTerms::withdraw(const Row& row) {

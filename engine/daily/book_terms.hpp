@@ -32,8 +32,15 @@ class BookTerms {
 
   /// Must follow any growth of the keys.
   void cover_new_keys();
-  void prefetch(KeyId key) const { __builtin_prefetch(&terms_[key]); }
+  void prefetch(KeyId key) const { deltamatch::prefetch(&terms_[key]); }
   [[nodiscard]] bool pooled(KeyId key) const { return terms_[key].pooled; }
+
+  /// True of the everyday trade, which `check_trade` would pass with a multiplier of 1.
+  [[nodiscard]] bool plainly_fits(const Row& trade) const {
+    const Terms& terms = terms_[trade.key];
+    return terms.trades > 0 && terms.multiplier == 1 && !terms.pooled && !trade.scaled && is_small(trade) &&
+           magnifications_.empty() && settings_.multipliers.empty() && !mixes_currencies(trade.key);
+  }
 
   /// Decides the multiplier of a new trade, or says why the book cannot take it.
   std::optional<Fault> check_trade(const Row& trade, bool derivative, Decimal& multiplier);
@@ -42,15 +49,38 @@ class BookTerms {
   [[nodiscard]] std::optional<Fault> check_amended(const Row& before, const Row& after,
                                                    bool multiplier_given) const;
 
-  void enter(const Row& row);
+  void enter(const Row& row) {
+    if (row.action != Action::kNew) [[unlikely]]
+      return enter_action(row);
+    Terms& terms = changing(row.key);
+    terms.multiplier = row.multiplier();
+    terms.turnover.add(row, terms.multiplier);
+    ++terms.trades;
+    if (terms.holding != row.key) ++changing(terms.holding).trades_with_currency;
+  }
   void withdraw(const Row& row);
 
  private:
+  /// Below 10^9 each, a quantity and a price cannot be worth too much.
+  static bool is_small(const Row& trade) {
+    constexpr std::int64_t kNanos = power_of_ten(18);
+    return !trade.wide && trade.quantity < kNanos && trade.price < kNanos && trade.price > -kNanos;
+  }
+  [[nodiscard]] bool mixes_currencies(KeyId key) const {
+    const Terms& terms = terms_[key];
+    return terms.holding == key ? terms.trades_with_currency > 0 : terms_[terms.holding].trades > 0;
+  }
   [[nodiscard]] std::optional<Decimal> configured_multiplier(KeyId key);
   [[nodiscard]] std::optional<Fault> check_limits(const Row& trade, Decimal multiplier) const;
   [[nodiscard]] Magnification magnification(KeyId scope) const;
   void magnify(KeyId scope, const Magnification& next);
-  Terms& changing(KeyId key);
+  void enter_action(const Row& action);
+  void remember(Terms& terms);
+  Terms& changing(KeyId key) {
+    if (undo_.recording()) [[unlikely]]
+      remember(terms_[key]);
+    return terms_[key];
+  }
 
   const Settings& settings_;
   const DailyTable& daily_;

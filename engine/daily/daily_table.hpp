@@ -31,6 +31,14 @@ class DailyTable {
 
   [[nodiscard]] const Row& operator[](Slot slot) const { return rows_[slot]; }
   [[nodiscard]] TradeView view(Slot slot) const { return unpack(rows_[slot], keys[rows_[slot].key]); }
+  /// A book's rows lie all over the table, so a loop that is at `rows[at]` asks for one well ahead.
+  void look_ahead(std::span<const Slot> rows, std::size_t at) const {
+    if (at + kLookAhead < rows.size()) prefetch(&rows_[rows[at + kLookAhead]]);
+  }
+  /// For the rows that such a loop starts with.
+  void look_at_first(std::span<const Slot> rows) const {
+    for (const Slot slot : rows.first(std::min(rows.size(), kLookAhead))) prefetch(&rows_[slot]);
+  }
   [[nodiscard]] Seq version() const { return version_; }
   [[nodiscard]] const std::vector<Run>& received() const { return runs_; }
 
@@ -48,7 +56,9 @@ class DailyTable {
   NameTable sources;
 
  private:
-  Slot next_slot() const;
+  static constexpr std::size_t kLookAhead = 24;
+
+  [[nodiscard]] Slot next_slot() const;
 
   Chunks<Row> rows_;
   TextArena text_;

@@ -3,8 +3,6 @@
 #include <span>
 #include <vector>
 
-#include "engine/rows/arena.hpp"
-
 namespace deltamatch {
 
 void HashIndex::move_into(Shard& shard, Shard larger) {

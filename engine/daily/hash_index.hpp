@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <memory>
 
+#include "engine/rows/arena.hpp"
+
 namespace deltamatch {
 
 /// Maps a hash to 32-bit values at 8 bytes an entry; the caller keeps the keys and confirms each hit.
@@ -37,7 +39,11 @@ class HashIndex {
 
   void prefetch(std::uint64_t hash) const {
     const Shard& shard = shard_of(hash);
-    __builtin_prefetch(shard.entries + shard.home(tag_of(hash)));
+    const Entry* home = shard.entries + shard.home(tag_of(hash));
+    deltamatch::prefetch(home);
+    // A search that misses reads on for a few entries, often into the next cache line.
+    if (shard.capacity != 0)
+      deltamatch::prefetch(std::min<const Entry*>(home + 5, shard.entries + shard.capacity));
   }
 
  private:

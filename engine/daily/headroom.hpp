@@ -11,7 +11,15 @@
 /// whatever order the rows fall.
 namespace deltamatch {
 
-/// All that a book has ever traded. The sums stick at their maximum.
+/// These stick at the maximum where they would wrap.
+inline std::uint64_t stuck_sum(std::uint64_t left, std::uint64_t right) {
+  return __builtin_add_overflow(left, right, &left) ? ~std::uint64_t{0} : left;
+}
+inline std::uint64_t stuck_product(std::uint64_t left, std::uint64_t right) {
+  return __builtin_mul_overflow(left, right, &left) ? ~std::uint64_t{0} : left;
+}
+
+/// All that a book has ever traded.
 struct Turnover {
   std::uint64_t quantity = 0;
   /// Worth and fees.
@@ -19,7 +27,24 @@ struct Turnover {
   std::uint64_t highest_price = 0;
   std::uint64_t highest_multiplier = 0;
 
-  void add(const Row& trade, Decimal multiplier);
+  void add(const Row& trade, Decimal multiplier) {
+    if (trade.wide || multiplier != 1) [[unlikely]]
+      return add_any(trade.figures(), multiplier);
+    // 2^29 nanos are a little over half a unit, so these shifts overstate by less than double.
+    const auto bound = [](std::int64_t nanos) {
+      return static_cast<std::uint64_t>(nanos ^ nanos >> 63) / (1U << 29) + 1;
+    };
+    add_bounds(bound(trade.quantity), bound(trade.price), bound(trade.fee), 1);
+  }
+
+ private:
+  void add_any(const Figures& figures, Decimal multiplier);
+  void add_bounds(std::uint64_t size, std::uint64_t price, std::uint64_t fee, std::uint64_t contract) {
+    quantity = stuck_sum(quantity, size);
+    amount = stuck_sum(stuck_sum(amount, fee), stuck_product(stuck_product(size, price), contract));
+    highest_price = std::max(highest_price, price);
+    highest_multiplier = std::max(highest_multiplier, contract);
+  }
 };
 
 /// How far the splits and expiries of one scope can magnify a figure.

@@ -35,8 +35,10 @@ class IdIndex {
 
   /// `carrier` is the trade or bound amendment whose row holds `name`.
   void add(std::string_view name, std::uint64_t hash, Slot carrier) {
-    if (may_hold(hash) && join_crowd(name, hash, carrier)) [[unlikely]]
-      return;
+    if (!may_hold(hash) || !join_crowd(name, hash, carrier)) add_unshared(hash, carrier);
+  }
+  /// For a name of which `may_hold` has just said no.
+  void add_unshared(std::uint64_t hash, Slot carrier) {
     entries_.insert(hash, carrier);
     undo_.record([this, hash, carrier] { entries_.erase(hash, carrier); });
   }

@@ -59,22 +59,8 @@ const Staged& Ledger::commit() {
   return staged_;
 }
 
-void Ledger::enter(Slot state) {
-  const Row& row = daily[state];
-  terms.enter(row);
-  (row.action == Action::kNew ? staged_.entered : staged_.entered_actions).push_back({row.key, state});
-}
-
-Slot Ledger::add_trade(const Row& row, std::size_t tail_size, std::uint64_t id_hash,
-                       const Decimal* multiplier) {
-  const Slot trade = daily.receive(row, tail_size, multiplier);
-  ids.add(daily[trade].id(), id_hash, trade);
-  if (row.extended) {
-    const std::string_view alias = daily.view(trade).alias;
-    if (!alias.empty()) ids.add(alias, hash_text(alias), trade);
-  }
-  enter(trade);
-  return trade;
+void Ledger::add_names(Slot carrier) {
+  for_each_own_name(carrier, [&](std::string_view name) { ids.add(name, hash_text(name), carrier); });
 }
 
 Slot Ledger::add_edit(const Row& row, std::size_t tail_size) {
@@ -110,7 +96,7 @@ void Ledger::bind(Slot edit, Slot trade, Seq since) {
   terms.cover_new_keys();
   enter(state);
   lineages.bind(trade, {edit, since}, {state, false}, undo_);
-  for_each_own_name(edit, [&](std::string_view name) { ids.add(name, hash_text(name), edit); });
+  add_names(edit);
   if (ids.has_facet_indexes()) refresh_names(trade, before.state, state);
 }
 

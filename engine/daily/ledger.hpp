@@ -54,8 +54,17 @@ class Ledger {
   /// Makes the batch final. The result is valid until the next `begin`.
   const Staged& commit();
 
-  /// Appends a trade, a split or an expiry.
-  Slot add_trade(const Row& row, std::size_t tail_size, std::uint64_t id_hash, const Decimal* multiplier);
+  /// Appends a trade, a split or an expiry. `id_is_new` is what `ids.may_hold` denied.
+  Slot add_trade(const Row& row, const Batch::Entry& entry, bool id_is_new, const Decimal* multiplier) {
+    const Slot trade = daily.receive(row, entry.tail_size, multiplier);
+    if (id_is_new && !entry.has_alias) [[likely]] {
+      ids.add_unshared(entry.id_hash, trade);
+    } else {
+      add_names(trade);
+    }
+    enter(trade);
+    return trade;
+  }
   Slot add_edit(const Row& row, std::size_t tail_size);
   void bind(Slot edit, Slot trade, Seq since);
   void drop(Slot edit, Seq since) { staged_.bindings.push_back({edit, std::nullopt, since}); }
@@ -89,7 +98,12 @@ class Ledger {
   BookTerms terms;
 
  private:
-  void enter(Slot state);
+  void enter(Slot state) {
+    const Row& row = daily[state];
+    terms.enter(row);
+    (row.action == Action::kNew ? staged_.entered : staged_.entered_actions).push_back({row.key, state});
+  }
+  void add_names(Slot carrier);
   void refresh_names(Slot trade, Slot before, Slot after);
 
   HashIndex named_edits_;

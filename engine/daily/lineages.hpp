@@ -42,7 +42,7 @@ class Lineages {
   }
 
   void bind(Slot trade, BoundEdit edit, Standing after, UndoLog& undo) {
-    Lineage& lineage = edited_.try_emplace(trade, Lineage{{trade, false}, {}}).first->second;
+    Lineage& lineage = edited_[trade];
     undo.record([this, trade, edit, before = lineage.standing] {
       trades_.erase(edit.edit);
       Lineage& undone = edited_.at(trade);
@@ -57,7 +57,7 @@ class Lineages {
 
  private:
   struct Lineage {
-    Standing standing;
+    Standing standing{};
     absl::InlinedVector<BoundEdit, 1> edits;
   };
 

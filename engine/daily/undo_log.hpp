@@ -16,7 +16,7 @@ class UndoLog {
   template <class Step>
   void record(Step&& step) {
     if (recording_) [[unlikely]]
-      steps_.emplace_back(std::forward<Step>(step));
+      keep(std::forward<Step>(step));
   }
 
   void forget() {
@@ -30,6 +30,11 @@ class UndoLog {
   }
 
  private:
+  template <class Step>
+  [[gnu::noinline]] void keep(Step step) {
+    steps_.emplace_back(std::move(step));
+  }
+
   bool recording_ = false;
   std::vector<std::function<void()>> steps_;
 };

@@ -26,7 +26,7 @@ class Book {
   [[nodiscard]] std::size_t unmatched_count() const { return matcher_->size(); }
   [[nodiscard]] std::size_t unmatched_close_count() const { return matcher_->unmatched_closes(); }
   [[nodiscard]] std::size_t row_count() const { return rows_.size(); }
-  [[nodiscard]] bool has_trades() const { return trades_ > 0; }
+  [[nodiscard]] bool has_trades() const { return has_trades_; }
 
   /// Matches are not kept: there is about one a row, and making them again is as quick as reading them.
   void for_each_match(const DailyTable& daily, const std::function<void(const Pairing&)>& visit) const;
@@ -39,13 +39,16 @@ class Book {
   };
 
   void index_by_name(const DailyTable& daily);
+  [[nodiscard]] std::size_t first_changed(std::size_t matched, const DailyTable& daily,
+                                          std::span<const Slot> withdrawn) const;
   void reorder_from(std::size_t first, const DailyTable& daily, std::span<Slot> withdrawn);
   void rematch_from(std::size_t changed, const DailyTable& daily, Trace& trace);
-  void match_from(std::size_t first, const DailyTable& daily, Trace& trace);
+  /// Returns how many rows are then matched, which is all of them if they are in order.
+  std::size_t match_from(std::size_t first, const DailyTable& daily, Trace& trace);
 
   Method method_;
   bool by_name_ = false;
-  std::uint32_t trades_ = 0;
+  bool has_trades_ = false;
   LotPool& pool_;
   std::unique_ptr<Matcher> matcher_;
   std::vector<Slot> rows_;

@@ -1,6 +1,7 @@
 #include "engine/delta/delta_table.hpp"
 
 #include "engine/delta/lot_pool.hpp"
+#include "engine/invariant.hpp"
 
 namespace deltamatch {
 
@@ -54,20 +55,13 @@ void DeltaTable::queue_action(Move action, bool entering) {
   });
 }
 
-DeltaTable::Touched& DeltaTable::touch(KeyId key) {
-  if (touched_at_[key] == 0) {
-    touched_.push_back({key});
-    touched_at_[key] = static_cast<std::uint32_t>(touched_.size());
-  }
-  return touched_[touched_at_[key] - 1];
-}
-
 /// A counting sort by book, which keeps each book's moves in the order they came.
 void DeltaTable::group_moves() {
   for (std::size_t i = 0; i < entered_.size(); ++i) ++touch(entered_[i].key).entered_end;
   for (const Move& move : withdrawn_) ++touch(move.key).withdrawn_end;
-  std::size_t next = 0;
-  const auto allot = [&next](std::size_t& begin, std::size_t& end) {
+  invariant(entered_.size() + withdrawn_.size() <= ~std::uint32_t{0}, "fewer than 2^32 moves are queued");
+  std::uint32_t next = 0;
+  const auto allot = [&next](std::uint32_t& begin, std::uint32_t& end) {
     begin = std::exchange(next, next + end);
     end = begin;
   };
@@ -90,25 +84,28 @@ void DeltaTable::settle_book(const Touched& touched, Trace& trace) {
     if (!pool) pool = std::make_unique<LotPool>();
     book = std::make_unique<Book>(settings_.method_for(daily_.keys[touched.key].account), *pool);
   }
-  Slot* const moves = grouped_.data();
-  book->settle(daily_, {moves + touched.entered_begin, moves + touched.entered_end},
-               {moves + touched.withdrawn_begin, moves + touched.withdrawn_end}, trace);
+  book->settle(daily_, entered_by(touched),
+               {grouped_.data() + touched.withdrawn_begin, grouped_.data() + touched.withdrawn_end}, trace);
 }
 
 void DeltaTable::settle(const Executor& executor, std::vector<LotEvent>* events) {
   group_moves();
   if (executor) {
     struct alignas(64) Shard {
-      std::vector<const Touched*> books;
+      std::vector<Touched> books;
       std::vector<LotEvent> events;
       Trace trace;
     };
     std::vector<Shard> shards(kShards);
-    for (const Touched& touched : touched_) shards[touched.key % kShards].books.push_back(&touched);
+    for (const Touched& touched : touched_) shards[touched.key % kShards].books.push_back(touched);
     executor(kShards, [&](std::size_t index) {
       Shard& shard = shards[index];
       if (events != nullptr) shard.trace.events = &shard.events;
-      for (const Touched* touched : shard.books) settle_book(*touched, shard.trace);
+      for (std::size_t at = 0; at < shard.books.size(); ++at) {
+        if (at + 2 < shard.books.size()) prefetch(grouped_.data() + shard.books[at + 2].entered_begin);
+        if (at + 1 < shard.books.size()) daily_.look_at_first(entered_by(shard.books[at + 1]));
+        settle_book(shard.books[at], shard.trace);
+      }
     });
     for (const Shard& shard : shards) {
       add_work(shard.trace.work);

@@ -43,13 +43,22 @@ class DeltaTable {
   /// A book with moves to settle, and where they are in the lists.
   struct Touched {
     KeyId key;
-    std::size_t entered_begin = 0, entered_end = 0;
-    std::size_t withdrawn_begin = 0, withdrawn_end = 0;
+    std::uint32_t entered_begin = 0, entered_end = 0;
+    std::uint32_t withdrawn_begin = 0, withdrawn_end = 0;
   };
 
   void queue_action(Move action, bool entering);
   void queue_standing_actions(KeyId key);
-  Touched& touch(KeyId key);
+  Touched& touch(KeyId key) {
+    if (touched_at_[key] == 0) {
+      touched_.push_back({key});
+      touched_at_[key] = static_cast<std::uint32_t>(touched_.size());
+    }
+    return touched_[touched_at_[key] - 1];
+  }
+  [[nodiscard]] std::span<const Slot> entered_by(const Touched& touched) const {
+    return {grouped_.data() + touched.entered_begin, grouped_.data() + touched.entered_end};
+  }
   void group_moves();
   void settle_book(const Touched& touched, Trace& trace);
   void add_work(const Work& more);

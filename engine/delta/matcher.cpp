@@ -38,10 +38,19 @@ class IndexedMatcher final : public Matcher {
   IndexedMatcher(Method method, LotPool& pool)
       : method_(method), open_{Lots(LotAllocator<Lot>(pool)), Lots(LotAllocator<Lot>(pool))} {}
 
-  void run(const DailyTable& daily, std::span<const Slot> rows, Trace& trace) override {
-    trace.work.rows += rows.size();
-    for (const Slot slot : rows) {
+  std::size_t run(const DailyTable& daily, std::span<const Slot> rows, std::size_t first, std::size_t end,
+                  Trace& trace) override {
+    Place last = first == 0 ? Place() : daily[rows[first - 1]].place();
+    for (std::size_t at = first; at < end; ++at) {
+      daily.look_ahead(rows, at);
+      const Slot slot = rows[at];
       const Row& row = daily[slot];
+      if (row.place() < last || (row.named_lot && !kHasNames)) [[unlikely]]
+        return at;
+      last = row.place();
+      ++trace.work.rows;
+      // Whoever hears of a match will read the id, by which time it has come.
+      if (trace.on_match != nullptr && at + 8 < rows.size()) prefetch(daily[rows[at + 8]].tail);
       const Figures figures = row.figures();
       Lot leg{.quantity = figures.quantity,
               .price = figures.price,
@@ -59,6 +68,7 @@ class IndexedMatcher final : public Matcher {
         split(daily, daily.view(slot).ratio.value_or(Ratio{1, 1}), trace);
       }
     }
+    return end;
   }
 
   [[nodiscard]] std::size_t size() const override {

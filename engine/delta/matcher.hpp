@@ -19,8 +19,10 @@ class Matcher {
 
   virtual ~Matcher() = default;
 
-  /// Matches `rows`, which are in order and later than any before.
-  virtual void run(const DailyTable& daily, std::span<const Slot> rows, Trace& trace) = 0;
+  /// Matches `rows` from `first` up to `end`; those before `first` are matched already. Returns where it
+  /// stopped, which is early at a row that is out of order or names a lot that it cannot look up.
+  virtual std::size_t run(const DailyTable& daily, std::span<const Slot> rows, std::size_t first,
+                          std::size_t end, Trace& trace) = 0;
 
   [[nodiscard]] virtual std::size_t size() const = 0;
   [[nodiscard]] virtual std::size_t unmatched_closes() const = 0;

@@ -87,8 +87,16 @@ Decimal fee_share(Decimal fee, Decimal part, Decimal whole) {
   const auto part_nanos = narrow<9>(part);
   const auto whole_nanos = narrow<9>(whole);
   if (!steps || !part_nanos || !whole_nanos) return wide_fee_share(fee, part, whole);
-  return Decimal::from_units(divide_half_even<Int128>(Int128{*steps} * *part_nanos, *whole_nanos) *
-                             kMoneyStep);
+  const UInt128 product =
+      UInt128{*steps < 0 ? -static_cast<std::uint64_t>(*steps) : static_cast<std::uint64_t>(*steps)} *
+      static_cast<std::uint64_t>(*part_nanos);
+  const auto divisor = static_cast<std::uint64_t>(*whole_nanos);
+  // A part is less than its whole, so the quotient is one word too.
+  const auto quotient = static_cast<std::uint64_t>(product / divisor);
+  const std::uint64_t remainder = static_cast<std::uint64_t>(product) - quotient * divisor;
+  const auto share = static_cast<std::int64_t>(
+      quotient + static_cast<unsigned>(remainder + (quotient & 1) > divisor - remainder));
+  return widen<kMoneyPlaces>(*steps < 0 ? -share : share);
 }
 
 Decimal profit(Decimal quantity, const Quote& sold, const Quote& bought, Decimal fees) {

@@ -61,6 +61,20 @@ char* write_fraction(char* out, std::uint64_t fraction) {
 
 }  // namespace
 
+bool read_longer_decimal(std::string_view text, Decimal& value) {
+  if (text.empty() || text.size() > Decimal::kPlaces) return false;
+  const std::size_t point = text.find('.');
+  std::int64_t digits = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (at == point) continue;
+    if (!is_digit(text[at])) return false;
+    digits = digits * 10 + (text[at] - '0');
+  }
+  const std::size_t places = point == std::string_view::npos ? 0 : text.size() - point - 1;
+  value = Decimal::from_units(Int128{digits} * kPowersOfTen[Decimal::kPlaces - places]);
+  return true;
+}
+
 char* write_decimal(char* out, Decimal value) {
   const bool negative = value.units() < 0;
   const UInt128 size = negative ? -static_cast<UInt128>(value.units()) : static_cast<UInt128>(value.units());

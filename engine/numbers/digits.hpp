@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include "deltamatch/trade.hpp"
@@ -28,25 +30,51 @@ constexpr bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
 
-/// Reads up to 18 characters of unsigned digits with at most one point: nearly every number in a file.
-inline bool read_short_decimal(std::string_view text, Decimal& value) {
-  if (text.size() > Decimal::kPlaces) return false;
-  std::int64_t digits = 0;
-  std::size_t at = 0;
-  const auto read_digits = [&] {
-    for (; at < text.size() && is_digit(text[at]); ++at) digits = digits * 10 + (text[at] - '0');
+/// One to eight bytes as a little-endian number, without reading past them.
+inline std::uint64_t load_short(std::string_view text) {
+  const std::size_t size = text.size();
+  const auto byte = [&](std::size_t at) {
+    return std::uint64_t{static_cast<unsigned char>(text[at])} << 8 * at;
   };
-  read_digits();
-  if (at == 0) return false;
+  if (size < 4) return byte(0) | byte(size / 2) | byte(size - 1);
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+  std::memcpy(&first, text.data(), 4);
+  std::memcpy(&last, text.data() + size - 4, 4);
+  return first | std::uint64_t{last} << 8 * (size - 4);
+}
+
+/// The value of the `count` characters, one to eight, in `bytes`; negative if one is not a digit.
+inline std::int64_t eight_digits(std::uint64_t bytes, std::size_t count) {
+  std::uint64_t digits = (bytes ^ 0x3030'3030'3030'3030) << 8 * (8 - count);
+  if (((digits | (digits + 0x0606'0606'0606'0606)) & 0xF0F0'F0F0'F0F0'F0F0) != 0) return -1;
+  digits = (digits * 10 + (digits >> 8)) & 0x00FF'00FF'00FF'00FF;
+  digits = (digits * 100 + (digits >> 16)) & 0x0000'FFFF'0000'FFFF;
+  return static_cast<std::uint32_t>(digits * 10'000 + (digits >> 32));
+}
+
+/// Reads 9 to 18 characters as `read_short_decimal` does.
+bool read_longer_decimal(std::string_view text, Decimal& value);
+
+/// Reads up to 18 characters of unsigned digits with at most one point: nearly every number in a file. Up to
+/// eight are read without a loop, whose exit would be mispredicted at every other number.
+[[gnu::always_inline]] inline bool read_short_decimal(std::string_view text, Decimal& value) {
+  if (text.size() - 1 >= 8) return read_longer_decimal(text, value);
+  std::uint64_t bytes = load_short(text);
+  std::size_t count = text.size();
   std::size_t places = 0;
-  if (at < text.size()) {
-    if (text[at++] != '.') return false;
-    places = text.size() - at;
-    read_digits();
-    if (at < text.size()) return false;
+  const std::uint64_t from_point = bytes ^ 0x2E2E'2E2E'2E2E'2E2E;
+  if (const std::uint64_t points =
+          (from_point - 0x0101'0101'0101'0101) & ~from_point & 0x8080'8080'8080'8080) {
+    const auto whole = static_cast<std::size_t>(std::countr_zero(points)) / 8;
+    const std::uint64_t before = (std::uint64_t{1} << 8 * whole) - 1;
+    bytes = (bytes & before) | (bytes >> 8 & ~before);
+    places = --count - whole;
+    if (count == 0) return false;
   }
+  const std::int64_t digits = eight_digits(bytes, count);
   value = Decimal::from_units(Int128{digits} * kPowersOfTen[Decimal::kPlaces - places]);
-  return true;
+  return digits >= 0;
 }
 
 }  // namespace deltamatch

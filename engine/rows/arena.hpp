@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+
 #include <memory>
 #include <new>
 #include <type_traits>
@@ -8,13 +9,21 @@
 
 namespace deltamatch {
 
+/// The empty `asm` is for g++, which otherwise takes a function that only prefetches for one that does
+/// nothing, and drops the calls to it.
+inline void prefetch(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");
+}
+
 /// Zeroed memory straight from the system, paid for only as it is touched.
 class Pages {
  public:
   static constexpr std::size_t kHugePage = std::size_t{2} << 20;
 
-  /// With `huge`, the kernel is asked for 2 MiB pages: far fewer faults and TLB misses, if it is all used.
-  Pages(std::size_t size, bool huge);
+  /// If it is `all_needed` it is mapped at once, in huge pages where they can be had: that spares the page
+  /// faults, and the TLB misses of reading it at random.
+  Pages(std::size_t size, bool all_needed);
 
   [[nodiscard]] char* data() const { return data_; }
   [[nodiscard]] std::size_t size() const { return size_; }

@@ -68,10 +68,10 @@ std::optional<Fault> Batch::add(TradeView& trade, std::uint32_t line) {
   row.line = line;
   cursor = out;
 
-  const std::uint64_t key_hash = hash_key(key);
+  const std::uint64_t key_hash = hash_text(packed_key);
   if (unnamed) unnamed_.push_back(entries_.size());
   entries_.push_back({packed_key, key_hash, unnamed ? content_hash(trade, key_hash) : hash_text(trade.id),
-                      static_cast<std::uint32_t>(out - row.tail), trade.derivative});
+                      static_cast<std::uint32_t>(out - row.tail), trade.derivative, !trade.alias.empty()});
   return std::nullopt;
 }
 

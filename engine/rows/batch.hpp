@@ -27,6 +27,7 @@ class Batch {
     std::uint64_t id_hash;
     std::uint32_t tail_size;
     bool derivative;
+    bool has_alias;
   };
 
   /// How often each row without an id has occurred in one file or request.

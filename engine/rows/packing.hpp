@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -31,6 +32,8 @@ inline void put_varint(char*& out, std::uint64_t value) {
 }
 
 inline std::uint64_t take_varint(const char*& in) {
+  if (static_cast<unsigned char>(*in) < 0x80) [[likely]]
+    return static_cast<unsigned char>(*in++);
   std::uint64_t value = 0;
   for (int shift = 0;; shift += 7) {
     const auto byte = static_cast<unsigned char>(*in++);
@@ -57,6 +60,18 @@ inline void put_raw(char*& out, std::string_view text) {
     out[size - 1] = in[size - 1];
   }
   out += size;
+}
+
+/// Whether `bytes` starts with `text`; inline for the same reason.
+inline bool same_bytes(const char* bytes, std::string_view text) {
+  const std::size_t size = text.size();
+  const auto same = [&](std::size_t at, std::size_t count) {
+    return std::memcmp(bytes + at, text.data() + at, count) == 0;
+  };
+  if (size > 32) return same(0, size);
+  if (size >= 16) return same(0, 16) && same(size - 16, 16);
+  if (size >= 8) return same(0, 8) && same(size - 8, 8);
+  return std::equal(text.begin(), text.end(), bytes, [](char left, char right) { return left == right; });
 }
 
 inline void put_text(char*& out, std::string_view text) {

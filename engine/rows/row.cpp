@@ -10,7 +10,7 @@ std::uint8_t marks_of(const TradeView& trade) {
                                    (trade.original_quantity ? kCarried : 0) | (trade.ratio ? kRatio : 0));
 }
 
-void put_extension(const TradeView& trade, char*& out) {
+[[gnu::noinline]] void put_extension(const TradeView& trade, char*& out) {
   put_bytes(out, marks_of(trade));
   if (trade.original_quantity) put_bytes(out, *trade.original_quantity);
   if (trade.ratio) put_bytes(out, *trade.ratio);
@@ -40,10 +40,10 @@ std::string_view Row::tail_bytes() const {
 }
 
 void pack(const TradeView& trade, Row& row, char*& out) {
-  const Figures figures{trade.quantity.value_or(0), trade.price.value_or(0), trade.fee.value_or(0)};
-  const auto quantity = narrow<9>(figures.quantity);
-  const auto price = narrow<9>(figures.price);
-  const auto fee = narrow<9>(figures.fee);
+  const auto nanos = [](const std::optional<Decimal>& figure) { return figure ? narrow<9>(*figure) : 0; };
+  const auto quantity = nanos(trade.quantity);
+  const auto price = nanos(trade.price);
+  const auto fee = nanos(trade.fee);
   const bool wide = !quantity || !price || !fee;
   const bool scaled = trade.multiplier && *trade.multiplier != 1;
   const bool extended = (marks_of(trade) | trade.ref.size() | trade.lot.size() | trade.order.size() |
@@ -74,7 +74,8 @@ void pack(const TradeView& trade, Row& row, char*& out) {
             .source = 0};
   char* cursor = out;
   if (scaled) put_bytes(cursor, trade.multiplier.value_or(1));
-  if (wide) put_bytes(cursor, figures);
+  if (wide)
+    put_bytes(cursor, Figures{trade.quantity.value_or(0), trade.price.value_or(0), trade.fee.value_or(0)});
   put_text(cursor, trade.id);
   if (extended) put_extension(trade, cursor);
   out = cursor;

@@ -98,11 +98,6 @@ inline BookKey take_key(const char*& in) {
   return {take_text(in), take_text(in), take_text(in)};
 }
 
-inline std::uint64_t hash_key(const BookKey& key) {
-  const std::uint64_t hash = hash_text(key.symbol, hash_text(key.account));
-  return key.currency.empty() ? hash : hash_text(key.currency, hash);
-}
-
 inline std::size_t key_bound(const BookKey& key) {
   return 3 * kMaxVarintSize + key.account.size() + key.symbol.size() + key.currency.size();
 }

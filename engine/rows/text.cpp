@@ -42,6 +42,10 @@ std::string in_quotes(std::string_view text) {
   return '"' + printable(text.substr(0, kept)) + "…\"";
 }
 
+std::uint64_t hash_text(std::string_view text) {
+  return XXH3_64bits(text.data(), text.size());
+}
+
 std::uint64_t hash_text(std::string_view text, std::uint64_t seed) {
   return XXH3_64bits_withSeed(text.data(), text.size(), seed);
 }

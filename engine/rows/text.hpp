@@ -26,6 +26,7 @@ std::string printable(std::string_view text);
 std::string in_quotes(std::string_view text);
 
 /// XXH3. Derived ids and stored files depend on its values.
-std::uint64_t hash_text(std::string_view text, std::uint64_t seed = 0);
+std::uint64_t hash_text(std::string_view text);
+std::uint64_t hash_text(std::string_view text, std::uint64_t seed);
 
 }  // namespace deltamatch

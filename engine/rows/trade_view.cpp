@@ -50,6 +50,8 @@ TradeView replaced(const TradeView& trade, const TradeView& row) {
 
 }  // namespace
 
+TradeView::TradeView() = default;
+
 TradeView borrow(const Trade& trade) {
   TradeView view;
   copy_fields(trade, view);

@@ -15,6 +15,10 @@ constexpr bool is_edit(Action action) {
 
 /// A `Trade` that borrows its text.
 struct TradeView {
+  /// Not defaulted here, or g++ clears all 400 bytes with a string instruction that takes longer than a row's
+  /// parse.
+  TradeView();
+
   Action action = Action::kNew;
   Side side = Side::kNone;
   Effect effect = Effect::kNone;

@@ -24,8 +24,8 @@ std::optional<DecimalMark> mark_shown_by(std::string_view text);
 /// `--`, is nothing. Throws a `RowError` that names `column`.
 std::optional<Decimal> read_written_number(std::string_view text, DecimalMark mark, std::string_view column);
 
-inline void read_number(std::string_view text, DecimalMark mark, std::string_view column,
-                        std::optional<Decimal>& number) {
+[[gnu::always_inline]] inline void read_number(std::string_view text, DecimalMark mark,
+                                               std::string_view column, std::optional<Decimal>& number) {
   if (text.empty()) return;
   const bool point = mark == DecimalMark::kPoint || mark == DecimalMark::kLikelyPoint;
   if (Decimal value; point && read_short_decimal(text, value)) {

@@ -15,16 +15,16 @@ bool same_ignoring_case(std::string_view left, std::string_view right) {
 
 }  // namespace
 
-const Meaning* RowDecoder::WordCache::find(std::string_view word) {
-  const auto look_up = [&] {
-    const auto found = words_.find(fold_word(word));
-    return found == words_.end() ? nullptr : &found->second;
-  };
-  if (word.size() >= sizeof(std::uint64_t)) return look_up();
-  std::uint64_t bytes = word.size();
-  for (const char c : word) bytes = bytes << 8 | static_cast<unsigned char>(c);
+[[gnu::noinline]] const Meaning* RowDecoder::WordCache::look_up(std::string_view word) const {
+  const auto found = words_.find(fold_word(word));
+  return found == words_.end() ? nullptr : &found->second;
+}
+
+inline const Meaning* RowDecoder::WordCache::find(std::string_view word) {
+  if (word.size() >= sizeof(std::uint64_t)) return look_up(word);
+  const std::uint64_t bytes = load_short(word) | word.size() << 56;
   Seen& seen = seen_[bytes * 0x9E37'79B9'7F4A'7C15 >> 59];
-  if (seen.bytes != bytes) seen = {bytes, look_up()};
+  if (seen.bytes != bytes) seen = {bytes, look_up(word)};
   return seen.meaning;
 }
 
@@ -92,26 +92,23 @@ bool RowDecoder::passes_rules(TradeView& trade) {
   return true;
 }
 
-void RowDecoder::read_words(TradeView& trade) {
+[[gnu::always_inline]] inline void RowDecoder::read_words(TradeView& trade) {
   // Brokers' files often give the side in a column called Action, and an expiry in the side's column.
-  for (const Field field : {Field::kAction, Field::kSide}) {
+  const auto read = [&](Field field, WordCache& usual, WordCache& other, const char* complaint) {
     const std::string_view word = cell(field);
-    if (word.empty()) continue;
-    const bool is_side = field == Field::kSide;
-    const Meaning* meaning = (is_side ? sides_ : actions_).find(word);
-    if (meaning == nullptr) meaning = (is_side ? actions_ : sides_).find(word);
-    if (meaning == nullptr) {
-      fail(field,
-           is_side
-               ? "is not buy or sell: a profile can add words for them"
-               : "is not new, amend, cancel, split or expire: a profile can add words, or skip such rows");
-    }
+    if (word.empty()) return;
+    const Meaning* meaning = usual.find(word);
+    if (meaning == nullptr) meaning = other.find(word);
+    if (meaning == nullptr) fail(field, complaint);
     if (meaning->action != Action::kNew) trade.action = meaning->action;
-    if (meaning->side == Side::kNone) continue;
+    if (meaning->side == Side::kNone) return;
     if (trade.side != Side::kNone && trade.side != meaning->side) fail(field, "contradicts the row's action");
     trade.side = meaning->side;
     if (meaning->effect != Effect::kNone) trade.effect = meaning->effect;
-  }
+  };
+  read(Field::kAction, actions_, sides_,
+       "is not new, amend, cancel, split or expire: a profile can add words, or skip such rows");
+  read(Field::kSide, sides_, actions_, "is not buy or sell: a profile can add words for them");
   if (cell(Field::kEffect).empty()) return;
   const Meaning* meaning = effects_.find(cell(Field::kEffect));
   if (meaning == nullptr) fail(Field::kEffect, "is not open or close: a profile can add words for them");
@@ -120,7 +117,7 @@ void RowDecoder::read_words(TradeView& trade) {
   trade.effect = meaning->effect;
 }
 
-void RowDecoder::read_when(TradeView& trade) {
+[[gnu::always_inline]] inline void RowDecoder::read_when(TradeView& trade) {
   if (cell(Field::kTradeDate) == last_date_text_ && clock_.read_like_last(cell(Field::kTime), trade.time)) {
     trade.trade_date = last_date_;
   } else {
@@ -129,7 +126,7 @@ void RowDecoder::read_when(TradeView& trade) {
   clock_.imply_date(trade);
 }
 
-void RowDecoder::read_unusual_when(TradeView& trade) {
+[[gnu::noinline]] void RowDecoder::read_unusual_when(TradeView& trade) {
   const auto stamp_in = [&](Field field) {
     return cell(field).empty() ? Stamp() : read_stamp(cell(field), source_.date_order, layout_.name(field));
   };
@@ -155,8 +152,8 @@ void RowDecoder::read_unusual_when(TradeView& trade) {
   last_date_ = day.date;
 }
 
-void RowDecoder::read_figures(TradeView& trade) {
-  const auto read = [&](Field field, std::optional<Decimal>& number) {
+[[gnu::always_inline]] inline void RowDecoder::read_figures(TradeView& trade) {
+  const auto read = [&](Field field, std::optional<Decimal> & number) __attribute__((always_inline)) {
     const std::size_t at = layout_.cell(field);
     if (!cells_[at].empty()) read_number(cells_[at], source_.decimal_mark, layout_.names[at], number);
   };
@@ -181,7 +178,7 @@ void RowDecoder::read_sign(TradeView& trade) const {
   }
 }
 
-void RowDecoder::read_ratio(TradeView& trade) const {
+[[gnu::noinline]] void RowDecoder::read_ratio(TradeView& trade) const {
   const std::string_view text = cell(Field::kRatio);
   const std::size_t colon = text.find(':');
   const auto new_shares = Decimal::parse(trim(text.substr(0, colon)));
@@ -191,28 +188,28 @@ void RowDecoder::read_ratio(TradeView& trade) const {
   trade.ratio = {*new_shares, *old_shares};
 }
 
-void RowDecoder::read_fee(TradeView& trade) {
-  std::string foreign;
+[[gnu::always_inline]] inline void RowDecoder::read_fee(TradeView& trade) {
   for (const Layout::FeePart& part : layout_.fee) {
     std::optional<Decimal> amount;
     read_number(cells_[part.amount], source_.decimal_mark, layout_.names[part.amount], amount);
     if (!amount) continue;
-    if (abs(*amount) >= kFigureLimit)
+    if (*amount >= kFigureLimit || *amount <= -kFigureLimit)
       throw RowError(layout_.names[part.amount], cells_[part.amount], "must be below 10^15");
     if (part.negated) amount = -*amount;
     const std::string_view currency = cells_[part.currency];
     if (currency.empty() || trade.currency.empty() || *amount == 0 ||
         same_ignoring_case(currency, trade.currency)) {
-      trade.fee = trade.fee.value_or(0) + *amount;
+      trade.fee = trade.fee ? *trade.fee + *amount : *amount;
     } else {
-      note_foreign_fee(foreign, *amount, currency);
+      note_foreign_fee(foreign_fee_, *amount, currency);
     }
   }
-  if (!foreign.empty()) block_.add_foreign_fee(attributes_, foreign);
+  if (!foreign_fee_.empty()) block_.add_foreign_fee(attributes_, foreign_fee_);
 }
 
-void RowDecoder::read_attributes() {
+[[gnu::always_inline]] inline void RowDecoder::read_attributes() {
   attributes_.clear();
+  foreign_fee_.clear();
   for (std::size_t i = 0; i < attribute_columns_.size(); ++i) {
     const Layout::Attribute& attribute = layout_.attributes[i];
     if (cells_[attribute.cell].empty()) continue;

@@ -32,6 +32,8 @@ class RowDecoder {
       std::uint64_t bytes = 0;
       const Meaning* meaning = nullptr;
     };
+    [[nodiscard]] const Meaning* look_up(std::string_view word) const;
+
     const Words& words_;
     std::array<Seen, 32> seen_{};
   };
@@ -56,6 +58,7 @@ class RowDecoder {
   WordCache actions_, sides_, effects_;
   std::vector<std::optional<AttributeColumn>> attribute_columns_;
   std::string attributes_;
+  std::string foreign_fee_;
   std::string last_date_text_;
   std::optional<Date> last_date_;
   const std::string_view* cells_ = nullptr;

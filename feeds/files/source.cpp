@@ -52,24 +52,22 @@ void Source::rename(TradeView& trade) const {
 
 bool SourceClock::read_like_last(std::string_view text, std::optional<Time>& time) const {
   const std::size_t start = before_seconds_.size();
-  if (start == 0 || text.size() < start + 2 + after_seconds_.size() || !text.starts_with(before_seconds_))
+  if (start == 0 || text.size() < start + 2 + after_seconds_.size() ||
+      !same_bytes(text.data(), before_seconds_))
     return false;
   const std::size_t end = text.size() - after_seconds_.size();
-  for (std::size_t i = 0; i < after_seconds_.size(); ++i) {
-    if (text[end + i] != after_seconds_[i]) return false;
-  }
+  if (!same_bytes(text.data() + end, after_seconds_)) return false;
   if (text[start] < '0' || text[start] > '5' || !is_digit(text[start + 1])) return false;
-  std::int64_t ticks = (text[start] - '0') * 10 + (text[start + 1] - '0');
-  std::size_t places = 0;
+  std::int64_t nanos = 0;
   if (end > start + 2) {
-    places = end - start - 3;
-    if (text[start + 2] != '.' || places < 1 || places > 9) return false;
-    for (const char c : text.substr(start + 3, places)) {
-      if (!is_digit(c)) return false;
-      ticks = ticks * 10 + (c - '0');
-    }
+    const std::string_view fraction(text.data() + start + 3, end - start - 3);
+    if (text[start + 2] != '.' || fraction.size() - 1 >= 9) return false;
+    const std::size_t places = std::min<std::size_t>(fraction.size(), 8);
+    nanos = eight_digits(load_short({fraction.data(), places}), places) * kPowersOfTen[9 - places];
+    if (nanos < 0 || !is_digit(fraction.back())) return false;
+    if (fraction.size() == 9) nanos += fraction.back() - '0';
   }
-  time = minute_ + nanoseconds(ticks * kPowersOfTen[9 - places]);
+  time = minute_ + seconds((text[start] - '0') * 10 + (text[start + 1] - '0')) + nanoseconds(nanos);
   return true;
 }
 

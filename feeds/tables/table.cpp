@@ -62,7 +62,10 @@ Table EngineTables::unmatched() const {
                       daily_),
       books_.size(), [this](std::size_t part) { return book(part).unmatched_count(); },
       [this](std::size_t part, RowWriter& out, const RowDone& row_done) {
-        for (const Lot& lot : book(part).state(daily_).lots) {
+        const BookState state = book(part).state(daily_);
+        for (const Lot& lot : state.lots) prefetch(&daily_[lot.slot]);
+        for (const Lot& lot : state.lots) prefetch(daily_[lot.slot].tail);
+        for (const Lot& lot : state.lots) {
           const TradeView row = unmatched_view(lot, daily_);
           out.count(daily_[lot.slot].seq);
           out.text(row.id);

@@ -28,6 +28,12 @@ class RowSplitter {
     std::uint32_t line = 0;
     std::size_t row = 0;
     for (auto mark = marks.begin(); row < text.size(); ++line) {
+      if (const std::size_t next = cut_plain_row(text, row, {mark, marks.end()})) [[likely]] {
+        visit(cells_, width_, Record{line, {text.data() + row, next - row}});
+        mark += static_cast<std::ptrdiff_t>(width_);
+        row = next;
+        continue;
+      }
       std::size_t count = 0;
       std::size_t begin = row;
       char found = delimiter_;
@@ -53,6 +59,25 @@ class RowSplitter {
   }
 
  private:
+  /// Cuts a row that has no quotes and just the header's width, and returns where the next starts; else 0.
+  std::size_t cut_plain_row(std::string_view text, std::size_t begin, std::span<const std::uint32_t> marks) {
+    const std::size_t last = width_ - 1;
+    if (marks.size() <= last || text[marks[last]] != '\n') return 0;
+    const char delimiter = delimiter_;
+    std::string_view* const cells = cells_.data();
+    for (std::size_t i = 0; i <= last; ++i) {
+      const std::size_t end = marks[i];
+      if (text[end] != delimiter && i != last) return 0;
+      std::string_view cell(text.data() + begin, end - begin);
+      // Blanks, the guard and the bytes of a no-break space all compare low.
+      if (!cell.empty() && std::min<signed char>(cell.front(), cell.back()) <= '\'')
+        cell = unguarded(trim(cell));
+      cells[i] = cell;
+      begin = end + 1;
+    }
+    return begin;
+  }
+
   /// Empty cells past the header's last are a trailing delimiter, and do not count.
   void keep(std::size_t& count, std::string_view cell) {
     cell = unguarded(trim(cell));
