@@ -9,7 +9,8 @@ function(deltamatch_compile target)
   # g++ otherwise reloads 128-bit numbers through vector registers just after writing them in halves, which
   # stalls each time.
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release")
-    target_compile_options(${target} PRIVATE -fno-tree-slp-vectorize)
+    target_compile_options(${target} PRIVATE -fno-tree-slp-vectorize
+      $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mno-stv>)
   endif()
   if(DELTAMATCH_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${DELTAMATCH_SANITIZE} -fno-sanitize-recover=all)

@@ -30,6 +30,12 @@ class Core {
   /// A hint that about this many trades are coming.
   void expect(std::size_t trades) { ledger_.ids.reserve(trades); }
 
+  /// Maps the memory that the next batches will fill.
+  void map_ahead(ColdMemory& cold) {
+    ledger_.daily.map_ahead(cold);
+    delta_.map_ahead(cold);
+  }
+
   Engine::Subscription subscribe(Engine::Subscriber subscriber);
   void unsubscribe(Engine::Subscription subscription) { subscribers_.erase(subscription); }
 

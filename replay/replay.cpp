@@ -6,6 +6,7 @@
 
 #include "engine/core.hpp"
 #include "feeds/files/trade_file.hpp"
+#include "replay/memory_warmer.hpp"
 #include "replay/threads.hpp"
 
 namespace deltamatch {
@@ -52,12 +53,16 @@ class Replay {
     if (file.title_lines() > 0) count_skipped("title", file.title_lines());
     bool first = true;
     const Pipeline stages{[&](std::size_t slot) { return file.next(blocks_[slot]); },
-                          [&](std::size_t slot) { file.parse(blocks_[slot]); },
+                          [&](std::size_t slot) {
+                            warmer_.warm(cold_[slot]);
+                            file.parse(blocks_[slot]);
+                          },
                           [&](std::size_t slot) {
                             Block& block = blocks_[slot];
                             if (std::exchange(first, false)) expect_rows(block, bytes.size());
                             file.finish(block);
                             book(block);
+                            core_.map_ahead(cold_[slot]);
                             report_progress(bytes);
                           }};
     stages.run(threads_);
@@ -105,6 +110,8 @@ class Replay {
   unsigned threads_;
   Seq first_seq_;
   std::vector<Block> blocks_{Pipeline::slots_for(threads_)};
+  std::vector<ColdMemory> cold_{blocks_.size()};
+  MemoryWarmer warmer_;
   ReplaySummary summary_;
   std::uint64_t foreign_fees_ = 0;
 };

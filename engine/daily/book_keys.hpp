@@ -29,6 +29,8 @@ class BookKeys {
   }
   [[nodiscard]] std::size_t size() const { return records_.size(); }
 
+  void prefetch(KeyId key) const { deltamatch::prefetch(&records_[key]); }
+
   [[nodiscard]] KeyId holding(KeyId key) const { return records_[key].holding; }
   [[nodiscard]] KeyId all_accounts(KeyId key) const { return records_[key].all_accounts; }
 

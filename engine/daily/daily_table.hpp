@@ -47,6 +47,11 @@ class DailyTable {
   /// Appends `trade` under the `seq`, source and line of `origin`.
   Slot keep(const TradeView& trade, const Row& origin);
 
+  void map_ahead(ColdMemory& cold) {
+    rows_.map_ahead(cold);
+    text_.map_ahead(cold);
+  }
+
   [[nodiscard]] Mark mark() const { return {version_, rows_.size(), text_.mark(), attributes.size()}; }
   /// Drops rows that were staged and never applied.
   void truncate(const Mark& mark);

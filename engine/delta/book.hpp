@@ -23,6 +23,9 @@ class Book {
   void reload(const DailyTable& daily, Trace& trace) { rematch_from(0, daily, trace); }
 
   [[nodiscard]] BookState state(const DailyTable& daily) const { return matcher_->state(daily); }
+  void append_lots(const DailyTable& daily, std::vector<Lot>& lots) const {
+    matcher_->append_lots(daily, lots);
+  }
   [[nodiscard]] std::size_t unmatched_count() const { return matcher_->size(); }
   [[nodiscard]] std::size_t unmatched_close_count() const { return matcher_->unmatched_closes(); }
   [[nodiscard]] std::size_t row_count() const { return rows_.size(); }

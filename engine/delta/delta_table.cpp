@@ -70,8 +70,11 @@ void DeltaTable::group_moves() {
     allot(touched.withdrawn_begin, touched.withdrawn_end);
   }
   grouped_.resize(next);
-  for (std::size_t i = 0; i < entered_.size(); ++i)
+  for (std::size_t i = 0; i < entered_.size(); ++i) {
+    constexpr std::size_t kAhead = 16;
+    if (i + kAhead < entered_.size()) prefetch(grouped_.data() + touch(entered_[i + kAhead].key).entered_end);
     grouped_[touch(entered_[i].key).entered_end++] = entered_[i].slot;
+  }
   for (const Move& move : withdrawn_) grouped_[touch(move.key).withdrawn_end++] = move.slot;
   entered_.truncate(0);
   withdrawn_.clear();

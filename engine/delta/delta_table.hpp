@@ -26,6 +26,7 @@ class DeltaTable {
   ~DeltaTable();
 
   void queue(const Staged& batch);
+  void map_ahead(ColdMemory& cold) { entered_.map_ahead(cold); }
   /// Appends each lot's comings and goings to `events`, if given. Without an executor it runs in place.
   void settle(const Executor& executor, std::vector<LotEvent>* events);
   void reload(std::string_view account, std::vector<LotEvent>* events);

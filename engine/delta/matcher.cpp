@@ -77,12 +77,17 @@ class IndexedMatcher final : public Matcher {
 
   [[nodiscard]] std::size_t unmatched_closes() const override { return closes_.size(); }
 
-  [[nodiscard]] BookState state(const DailyTable& daily) const override {
-    BookState state{{}, realized_};
-    state.lots.reserve(size());
+  [[nodiscard]] const Total& realized() const override { return realized_; }
+
+  void append_lots(const DailyTable& daily, std::vector<Lot>& lots) const override {
+    const auto first = std::ssize(lots);
     const auto merge = [&](const auto& more) {
-      const auto middle = state.lots.insert(state.lots.end(), more.begin(), more.end());
-      std::inplace_merge(state.lots.begin(), middle, state.lots.end(),
+      // A list knows its size without visiting its nodes, which are seldom in cache.
+      const std::size_t count = more.size();
+      if (count == 0) return;
+      const auto middle = std::ssize(lots);
+      std::copy_n(more.begin(), count, std::back_inserter(lots));
+      std::inplace_merge(lots.begin() + first, lots.begin() + middle, lots.end(),
                          [&](const Lot& left, const Lot& right) {
                            return daily[left.slot].place() < daily[right.slot].place();
                          });
@@ -90,7 +95,6 @@ class IndexedMatcher final : public Matcher {
     merge(open_[0]);
     merge(open_[1]);
     merge(closes_);
-    return state;
   }
 
   void restore(const DailyTable& daily, const BookState& state) override {

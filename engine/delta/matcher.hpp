@@ -26,7 +26,16 @@ class Matcher {
 
   [[nodiscard]] virtual std::size_t size() const = 0;
   [[nodiscard]] virtual std::size_t unmatched_closes() const = 0;
-  [[nodiscard]] virtual BookState state(const DailyTable& daily) const = 0;
+  [[nodiscard]] virtual const Total& realized() const = 0;
+  /// By time and `seq`.
+  virtual void append_lots(const DailyTable& daily, std::vector<Lot>& lots) const = 0;
+
+  [[nodiscard]] BookState state(const DailyTable& daily) const {
+    BookState state{{}, realized()};
+    state.lots.reserve(size());
+    append_lots(daily, state.lots);
+    return state;
+  }
   virtual void restore(const DailyTable& daily, const BookState& state) = 0;
 };
 

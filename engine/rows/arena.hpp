@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <new>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -21,9 +22,8 @@ class Pages {
  public:
   static constexpr std::size_t kHugePage = std::size_t{2} << 20;
 
-  /// If it is `all_needed` it is mapped at once, in huge pages where they can be had: that spares the page
-  /// faults, and the TLB misses of reading it at random.
-  Pages(std::size_t size, bool all_needed);
+  /// With `huge`, the kernel is asked for 2 MiB pages: far fewer faults and TLB misses, if it is all used.
+  Pages(std::size_t size, bool huge);
 
   [[nodiscard]] char* data() const { return data_; }
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -37,6 +37,9 @@ class Pages {
   char* data_;
   std::size_t size_;
 };
+
+/// Memory that is mapped, and not yet touched but soon to be.
+using ColdMemory = std::vector<std::span<char>>;
 
 /// An array that grows by fixed chunks, so that nothing moves and no append pauses to copy.
 template <class Item>
@@ -53,6 +56,12 @@ class Chunks {
     return *new (&(*this)[size_++]) Item(item);
   }
   void truncate(std::size_t size) { size_ = size; }
+
+  void map_ahead(ColdMemory& cold) {
+    if (size_ < kPerChunk / 2 || starts_.size() * kPerChunk - size_ >= 2 * kPerChunk) return;
+    grow();
+    cold.emplace_back(pages_.back().data(), pages_.back().size());
+  }
 
  private:
   static constexpr std::size_t kPerChunk = Pages::kHugePage / sizeof(Item);
@@ -84,6 +93,8 @@ class TextArena {
   [[nodiscard]] Mark mark() const { return {used_, next_}; }
   /// Forgets what was written after `mark`, and keeps the memory for reuse.
   void truncate(const Mark& mark);
+
+  void map_ahead(ColdMemory& cold);
 
  private:
   void grow(std::size_t size);

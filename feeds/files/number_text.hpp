@@ -28,11 +28,8 @@ std::optional<Decimal> read_written_number(std::string_view text, DecimalMark ma
                                                std::string_view column, std::optional<Decimal>& number) {
   if (text.empty()) return;
   const bool point = mark == DecimalMark::kPoint || mark == DecimalMark::kLikelyPoint;
-  if (Decimal value; point && read_short_decimal(text, value)) {
-    number = value;
-  } else {
-    number = read_written_number(text, mark, column);
-  }
+  // Read in place: a copy would load in one piece what was just stored in two, and stall.
+  if (!point || !read_short_decimal(text, number.emplace())) number = read_written_number(text, mark, column);
 }
 
 }  // namespace deltamatch

@@ -5,7 +5,7 @@
 namespace deltamatch {
 namespace {
 
-using RowDone = std::function<void()>;
+constexpr std::size_t kBooksPerPart = 32;
 
 std::size_t one_row(std::size_t /*part*/) {
   return 1;
@@ -60,21 +60,45 @@ Table EngineTables::unmatched() const {
       with_attributes({"seq", "id", "time", "trade_date", "account", "symbol", "currency", "side", "quantity",
                        "price", "fee", "multiplier", "effect", "lot", "order", "original_quantity"},
                       daily_),
-      books_.size(), [this](std::size_t part) { return book(part).unmatched_count(); },
+      (books_.size() + kBooksPerPart - 1) / kBooksPerPart,
+      [this](std::size_t part) {
+        std::size_t rows = 0;
+        for (const KeyId key : books_of(part)) rows += core_.delta().book(key)->unmatched_count();
+        return rows;
+      },
       [this](std::size_t part, RowWriter& out, const RowDone& row_done) {
-        const BookState state = book(part).state(daily_);
-        for (const Lot& lot : state.lots) prefetch(&daily_[lot.slot]);
-        for (const Lot& lot : state.lots) prefetch(daily_[lot.slot].tail);
-        for (const Lot& lot : state.lots) {
-          const TradeView row = unmatched_view(lot, daily_);
-          out.count(daily_[lot.slot].seq);
-          out.text(row.id);
-          write_fields(row, out);
-          out.decimal(row.original_quantity);
-          end_with_attributes(row, daily_, out);
-          row_done();
-        }
+        write_unmatched(books_of(part), out, row_done);
       }};
+}
+
+std::span<const KeyId> EngineTables::books_of(std::size_t part) const {
+  const auto rest = std::span(books_).subspan(part * kBooksPerPart);
+  return rest.first(std::min(rest.size(), kBooksPerPart));
+}
+
+void EngineTables::write_unmatched(std::span<const KeyId> books, RowWriter& out,
+                                   const RowDone& row_done) const {
+  // A lot, its row and its text are three cache misses in a chain. Taken a step at a time for many lots, they
+  // overlap.
+  std::vector<Lot> lots;
+  for (const KeyId key : books) {
+    const std::size_t known = lots.size();
+    core_.delta().book(key)->append_lots(daily_, lots);
+    for (const Lot& lot : std::span(lots).subspan(known)) prefetch(&daily_[lot.slot]);
+  }
+  for (const Lot& lot : lots) {
+    prefetch(daily_[lot.slot].tail);
+    daily_.keys.prefetch(daily_[lot.slot].key);
+  }
+  for (const Lot& lot : lots) {
+    const TradeView row = unmatched_view(lot, daily_);
+    out.count(daily_[lot.slot].seq);
+    out.text(row.id);
+    write_fields(row, out);
+    out.decimal(row.original_quantity);
+    end_with_attributes(row, daily_, out);
+    row_done();
+  }
 }
 
 Table EngineTables::matches() const {

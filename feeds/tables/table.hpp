@@ -10,6 +10,8 @@
 
 namespace deltamatch {
 
+using RowDone = std::function<void()>;
+
 /// A table ready to be written, in parts that can be written on separate threads. It borrows what it was
 /// made from, which must not change meanwhile.
 struct Table {
@@ -18,7 +20,7 @@ struct Table {
   /// About how many rows a part has.
   std::function<std::size_t(std::size_t part)> size_of;
   /// Calls `row_done` after each row of a part that may be large.
-  std::function<void(std::size_t part, RowWriter& out, const std::function<void()>& row_done)> write;
+  std::function<void(std::size_t part, RowWriter& out, const RowDone& row_done)> write;
 };
 
 constexpr std::array<std::string_view, 5> kEngineTables{"unmatched", "matches", "positions", "daily",
@@ -34,6 +36,8 @@ class EngineTables {
 
  private:
   [[nodiscard]] Table unmatched() const;
+  [[nodiscard]] std::span<const KeyId> books_of(std::size_t part) const;
+  void write_unmatched(std::span<const KeyId> books, RowWriter& out, const RowDone& row_done) const;
   [[nodiscard]] Table matches() const;
   [[nodiscard]] Table positions() const;
   [[nodiscard]] Table received(std::vector<Slot> slots) const;
