@@ -3,7 +3,6 @@ project(deltamatch VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Trade matching: fills in, unmatched rows out")
 
 option(DELTAMATCH_TESTS "Build the tests" OFF)
-option(DELTAMATCH_BENCH "Build the benchmarks" OFF)
 option(DELTAMATCH_WERROR "Treat warnings as errors" OFF)
 set(DELTAMATCH_SANITIZE "" CACHE STRING "Sanitizers to build with, as address,undefined")
 
@@ -18,4 +17,17 @@ include(cmake/targets.cmake)
 add_subdirectory(engine)
 add_subdirectory(feeds)
 add_subdirectory(replay)
-add_subdirectory(cli)
+
+add_library(deltamatch INTERFACE)
+add_library(deltamatch::deltamatch ALIAS deltamatch)
+target_link_libraries(deltamatch INTERFACE deltamatch_replay)
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(cli)
+  add_subdirectory(bench)
+  include(cmake/packaging.cmake)
+endif()
+if(DELTAMATCH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -28,5 +28,7 @@ function(deltamatch_library name)
     CXX_VISIBILITY_PRESET hidden)
   target_include_directories(${target} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  install(TARGETS ${target} EXPORT deltamatch-targets)
+  if(PROJECT_IS_TOP_LEVEL)
+    install(TARGETS ${target} EXPORT deltamatch-targets)
+  endif()
 endfunction()

@@ -197,7 +197,9 @@ std::unique_ptr<Format> open_json(const FileStart& start) {
   if (!text.starts_with('{') && !text.starts_with('[')) return nullptr;
   // A log line, or a title, may start with a bracket too.
   const std::string_view inside = trim(text.substr(1));
-  const std::string_view may_follow = text.starts_with('{') ? "\"}" : "{[]";
+  if (text.starts_with('[') && inside.starts_with('['))
+    throw InputError("JSON must be an array of objects, or an object a line");
+  const std::string_view may_follow = text.starts_with('{') ? "\"}" : "{]";
   if (!inside.empty() && may_follow.find(inside.front()) == std::string_view::npos) return nullptr;
   return std::make_unique<JsonFormat>(start);
 }
