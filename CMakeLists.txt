@@ -15,6 +15,7 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(engine)
+add_subdirectory(store)
 add_subdirectory(feeds)
 add_subdirectory(replay)
 

@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(deltamatch_cli flags.cpp main.cpp replay_command.cpp report.cpp)
+add_executable(deltamatch_cli flags.cpp main.cpp replay_command.cpp report.cpp show_commands.cpp
+  upkeep_commands.cpp)
 deltamatch_compile(deltamatch_cli)
 set_target_properties(deltamatch_cli PROPERTIES OUTPUT_NAME deltamatch RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(deltamatch_cli PRIVATE DELTAMATCH_VERSION="${PROJECT_VERSION}")

@@ -10,7 +10,7 @@ namespace deltamatch {
 
 enum ExitCode : int {
   kAllWell = 0,
-  /// Finished, with rejected rows or pending edits.
+  /// Finished, with rejected rows, pending edits, or a fault in a store that could be passed over.
   kNeedsAttention = 1,
   kCouldNotRun = 2
 };
@@ -27,11 +27,35 @@ struct Flags {
   std::string print;
   std::string out;
 
+  std::string store;
+  std::string to;
+  std::string id;
+  std::optional<Seq> version;
+  std::string as_of;
+  std::string until;
+  Filter filter;
+  bool dry_run = false;
+
   /// The config file, with these flags laid over it.
   [[nodiscard]] Config to_config() const;
   [[nodiscard]] TableFormat table_format() const;
 };
 
+/// The system takes a process's memory back far faster than freeing each book would.
+template <class Object, class... Arguments>
+Object& never_destroyed(Arguments&&... arguments) {
+  // Kept in reach, so that a leak checker has nothing to report.
+  static Object* volatile object = nullptr;
+  object = new Object(std::forward<Arguments>(arguments)...);
+  return *object;
+}
+
 ExitCode run_replay(const Flags& flags);
+ExitCode run_show(const Flags& flags);
+ExitCode run_explain(const Flags& flags);
+ExitCode run_roll(const Flags& flags);
+ExitCode run_verify(const Flags& flags);
+ExitCode run_vacuum(const Flags& flags);
+ExitCode run_restore(const Flags& flags);
 
 }  // namespace deltamatch

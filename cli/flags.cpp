@@ -8,7 +8,7 @@ namespace deltamatch {
 
 Config Flags::to_config() const {
   Config merged = config.empty() ? Config() : read_config(config);
-  merged.settings.method = parse_method(method).value_or(merged.settings.method);
+  if (!method.empty()) merged.store.method = parse_method(method);
   merged.input = overlay(input, merged.input);
   merged.threads = thread_count(threads != 0 ? threads : merged.threads);
   return merged;

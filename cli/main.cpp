@@ -48,9 +48,64 @@ CLI::App& add_replay(CLI::App& app, Flags& flags) {
   replay
       .add_option("--out", flags.out, "Write unmatched.csv, matches.csv, positions.csv and rejects.csv here")
       ->type_name("DIR");
+  replay.add_option("--store", flags.store, "Add the trades to the store here, making it if need be")
+      ->type_name("DIR");
   add_common_flags(replay, flags);
   add_input_flags(replay, flags.input);
   return replay;
+}
+
+std::string whole_number(const std::string& text) {
+  return text.empty() || text.size() > 19 || text.find_first_not_of("0123456789") != std::string::npos
+             ? "must be a whole number"
+             : "";
+}
+
+using Commands = std::vector<std::pair<const CLI::App*, ExitCode (*)(const Flags&)>>;
+
+void add_when_flags(CLI::App& command, Flags& flags) {
+  auto* version =
+      command.add_option("--version", flags.version, "What was known at this version")->type_name("N");
+  version->check(whole_number);
+  command.add_option("--as-of", flags.as_of, "What was known at this commit time")
+      ->type_name("TIME")
+      ->excludes(version);
+  command.add_option("--until", flags.until, "Leave out the trades after this time")->type_name("TIME");
+  command.add_option("--timezone", flags.input.timezone, "For those times. Default: UTC")->type_name("ZONE");
+}
+
+void add_store_commands(CLI::App& app, Flags& flags, Commands& commands) {
+  const auto add = [&](const char* name, ExitCode (*action)(const Flags&), const char* help) -> CLI::App& {
+    CLI::App& command = *app.add_subcommand(name, help);
+    command.add_option("--store", flags.store, "The store's directory")->required()->type_name("DIR");
+    add_common_flags(command, flags);
+    commands.emplace_back(&command, action);
+    return command;
+  };
+  CLI::App& show = add("show", run_show, "Print a table of a store, now or in the past");
+  show.add_option("table", flags.print)
+      ->required()
+      ->check(CLI::IsMember({"unmatched", "matches", "positions", "daily", "pending"}));
+  show.add_option("--account", flags.filter.account, "Only this account");
+  show.add_option("--symbol", flags.filter.symbol, "Only this symbol");
+  add_when_flags(show, flags);
+
+  CLI::App& explain =
+      add("explain", run_explain, "Print a trade's source, edits, matches and what is left of it");
+  explain.add_option("id", flags.id, "The id of the trade, or of an edit of it")->required();
+  add_when_flags(explain, flags);
+
+  add("roll", run_roll, "Seal the day into a compressed file");
+  add("verify", run_verify, "Check every byte of a store, and its books against its rows");
+  add("vacuum", run_vacuum, "Set aside the days past retention, and delete those set aside long enough")
+      .add_flag("--dry-run", flags.dry_run, "Only say what would be done");
+
+  CLI::App& restore = add("restore", run_restore, "Write a store's history up to a version into a new store");
+  restore.add_option("--version", flags.version, "The last version to keep")
+      ->required()
+      ->type_name("N")
+      ->check(whole_number);
+  restore.add_option("--to", flags.to, "An empty or new directory")->required()->type_name("DIR");
 }
 
 int run(int argc, char** argv) {
@@ -59,13 +114,16 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   app.footer("Exit status: 0 all is well; 1 finished, with rejected rows or pending edits; 2 could not run.");
   Flags flags;
-  const CLI::App& replay = add_replay(app, flags);
+  Commands commands{{&add_replay(app, flags), run_replay}};
+  add_store_commands(app, flags, commands);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kAllWell : kCouldNotRun;
   }
-  if (replay.parsed()) return run_replay(flags);
+  for (const auto& [command, action] : commands) {
+    if (command->parsed()) return action(flags);
+  }
   std::cerr << app.help();
   return kCouldNotRun;
 }

@@ -5,6 +5,8 @@
 #include "cli/commands.hpp"
 #include "cli/report.hpp"
 #include "replay/write_table.hpp"
+#include "store/reader.hpp"
+#include "store/writer.hpp"
 
 namespace deltamatch {
 namespace {
@@ -19,9 +21,10 @@ void open_drafts(const std::filesystem::path& folder, std::deque<WholeFile>& dra
   for (const std::string_view table : kOutTables) drafts.emplace_back(folder / (std::string(table) + ".csv"));
 }
 
-ReplaySummary load(Engine& engine, const Flags& flags, const Config& config) {
+template <class Target>
+ReplaySummary load(Target& target, const Flags& flags, const Config& config) {
   ProgressBar bar;
-  return replay(engine, flags.files, {config.input, config.threads, [&](std::uint64_t rows, double share) {
+  return replay(target, flags.files, {config.input, config.threads, [&](std::uint64_t rows, double share) {
                                         bar.show(rows, share);
                                       }});
 }
@@ -33,11 +36,21 @@ ExitCode run_replay(const Flags& flags) {
   std::deque<WholeFile> drafts;
   if (!flags.out.empty()) open_drafts(flags.out, drafts);
 
-  // Never destroyed: the system takes the memory back far faster than freeing each book would.
-  static Engine& engine = *new Engine(config.settings);
-  const ReplaySummary summary = load(engine, flags, config);
-  const EngineTables tables(core_of(engine), {});
+  ReplaySummary summary;
+  Core* core = nullptr;
+  if (flags.store.empty()) {
+    auto& engine = never_destroyed<Engine>(config.settings());
+    summary = load(engine, flags, config);
+    core = &core_of(engine);
+  } else {
+    auto& store = never_destroyed<Store>(flags.store, config.store);
+    report(store.notices());
+    summary = load(store, flags, config);
+    core = &writer_of(store).core();
+  }
+  const EngineTables tables(*core, {});
   const auto write = [&](std::string_view name, TableFormat format, Output& output) {
+    recall_for_table(*core, name, {});
     write_table(name == "rejects" ? rejects_table(summary.rejects) : tables.make(name), format, output,
                 config.threads);
   };
@@ -49,7 +62,7 @@ ExitCode run_replay(const Flags& flags) {
     StandardOutput output;
     write(flags.print.empty() ? "unmatched" : flags.print, flags.table_format(), output);
   }
-  return report(summary, core_of(engine));
+  return report(summary, *core);
 }
 
 }  // namespace deltamatch

@@ -64,6 +64,11 @@ ProgressBar::~ProgressBar() {
   if (drawn_) std::cerr << "\r\x1B[K";
 }
 
+ExitCode report(const std::vector<std::string>& notices) {
+  for (const std::string& notice : notices) std::cerr << "warning: " << notice << '\n';
+  return notices.empty() ? kAllWell : kNeedsAttention;
+}
+
 ExitCode report(const ReplaySummary& summary, const Core& core) {
   std::size_t unmatched = 0;
   std::size_t closes = 0;
@@ -78,6 +83,7 @@ ExitCode report(const ReplaySummary& summary, const Core& core) {
   text +=
       name_some(core.pending(), "pending", [&](Slot edit) { return describe_pending(core.daily(), edit); });
   text += row_account(summary) + counted(unmatched, "unmatched row");
+  text += " at version " + std::to_string(core.version());
   text += core.pending().empty() ? "\n" : ", " + counted(core.pending().size(), "pending edit") + '\n';
   if (closes > 0) {
     text += fmt::format("warning: {} found nothing to close (effect=close): history is missing\n",

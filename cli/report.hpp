@@ -24,6 +24,9 @@ class ProgressBar {
   bool drawn_ = false;
 };
 
+/// What opening a store found wrong.
+ExitCode report(const std::vector<std::string>& notices);
+
 /// Accounts for every row, and names those that need attention.
 ExitCode report(const ReplaySummary& summary, const Core& core);
 

@@ -3,6 +3,7 @@ deltamatch_library(engine
   daily/admission.cpp daily/book_keys.cpp daily/book_terms.cpp daily/daily_table.cpp daily/edit_binder.cpp
   daily/hash_index.cpp daily/headroom.cpp daily/id_index.cpp daily/ledger.cpp daily/waiting_edits.cpp
   delta/book.cpp delta/delta_table.cpp delta/lot.cpp delta/matcher.cpp
+  history/playback.cpp history/recall.cpp history/saving.cpp
   numbers/arithmetic.cpp numbers/decimal.cpp numbers/digits.cpp
   rows/arena.cpp rows/attributes.cpp rows/batch.cpp rows/row.cpp rows/text.cpp rows/trade_view.cpp
   rows/validation.cpp)

@@ -1,14 +1,15 @@
 #include "engine/core.hpp"
 
-#include <exception>
 #include <stdexcept>
 
 #include "engine/daily/admission.hpp"
+#include "engine/history/recall.hpp"
+#include "engine/queries.hpp"
 
 namespace deltamatch {
 
 Core::Core(Settings settings)
-    : settings_(std::move(settings)), ledger_(settings_), delta_(settings_, ledger_.daily) {
+    : settings_(std::move(settings)), ledger_(settings_), delta_(settings_, ledger_) {
   for (const auto& [pattern, multiplier] : settings_.multipliers) {
     if (multiplier <= 0 || multiplier >= kFigureLimit) {
       throw std::invalid_argument("the multiplier for " + in_quotes(pattern) +
@@ -17,19 +18,27 @@ Core::Core(Settings settings)
   }
 }
 
+Core::~Core() = default;
+
 void Core::require_idle() const {
   if (prepared_) throw std::logic_error("a prepared batch must be applied or destroyed first");
-  if (publishing_) throw std::logic_error("a subscriber cannot write to the engine that is calling it");
+  if (subscribers_.being_told())
+    throw std::logic_error("a subscriber cannot write to the engine that is calling it");
 }
 
-Batch& Core::scratch_batch() {
+Receipt Core::prepare(std::span<const Trade> request, bool revocable, std::string_view source) {
   require_idle();
-  scratch_.reset("");
-  return scratch_;
+  scratch_.reset(source);
+  const std::vector<Reject> malformed = scratch_.add_request(request);
+  Receipt receipt = prepare(scratch_, revocable);
+  receipt.rejects.insert(receipt.rejects.end(), malformed.begin(), malformed.end());
+  std::ranges::sort(receipt.rejects, {}, &Reject::line);
+  return receipt;
 }
 
 Receipt Core::prepare(Batch& batch, bool revocable) {
   require_idle();
+  if (recall_) recall_->for_deciding(batch);
   ledger_.begin(revocable);
   Receipt receipt = admit(batch, ledger_);
   prepared_ = true;
@@ -47,6 +56,7 @@ void Core::apply() {
   version_ = ledger_.daily.version();
   pending_.insert(batch.edits.begin(), batch.edits.end());
   for (const Binding& binding : batch.bindings) pending_.erase(binding.edit);
+  if (recall_) recall_->for_matching(batch);
   delta_.queue(batch);
   if (!subscribers_.empty()) changes_.note(batch);
 }
@@ -56,43 +66,23 @@ std::vector<LotEvent>* Core::events_if_heard() {
 }
 
 void Core::settle(const Executor& executor) {
-  if (settled_version_ == version_) return;
   delta_.settle(executor, events_if_heard());
-  settled_version_ = version_;
-  if (!subscribers_.empty()) tell(changes_.take(daily(), version_));
+  publish();
 }
 
 void Core::reload(std::string_view account) {
   require_idle();
+  if (recall_) recall_books(books_in_order(*this, {std::string(account), ""}));
   delta_.reload(account, events_if_heard());
+  publish();
+}
+
+void Core::publish() {
+  const bool advanced = std::exchange(published_version_, version_) != version_;
+  if (subscribers_.empty()) return;
+  const ChangeSet changes = changes_.take(daily(), version_);
   // A reload finds a difference only if the engine was at fault, and then consumers must hear of it.
-  if (!subscribers_.empty()) {
-    if (const ChangeSet changes = changes_.take(daily(), version_); !changes.unmatched.empty()) tell(changes);
-  }
-}
-
-Engine::Subscription Core::subscribe(Engine::Subscriber subscriber) {
-  const Engine::Subscription subscription{++subscriptions_made_};
-  subscribers_.emplace(subscription, std::make_shared<Engine::Subscriber>(std::move(subscriber)));
-  return subscription;
-}
-
-void Core::tell(const ChangeSet& changes) {
-  publishing_ = true;
-  std::exception_ptr failure;
-  // A subscriber may subscribe or unsubscribe while it is called, so each is looked up afresh.
-  const Engine::Subscription newest{subscriptions_made_};
-  for (auto next = subscribers_.begin(); next != subscribers_.end() && next->first <= newest;) {
-    const auto [subscription, subscriber] = *next;
-    try {
-      (*subscriber)(changes);
-    } catch (...) {
-      if (!failure) failure = std::current_exception();
-    }
-    next = subscribers_.upper_bound(subscription);
-  }
-  publishing_ = false;
-  if (failure) std::rethrow_exception(failure);
+  if (advanced || !changes.unmatched.empty()) subscribers_.tell(changes);
 }
 
 }  // namespace deltamatch

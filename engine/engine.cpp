@@ -1,6 +1,5 @@
 #include "deltamatch/engine.hpp"
 
-#include <algorithm>
 #include <stdexcept>
 
 #include "engine/core.hpp"
@@ -9,39 +8,11 @@
 namespace deltamatch {
 namespace {
 
-Receipt prepare_request(Core& core, std::span<const Trade> trades, bool revocable) {
-  Batch& batch = core.scratch_batch();
-  const std::vector<Reject> malformed = batch.add_request(trades);
-  Receipt receipt = core.prepare(batch, revocable);
-  receipt.rejects.insert(receipt.rejects.end(), malformed.begin(), malformed.end());
-  std::sort(receipt.rejects.begin(), receipt.rejects.end(),
-            [](const Reject& left, const Reject& right) { return left.line < right.line; });
-  return receipt;
-}
-
 std::vector<Trade> to_trades(const DailyTable& daily, const std::vector<Slot>& slots) {
   std::vector<Trade> rows;
   rows.reserve(slots.size());
   for (const Slot slot : slots) rows.push_back(to_trade(daily[slot].seq, daily.view(slot), daily.attributes));
   return rows;
-}
-
-Match to_match(const DailyTable& daily, const BookKey& key, const Pairing& pairing) {
-  const Row& open = daily[pairing.open];
-  const Row& close = daily[pairing.close];
-  return {std::string(key.account),
-          std::string(key.symbol),
-          std::string(key.currency),
-          pairing.open_side == Side::kBuy ? Direction::kLong : Direction::kShort,
-          pairing.quantity,
-          std::string(open.id()),
-          std::string(close.id()),
-          time_of(open),
-          time_of(close),
-          pairing.open_price,
-          pairing.close_price,
-          pairing.fees,
-          pairing.pnl};
 }
 
 }  // namespace
@@ -60,14 +31,14 @@ Engine& Engine::operator=(Engine&& other) noexcept = default;
 Engine::~Engine() = default;
 
 Receipt Engine::submit(std::span<const Trade> batch) {
-  Receipt receipt = prepare_request(*core_, batch, false);
+  Receipt receipt = core_->prepare(batch, false);
   core_->apply();
   core_->settle();
   return receipt;
 }
 
 Prepared Engine::prepare(std::span<const Trade> batch) {
-  return {*core_, prepare_request(*core_, batch, true)};
+  return {*core_, core_->prepare(batch, true)};
 }
 
 Receipt Engine::apply(Prepared batch) {
@@ -82,11 +53,11 @@ void Engine::reload(std::string_view account) {
 }
 
 Engine::Subscription Engine::subscribe(Subscriber subscriber) {
-  return core_->subscribe(std::move(subscriber));
+  return core_->subscribers().add(std::move(subscriber));
 }
 
 void Engine::unsubscribe(Subscription subscription) {
-  core_->unsubscribe(subscription);
+  core_->subscribers().remove(subscription);
 }
 
 std::vector<Trade> Engine::unmatched(const Filter& filter) const {

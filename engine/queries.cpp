@@ -18,8 +18,30 @@ std::uint64_t leading_bytes(std::string_view text) {
   return __builtin_bswap64(bytes);
 }
 
-template <class Wanted>
-std::vector<KeyId> keys_in_order(const BookKeys& keys, const Filter& filter, Wanted wanted) {
+std::vector<Slot> in_table_order(const Core& core, const Filter& filter, const std::vector<Slot>& slots) {
+  const DailyTable& daily = core.daily();
+  std::vector<std::uint32_t> ranks(daily.keys.size());
+  std::uint32_t rank = 0;
+  for (const KeyId key : keys_in_order(daily.keys, filter, [](KeyId) { return true; })) ranks[key] = ++rank;
+
+  std::vector<std::tuple<std::uint32_t, Place, Slot>> sorted;
+  for (const Slot slot : slots) {
+    const Row& row = daily[slot];
+    if (row.has_time && row.time > core.until().value_or(row.time)) continue;
+    if (ranks[row.key] != 0)
+      sorted.emplace_back(ranks[row.key], row.has_time ? row.place() : Place{.seq = row.seq}, slot);
+  }
+  std::sort(sorted.begin(), sorted.end());
+  std::vector<Slot> order;
+  order.reserve(sorted.size());
+  for (const auto& entry : sorted) order.push_back(std::get<2>(entry));
+  return order;
+}
+
+}  // namespace
+
+std::vector<KeyId> keys_in_order(const BookKeys& keys, const Filter& filter,
+                                 absl::FunctionRef<bool(KeyId)> wanted) {
   // Most comparisons are settled by these numbers, without following a key to its text.
   struct Sortable {
     std::uint64_t account, symbol;
@@ -45,31 +67,28 @@ std::vector<KeyId> keys_in_order(const BookKeys& keys, const Filter& filter, Wan
   return order;
 }
 
-std::vector<Slot> in_table_order(const DailyTable& daily, const Filter& filter,
-                                 const std::vector<Slot>& slots) {
-  std::vector<std::uint32_t> ranks(daily.keys.size());
-  std::uint32_t rank = 0;
-  for (const KeyId key : keys_in_order(daily.keys, filter, [](KeyId) { return true; })) ranks[key] = ++rank;
-
-  std::vector<std::tuple<std::uint32_t, Place, Slot>> sorted;
-  for (const Slot slot : slots) {
-    const Row& row = daily[slot];
-    if (ranks[row.key] != 0)
-      sorted.emplace_back(ranks[row.key], row.has_time ? row.place() : Place{.seq = row.seq}, slot);
-  }
-  std::sort(sorted.begin(), sorted.end());
-  std::vector<Slot> order;
-  order.reserve(sorted.size());
-  for (const auto& entry : sorted) order.push_back(std::get<2>(entry));
-  return order;
+Match to_match(const DailyTable& daily, const BookKey& key, const Pairing& pairing) {
+  const Row& open = daily[pairing.open];
+  const Row& close = daily[pairing.close];
+  return {std::string(key.account),
+          std::string(key.symbol),
+          std::string(key.currency),
+          pairing.open_side == Side::kBuy ? Direction::kLong : Direction::kShort,
+          pairing.quantity,
+          std::string(open.id()),
+          std::string(close.id()),
+          time_of(open),
+          time_of(close),
+          pairing.open_price,
+          pairing.close_price,
+          pairing.fees,
+          pairing.pnl};
 }
-
-}  // namespace
 
 std::vector<KeyId> books_in_order(const Core& core, const Filter& filter) {
   return keys_in_order(core.daily().keys, filter, [&](KeyId key) {
     const Book* book = core.delta().book(key);
-    return book != nullptr && book->has_trades();
+    return book != nullptr && book->has_trades;
   });
 }
 
@@ -93,16 +112,14 @@ Position position_of(const Core& core, KeyId key) {
 
 std::vector<Slot> daily_rows(const Core& core, const Filter& filter) {
   std::vector<Slot> slots;
-  for (const DailyTable::Run& run : core.daily().received()) {
-    for (std::uint32_t i = 0; i < run.size && run.seq + i <= core.version(); ++i)
-      slots.push_back(run.slot + i);
-  }
-  return in_table_order(core.daily(), filter, slots);
+  core.daily().for_each_received(0, core.version(), [&](Slot slot) { slots.push_back(slot); });
+  for (const auto& [seq, slot] : core.daily().recalled()) slots.push_back(slot);
+  return in_table_order(core, filter, slots);
 }
 
 std::vector<Slot> pending_rows(const Core& core, const Filter& filter) {
   if (core.pending().empty()) return {};
-  return in_table_order(core.daily(), filter, {core.pending().begin(), core.pending().end()});
+  return in_table_order(core, filter, {core.pending().begin(), core.pending().end()});
 }
 
 }  // namespace deltamatch

@@ -7,6 +7,11 @@
 /// The tables' rows in their order, as references into a settled engine. Any number of threads may ask.
 namespace deltamatch {
 
+std::vector<KeyId> keys_in_order(const BookKeys& keys, const Filter& filter,
+                                 absl::FunctionRef<bool(KeyId)> wanted);
+
+Match to_match(const DailyTable& daily, const BookKey& key, const Pairing& pairing);
+
 /// The books that have trades, by account, symbol and currency.
 std::vector<KeyId> books_in_order(const Core& core, const Filter& filter);
 

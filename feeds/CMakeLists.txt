@@ -16,7 +16,7 @@ deltamatch_library(feeds
   files/csv/csv_format.cpp files/csv/header.cpp files/csv/records.cpp
   files/fix/decoder.cpp files/fix/fix_format.cpp files/fix/message.cpp
   files/json/elements.cpp files/json/json_format.cpp
-  tables/output.cpp tables/row_writer.cpp tables/table.cpp tables/table_text.cpp)
+  tables/lineage_table.cpp tables/output.cpp tables/row_writer.cpp tables/table.cpp tables/table_text.cpp)
 target_include_directories(deltamatch_feeds SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(deltamatch_feeds PUBLIC deltamatch_engine PRIVATE
+target_link_libraries(deltamatch_feeds PUBLIC deltamatch_store PRIVATE
   absl::strings absl::time fmt::fmt simdjson::simdjson tomlplusplus::tomlplusplus ZLIB::ZLIB zstd::libzstd_shared)

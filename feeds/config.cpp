@@ -5,6 +5,7 @@
 #include "engine/rows/validation.hpp"
 #include "feeds/files/profile.hpp"
 #include "feeds/toml_table.hpp"
+#include "store/format/manifest.hpp"
 
 namespace deltamatch {
 namespace {
@@ -15,6 +16,15 @@ Method method_at(const toml::node& node) {
   const auto method = parse_method(text(node));
   if (!method) fail(node.source(), "the methods are fifo, lifo, hifo, lofo and average");
   return *method;
+}
+
+void read_store(const toml::table& store, StoreOptions& options) {
+  allow_only(store, {"strict", "retention_days", "set_aside_days"});
+  if (const auto* strict = store.get("strict")) options.strict = flag(*strict);
+  if (const auto* days = store.get("retention_days"))
+    options.retention = std::chrono::days(integer(*days, 0, kMostDaysKept));
+  if (const auto* days = store.get("set_aside_days"))
+    options.set_aside = std::chrono::days(integer(*days, 0, kMostDaysKept));
 }
 
 ReadOptions input_at(const toml::table& input, const std::filesystem::path& config) {
@@ -31,21 +41,22 @@ ReadOptions input_at(const toml::table& input, const std::filesystem::path& conf
 
 Config read_config(const std::string& path) {
   const toml::table file = parse_file(path);
-  allow_only(file, {"method", "methods", "multipliers", "threads", "input"});
+  allow_only(file, {"method", "methods", "multipliers", "threads", "input", "store"});
   Config config;
-  if (const auto* method = file.get("method")) config.settings.method = method_at(*method);
+  if (const auto* method = file.get("method")) config.store.method = method_at(*method);
   for (const auto& [account, method] : section(file, "methods")) {
-    config.settings.account_methods.emplace(account.str(), method_at(method));
+    config.store.account_methods.emplace(account.str(), method_at(method));
   }
   for (const auto& [pattern, node] : section(file, "multipliers")) {
     const Decimal multiplier = decimal(node);
     if (multiplier <= 0 || multiplier >= kFigureLimit)
       fail(node.source(), "must be above zero and below 10^15");
-    config.settings.multipliers.emplace(pattern.str(), multiplier);
+    config.store.multipliers.emplace(pattern.str(), multiplier);
   }
   if (const auto* threads = file.get("threads"))
     config.threads = static_cast<unsigned>(integer(*threads, 1, kMaxThreads));
   config.input = input_at(section(file, "input"), path);
+  read_store(section(file, "store"), config.store);
   return config;
 }
 

@@ -9,9 +9,14 @@ namespace deltamatch {
 
 /// What `--config` can set. A flag overrides it.
 struct Config {
-  Settings settings;
+  /// What was not set is left so, since a store then keeps its own.
+  StoreOptions store;
   ReadOptions input;
   unsigned threads = 0;
+
+  [[nodiscard]] Settings settings() const {
+    return {store.method.value_or(Method::kFifo), store.account_methods, store.multipliers};
+  }
 };
 
 constexpr unsigned kMaxThreads = 256;

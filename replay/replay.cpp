@@ -8,18 +8,33 @@
 #include "feeds/files/trade_file.hpp"
 #include "replay/memory_warmer.hpp"
 #include "replay/threads.hpp"
+#include "store/writer.hpp"
 
 namespace deltamatch {
 namespace {
 
 class Replay {
  public:
-  Replay(Core& core, const ReplayOptions& options)
+  /// `writer` is the store whose engine `core` is, or null.
+  Replay(Core& core, Writer* writer, const ReplayOptions& options)
       : core_(core),
+        writer_(writer),
         options_(options),
         threads_(thread_count(options.threads)),
         first_seq_(core.version() + 1) {}
 
+  ReplaySummary run(const std::vector<std::string>& files) {
+    try {
+      for (const std::string& file : files) load(file);
+    } catch (const InputError&) {
+      settle();
+      throw;
+    }
+    settle();
+    return take_summary();
+  }
+
+ private:
   void load(const std::string& path) {
     const std::string name = path == "-" ? "(standard input)" : path;
     try {
@@ -30,9 +45,12 @@ class Replay {
   }
 
   void settle() {
-    core_.settle([&](std::size_t count, const std::function<void(std::size_t)>& task) {
+    const Executor executor = [&](std::size_t count, const std::function<void(std::size_t)>& task) {
       run_tasks(threads_, count, task);
-    });
+    };
+    if (writer_ == nullptr) return core_.settle(executor);
+    writer_->commit(executor);
+    writer_->checkpoint();
   }
 
   ReplaySummary take_summary() {
@@ -44,7 +62,6 @@ class Replay {
     return std::move(summary_);
   }
 
- private:
   void load(const std::string& name, FileBytes& bytes) {
     TradeFile file(name, bytes, options_.read, core_.settings());
     for (const std::string& note : file.notes()) {
@@ -89,8 +106,8 @@ class Replay {
     for (const auto& [reason, count] : block.skipped) count_skipped(reason, count);
     foreign_fees_ += block.foreign_fees;
 
-    Receipt receipt = core_.prepare(block.batch, false);
-    core_.apply();
+    Receipt receipt = writer_ != nullptr ? writer_->book(block.batch) : core_.prepare(block.batch, false);
+    if (writer_ == nullptr) core_.apply();
     summary_.accepted += receipt.accepted;
     summary_.duplicates += receipt.duplicates;
     for (Reject& reject : receipt.rejects) {
@@ -106,6 +123,7 @@ class Replay {
   }
 
   Core& core_;
+  Writer* writer_;
   const ReplayOptions& options_;
   unsigned threads_;
   Seq first_seq_;
@@ -119,15 +137,12 @@ class Replay {
 }  // namespace
 
 ReplaySummary replay(Engine& engine, const std::vector<std::string>& files, const ReplayOptions& options) {
-  Replay run(core_of(engine), options);
-  try {
-    for (const std::string& file : files) run.load(file);
-  } catch (const std::runtime_error&) {
-    run.settle();
-    throw;
-  }
-  run.settle();
-  return run.take_summary();
+  return Replay(core_of(engine), nullptr, options).run(files);
+}
+
+ReplaySummary replay(Store& store, const std::vector<std::string>& files, const ReplayOptions& options) {
+  Writer& writer = writer_of(store);
+  return writer.exclusively([&] { return Replay(writer.core(), &writer, options).run(files); });
 }
 
 }  // namespace deltamatch

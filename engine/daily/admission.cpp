@@ -34,6 +34,8 @@ class Admission {
   Admission(Ledger& ledger, Receipt& receipt) : ledger_(ledger), binder_(ledger, receipt.late_rejects) {}
 
   Verdict admit(const Row& row, const Batch::Entry& entry) {
+    if (ledger_.floor.reaches(row)) [[unlikely]]
+      return ledger_.forgotten(row);
     if (is_edit(row.action)) [[unlikely]]
       return binder_.admit(row);
     const bool id_is_new = !ledger_.ids.may_hold(entry.id_hash);
@@ -65,7 +67,7 @@ class Admission {
         return true;
       });
     }
-    std::sort(same.begin(), same.end());
+    std::ranges::sort(same, {}, [&](Slot trade) { return ledger_.daily[trade].seq; });
     return same;
   }
 
@@ -134,7 +136,7 @@ class Admission {
 
 Receipt admit(Batch& batch, Ledger& ledger) {
   Receipt receipt;
-  receipt.rejects = batch.adopt_columns(ledger.daily.attributes);
+  receipt.rejects = batch.adopt_columns(ledger.daily.attributes, ledger.strict);
   ledger.daily.keys.intern_all(batch);
   ledger.terms.cover_new_keys();
   const std::uint32_t source = ledger.daily.sources.intern(batch.source());

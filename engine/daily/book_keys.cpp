@@ -1,18 +1,27 @@
 #include "engine/daily/book_keys.hpp"
 
-#include <string>
+#include <absl/container/fixed_array.h>
 #include <utility>
 
 namespace deltamatch {
 namespace {
 
-std::string packed_text(const BookKey& key) {
-  std::string packed(key_bound(key), '\0');
-  char* out = packed.data();
-  put_key(out, key);
-  packed.resize(static_cast<std::size_t>(out - packed.data()));
-  return packed;
-}
+/// A key packed without touching the heap, unless it is long.
+class PackedKey {
+ public:
+  explicit PackedKey(const BookKey& key) : bytes_(key_bound(key)) {
+    char* out = bytes_.data();
+    put_key(out, key);
+    text = {bytes_.data(), out};
+  }
+  PackedKey(const PackedKey&) = delete;
+  PackedKey& operator=(const PackedKey&) = delete;
+
+  std::string_view text;
+
+ private:
+  absl::FixedArray<char, 128> bytes_;
+};
 
 }  // namespace
 
@@ -22,17 +31,11 @@ const KeyId* BookKeys::find(std::string_view packed, std::uint64_t hash) const {
   });
 }
 
-std::optional<KeyId> BookKeys::find(const BookKey& key) const {
-  const std::string packed = packed_text(key);
-  const KeyId* found = find(packed, hash_text(packed));
-  return found != nullptr ? std::optional(*found) : std::nullopt;
-}
-
 KeyId BookKeys::intern(const BookKey& key) {
-  const std::string packed = packed_text(key);
-  const std::uint64_t hash = hash_text(packed);
-  const KeyId* found = find(packed, hash);
-  return found != nullptr ? *found : add(packed, hash);
+  const PackedKey packed(key);
+  const std::uint64_t hash = hash_text(packed.text);
+  const KeyId* found = find(packed.text, hash);
+  return found != nullptr ? *found : add(packed.text, hash);
 }
 
 void BookKeys::intern_all(Batch& batch) {

@@ -21,7 +21,6 @@ class BookKeys {
   KeyId intern(const BookKey& key);
   /// Sets the `key` of each of the batch's rows.
   void intern_all(Batch& batch);
-  [[nodiscard]] std::optional<KeyId> find(const BookKey& key) const;
 
   [[nodiscard]] BookKey operator[](KeyId key) const {
     const char* in = records_[key].packed;

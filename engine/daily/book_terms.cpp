@@ -36,6 +36,14 @@ void BookTerms::cover_new_keys() {
   }
 }
 
+void BookTerms::restore(KeyId key, Terms saved, const std::optional<Magnification>& magnification) {
+  cover_new_keys();
+  saved.holding = terms_[key].holding;
+  saved.pooled = terms_[key].pooled;
+  terms_[key] = saved;
+  if (magnification) magnifications_[key] = *magnification;
+}
+
 std::optional<Decimal> BookTerms::configured_multiplier(KeyId key) {
   const auto [known, first] = configured_multipliers_.try_emplace(daily_.keys.all_accounts(key));
   if (first) known->second = settings_.multiplier_for(daily_.keys[key].symbol);

@@ -35,6 +35,15 @@ class BookTerms {
   void prefetch(KeyId key) const { deltamatch::prefetch(&terms_[key]); }
   [[nodiscard]] bool pooled(KeyId key) const { return terms_[key].pooled; }
 
+  [[nodiscard]] const Terms& operator[](KeyId key) const { return terms_[key]; }
+  [[nodiscard]] std::optional<Magnification> magnification_if_any(KeyId scope) const {
+    return magnifications_.contains(scope) ? std::optional(magnification(scope)) : std::nullopt;
+  }
+  [[nodiscard]] bool says_anything(KeyId key) const {
+    return key < terms_.size() && (terms_[key].trades_with_currency > 0 || magnifications_.contains(key));
+  }
+  void restore(KeyId key, Terms saved, const std::optional<Magnification>& magnification);
+
   /// True of the everyday trade, which `check_trade` would pass with a multiplier of 1.
   [[nodiscard]] bool plainly_fits(const Row& trade) const {
     const Terms& terms = terms_[trade.key];

@@ -1,5 +1,6 @@
 #include "engine/daily/daily_table.hpp"
 
+#include "engine/history/saved.hpp"
 #include "engine/invariant.hpp"
 
 namespace deltamatch {
@@ -26,7 +27,11 @@ Slot DailyTable::receive(const Row& row, std::size_t tail_size, const Decimal* m
   put_raw(out, {row.tail, tail_size});
   cursor = out;
 
-  if (runs_.empty() || runs_.back().slot + runs_.back().size != slot) runs_.push_back({version_, slot, 0});
+  latest_time_ = std::max(latest_time_, row.time);
+  if (runs_.empty() || runs_.back().slot + runs_.back().size != slot ||
+      runs_.back().seq + runs_.back().size != version_) {
+    runs_.push_back({version_, slot, 0});
+  }
   ++runs_.back().size;
   return slot;
 }
@@ -41,6 +46,33 @@ Slot DailyTable::keep(const TradeView& trade, const Row& origin) {
   row.line = origin.line;
   rows_.push_back(row);
   return slot;
+}
+
+Row DailyTable::localized(const SavedRow& saved) {
+  Row row = saved.row;
+  row.key = keys.intern(saved.key);
+  row.source = sources.intern(saved.source);
+  return row;
+}
+
+Slot DailyTable::keep(const SavedRow& saved) {
+  const Slot slot = next_slot();
+  Row& row = rows_.push_back(localized(saved));
+  char*& out = text_.room(saved.tail_size);
+  row.tail = out;
+  put_raw(out, {saved.row.tail, saved.tail_size});
+  return slot;
+}
+
+Slot DailyTable::recall(const SavedRow& saved) {
+  return recalled_[saved.row.seq] = keep(saved);
+}
+
+std::optional<Slot> DailyTable::slot_of(Seq seq) const {
+  if (const auto run = run_ending_after(seq - 1); run != runs_.end() && run->seq <= seq)
+    return static_cast<Slot>(run->slot + (seq - run->seq));
+  const auto found = recalled_.find(seq);
+  return found == recalled_.end() ? std::nullopt : std::optional(found->second);
 }
 
 void DailyTable::truncate(const Mark& mark) {

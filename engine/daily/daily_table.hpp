@@ -1,5 +1,8 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -10,6 +13,8 @@
 #include "engine/rows/row.hpp"
 
 namespace deltamatch {
+
+struct SavedRow;
 
 /// The append-only table. A slot holds either a row as it was **received**, or the state of a trade after
 /// an amendment, which shares the trade's `seq`. No slot is ever rewritten.
@@ -40,12 +45,35 @@ class DailyTable {
     for (const Slot slot : rows.first(std::min(rows.size(), kLookAhead))) prefetch(&rows_[slot]);
   }
   [[nodiscard]] Seq version() const { return version_; }
-  [[nodiscard]] const std::vector<Run>& received() const { return runs_; }
+  [[nodiscard]] std::size_t slots() const { return rows_.size(); }
+  /// Of the rows in memory; it may overstate.
+  [[nodiscard]] std::int64_t latest_time() const { return latest_time_; }
+
+  /// Visits the rows received after version `after`, up to `last`, in order.
+  template <class Visit>
+  void for_each_received(Seq after, Seq last, Visit visit) const {
+    for (auto run = run_ending_after(after); run != runs_.end() && run->seq <= last; ++run) {
+      for (Seq seq = std::max(run->seq, after + 1); seq < run->seq + run->size && seq <= last; ++seq)
+        visit(static_cast<Slot>(run->slot + (seq - run->seq)));
+    }
+  }
+  /// Received rows that came back from history.
+  [[nodiscard]] const absl::flat_hash_map<Seq, Slot>& recalled() const { return recalled_; }
+  /// Where a received row is, if it is in memory.
+  [[nodiscard]] std::optional<Slot> slot_of(Seq seq) const;
 
   /// Appends a copy of `row` under the next `seq`. A row that has no multiplier takes `multiplier`, if any.
   Slot receive(const Row& row, std::size_t tail_size, const Decimal* multiplier = nullptr);
   /// Appends `trade` under the `seq`, source and line of `origin`.
   Slot keep(const TradeView& trade, const Row& origin);
+
+  /// Appends a row that has its `seq` already. `recall` also makes it known by that.
+  Slot keep(const SavedRow& saved);
+  Slot recall(const SavedRow& saved);
+  /// The row with its key and source as this table numbers them.
+  Row localized(const SavedRow& saved);
+  /// For versions that are given to something other than a row.
+  void skip_to(Seq version) { version_ = version; }
 
   void map_ahead(ColdMemory& cold) {
     rows_.map_ahead(cold);
@@ -64,11 +92,17 @@ class DailyTable {
   static constexpr std::size_t kLookAhead = 24;
 
   [[nodiscard]] Slot next_slot() const;
+  [[nodiscard]] std::vector<Run>::const_iterator run_ending_after(Seq seq) const {
+    return std::partition_point(runs_.begin(), runs_.end(),
+                                [&](const Run& run) { return run.seq + run.size <= seq + 1; });
+  }
 
   Chunks<Row> rows_;
   TextArena text_;
   std::vector<Run> runs_;
+  absl::flat_hash_map<Seq, Slot> recalled_;
   Seq version_ = 0;
+  std::int64_t latest_time_ = Place().time;
 };
 
 }  // namespace deltamatch

@@ -51,6 +51,7 @@ EditBinder::Candidates EditBinder::choose(const TradeView& edit) {
 Verdict EditBinder::judge_amended(const TradeView& after, Slot before, bool multiplier_given) {
   if (auto fault = validate(after)) return std::move(*fault);
   const LooseRow state(after, ledger_);
+  if (ledger_.floor.reaches(state.row)) return ledger_.forgotten(state.row);
   if (auto fault = ledger_.terms.check_amended(ledger_.daily[before], state.row, multiplier_given)) {
     return std::move(*fault);
   }
@@ -61,6 +62,7 @@ Verdict EditBinder::judge(const TradeView& edit, Slot trade, bool revive) {
   const auto [state, cancelled] = ledger_.lineages.standing(trade);
   const TradeView before = ledger_.daily.view(state);
   if (edit.action == Action::kCancel && cancelled) return Duplicate{};
+  if (ledger_.floor.reaches(ledger_.daily[state])) return ledger_.forgotten(ledger_.daily[state]);
 
   std::string attributes;
   const TradeView after = amended(before, edit, attributes);

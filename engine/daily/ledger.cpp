@@ -1,5 +1,8 @@
 #include "engine/daily/ledger.hpp"
 
+#include "engine/history/saved.hpp"
+#include "engine/invariant.hpp"
+
 namespace deltamatch {
 namespace {
 
@@ -66,12 +69,66 @@ void Ledger::add_names(Slot carrier) {
 Slot Ledger::add_edit(const Row& row, std::size_t tail_size) {
   const Slot edit = daily.receive(row, tail_size);
   staged_.edits.push_back(edit);
-  if (const TradeView fields = daily.view(edit); fields.has_own_id()) {
-    const std::uint64_t hash = hash_fields(fields);
-    named_edits_.insert(hash, edit);
-    undo_.record([this, hash, edit] { named_edits_.erase(hash, edit); });
-  }
+  index_edit(edit);
   return edit;
+}
+
+void Ledger::index_edit(Slot edit) {
+  const TradeView fields = daily.view(edit);
+  if (!fields.has_own_id()) return;
+  const std::uint64_t hash = hash_fields(fields);
+  named_edits_.insert(hash, edit);
+  undo_.record([this, hash, edit] { named_edits_.erase(hash, edit); });
+}
+
+void Ledger::drop(Slot edit, Seq since) {
+  staged_.bindings.push_back({edit, std::nullopt, since});
+  dropped_[edit] = since;
+  undo_.record([this, edit] { dropped_.erase(edit); });
+}
+
+Slot Ledger::recall(const SavedRow& saved) {
+  if (const auto known = daily.slot_of(saved.row.seq)) return *known;
+  const Slot slot = daily.recall(saved);
+  terms.cover_new_keys();
+  is_edit(saved.row.action) ? index_edit(slot) : add_names(slot);
+  return slot;
+}
+
+void Ledger::play(const SavedRow& saved, std::uint64_t id_hash) {
+  const auto slot_of = [&](Seq seq) {
+    const auto slot = daily.slot_of(seq);
+    invariant(slot.has_value(), "a recorded decision names rows that were recorded before it");
+    return *slot;
+  };
+  Slot edit = 0;
+  if (saved.row.seq > daily.version()) {
+    const Row row = daily.localized(saved);
+    terms.cover_new_keys();
+    daily.skip_to(row.seq - 1);
+    if (!is_edit(row.action)) {
+      const bool has_alias = row.extended && !unpack(row, {}).alias.empty();
+      add_trade(row, {{}, 0, id_hash, static_cast<std::uint32_t>(saved.tail_size), false, has_alias},
+                !ids.may_hold(id_hash), nullptr);
+      return;
+    }
+    edit = add_edit(row, saved.tail_size);
+    if (saved.since == 0) return waiting.add(edit);
+  } else {
+    edit = slot_of(saved.row.seq);
+    waiting.remove(edit);
+  }
+  saved.trade == 0 ? drop(edit, saved.since) : bind(edit, slot_of(saved.trade), saved.since);
+}
+
+Fault Ledger::forgotten(const Row& row) const {
+  const bool by_time = row.has_time && row.time <= floor.time;
+  const auto text = [&](std::int64_t time, std::int64_t date) {
+    return by_time ? to_string(Time(std::chrono::nanoseconds(time)))
+                   : to_string(Date(std::chrono::days(date)));
+  };
+  return {by_time ? "time" : "trade_date", text(row.time, row.date),
+          "is before what the store keeps: rows up to " + text(floor.time, floor.date) + " were vacuumed"};
 }
 
 bool Ledger::has_edit(const TradeView& edit) const {
@@ -86,18 +143,23 @@ void Ledger::bind(Slot edit, Slot trade, Seq since) {
     staged_.withdrawn.push_back({daily[before.state].key, before.state});
   }
   staged_.bindings.push_back({edit, trade, since});
+  const Slot state = extend_lineage(edit, trade, since);
+  if (state != before.state) enter(state);
+}
+
+Slot Ledger::extend_lineage(Slot edit, Slot trade, Seq since) {
+  const Slot before = lineages.standing(trade).state;
   if (daily[edit].action == Action::kCancel) {
-    lineages.bind(trade, {edit, since}, {before.state, true}, undo_);
-    return;
+    lineages.bind(trade, {edit, since, before}, {before, true}, undo_);
+    return before;
   }
   std::string attributes;
-  const Slot state =
-      daily.keep(amended(daily.view(before.state), daily.view(edit), attributes), daily[trade]);
+  const Slot state = daily.keep(amended(daily.view(before), daily.view(edit), attributes), daily[trade]);
   terms.cover_new_keys();
-  enter(state);
-  lineages.bind(trade, {edit, since}, {state, false}, undo_);
+  lineages.bind(trade, {edit, since, state}, {state, false}, undo_);
   add_names(edit);
-  if (ids.has_facet_indexes()) refresh_names(trade, before.state, state);
+  if (ids.has_facet_indexes()) refresh_names(trade, before, state);
+  return state;
 }
 
 void Ledger::refresh_names(Slot trade, Slot before, Slot after) {

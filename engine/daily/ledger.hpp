@@ -67,7 +67,24 @@ class Ledger {
   }
   Slot add_edit(const Row& row, std::size_t tail_size);
   void bind(Slot edit, Slot trade, Seq since);
-  void drop(Slot edit, Seq since) { staged_.bindings.push_back({edit, std::nullopt, since}); }
+  void drop(Slot edit, Seq since);
+
+  /// Takes a recorded row or decision as the next step of the batch.
+  void play(const SavedRow& saved, std::uint64_t id_hash);
+
+  /// These two put back what history holds, outside any batch. The books' terms count it already.
+  Slot recall(const SavedRow& saved);
+  /// Returns the trade's state after the edit.
+  Slot extend_lineage(Slot edit, Slot trade, Seq since);
+
+  [[nodiscard]] const Staged& staged() const { return staged_; }
+  /// The version at which a waiting edit was found unable to apply; else 0.
+  [[nodiscard]] Seq dropped_since(Slot edit) const {
+    const auto found = dropped_.find(edit);
+    return found == dropped_.end() ? 0 : found->second;
+  }
+  /// The refusal of a row that reaches into what has been forgotten.
+  [[nodiscard]] Fault forgotten(const Row& row) const;
 
   /// Whether an edit with an id of its own, and all the same fields, was received before.
   [[nodiscard]] bool has_edit(const TradeView& edit) const;
@@ -96,6 +113,10 @@ class Ledger {
   IdIndex ids;
   WaitingEdits waiting;
   BookTerms terms;
+  /// Rows up to here have been forgotten, so none can be told from a resend, or matched.
+  Horizon floor;
+  /// Whether a column that the table does not have is refused.
+  bool strict = false;
 
  private:
   void enter(Slot state) {
@@ -104,9 +125,11 @@ class Ledger {
     (row.action == Action::kNew ? staged_.entered : staged_.entered_actions).push_back({row.key, state});
   }
   void add_names(Slot carrier);
+  void index_edit(Slot edit);
   void refresh_names(Slot trade, Slot before, Slot after);
 
   HashIndex named_edits_;
+  absl::flat_hash_map<Slot, Seq> dropped_;
   DailyTable::Mark start_;
   Staged staged_;
 };

@@ -22,6 +22,8 @@ class Lineages {
     Slot edit;
     /// The version from which it counts: later than its own `seq` if it had to wait.
     Seq since;
+    /// The trade's fields after it.
+    Slot state;
   };
 
   [[nodiscard]] Standing standing(Slot trade) const {

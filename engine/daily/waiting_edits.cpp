@@ -28,6 +28,11 @@ void WaitingEdits::add(Slot edit) {
   undo_.record([this, place, edit] { unfile(place, edit); });
 }
 
+void WaitingEdits::remove(Slot edit) {
+  const TradeView row = daily_.view(edit);
+  unfile(place_of(row.target(), demands_of(row)), edit);
+}
+
 void WaitingEdits::take(std::string_view name, const TradeView& state, std::vector<Slot>& taken) {
   for (unsigned mask = 0; masks_used_ >> mask != 0; ++mask) {
     if ((masks_used_ >> mask & 1U) == 0) continue;

@@ -21,6 +21,8 @@ class WaitingEdits {
   [[nodiscard]] bool empty() const { return filed_.empty(); }
 
   void add(Slot edit);
+  /// For playing back a decision, which is never undone.
+  void remove(Slot edit);
 
   /// Takes out the edits that wait for `name` and fit `state`, and appends them to `taken`.
   void take(std::string_view name, const TradeView& state, std::vector<Slot>& taken);

@@ -16,6 +16,12 @@ void Book::settle(const DailyTable& daily, std::span<const Slot> entered, std::s
   ++trace.work.books;
   std::size_t matched = rows_.size();
   rows_.insert(rows_.end(), entered.begin(), entered.end());
+  if (std::exchange(stale_, false)) {
+    // Recalled rows may be here already.
+    reorder_from(0, daily, withdrawn);
+    rows_.erase(std::unique(rows_.begin(), rows_.end()), rows_.end());
+    return rematch_from(0, daily, trace);
+  }
   // Rows nearly always come in order, so they are matched until one turns out not to.
   if (withdrawn.empty()) matched = match_from(matched, daily, trace);
   if (matched < rows_.size() || !withdrawn.empty()) {
@@ -27,8 +33,19 @@ void Book::settle(const DailyTable& daily, std::span<const Slot> entered, std::s
       match_from(matched, daily, trace);
     }
   }
-  has_trades_ = std::any_of(rows_.rbegin(), rows_.rend(),
-                            [&](Slot slot) { return daily[slot].action == Action::kNew; });
+}
+
+void Book::open(const DailyTable& daily, Opening opening) {
+  if (!opening_ && rows_.empty()) matcher_->restore(daily, opening.state);
+  opening_ = std::make_unique<Opening>(std::move(opening));
+}
+
+void Book::cut(const DailyTable& daily, std::int64_t time) {
+  std::erase_if(rows_, [&](Slot slot) { return daily[slot].time > time; });
+  Trace trace;
+  rematch_from(rows_.size(), daily, trace);
+  has_trades = (opening_ && opening_->had_trades) ||
+               std::ranges::any_of(rows_, [&](Slot slot) { return daily[slot].action == Action::kNew; });
 }
 
 std::size_t Book::first_changed(std::size_t matched, const DailyTable& daily,
@@ -43,6 +60,11 @@ std::size_t Book::first_changed(std::size_t matched, const DailyTable& daily,
   const auto changed = std::partition_point(in_order.begin(), in_order.end(),
                                             [&](Slot slot) { return daily[slot].place() < earliest; });
   return static_cast<std::size_t>(changed - in_order.begin());
+}
+
+const BookState& Book::opening_state() const {
+  static const BookState kEmpty;
+  return opening_ ? opening_->state : kEmpty;
 }
 
 void Book::index_by_name(const DailyTable& daily) {
@@ -81,13 +103,12 @@ void Book::rematch_from(std::size_t changed, const DailyTable& daily, Trace& tra
   ++trace.work.reloads;
   if (trace.events != nullptr) record_all(state(daily).lots, false, trace);
   while (!saved_.empty() && saved_.back().rows > changed) saved_.pop_back();
-  const Saved nothing{};
-  const Saved& start = saved_.empty() ? nothing : saved_.back();
-  matcher_->restore(daily, start.state);
-  trace.work.lots += start.state.lots.size();
+  const BookState& start = saved_.empty() ? opening_state() : saved_.back().state;
+  matcher_->restore(daily, start);
+  trace.work.lots += start.lots.size();
 
   auto* const events = std::exchange(trace.events, nullptr);
-  match_from(start.rows, daily, trace);
+  match_from(saved_.empty() ? 0 : saved_.back().rows, daily, trace);
   trace.events = events;
   if (events != nullptr) record_all(state(daily).lots, true, trace);
 }
@@ -112,7 +133,9 @@ void Book::for_each_match(const DailyTable& daily, const std::function<void(cons
   daily.look_at_first(rows_);
   LotPool pool;
   Trace trace{.on_match = &visit, .work = {}};
-  Matcher::make(method_, by_name_, pool)->run(daily, rows_, 0, rows_.size(), trace);
+  const auto matcher = Matcher::make(method_, by_name_, pool);
+  matcher->restore(daily, opening_state());
+  matcher->run(daily, rows_, 0, rows_.size(), trace);
 }
 
 }  // namespace deltamatch

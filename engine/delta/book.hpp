@@ -12,12 +12,33 @@ namespace deltamatch {
 /// the way, so that a change is matched again only from shortly before it.
 class Book {
  public:
+  /// Where a book starts whose earlier rows are not in memory.
+  struct Opening {
+    BookState state;
+    /// The state covers the rows up to here.
+    Place last;
+    bool had_trades;
+  };
+
   Book(Method method, LotPool& pool)
       : method_(method), pool_(pool), matcher_(Matcher::make(method, false, pool)) {}
 
   /// Takes rows in and out, in any order. A row may be in both lists. `withdrawn` is left sorted.
   void settle(const DailyTable& daily, std::span<const Slot> entered, std::span<Slot> withdrawn,
               Trace& trace);
+
+  /// A new book takes the state at once. Any other must be marked stale, and settled with the rows since.
+  void open(const DailyTable& daily, Opening opening);
+  void mark_stale() { stale_ = true; }
+  [[nodiscard]] std::optional<Place> opened_at() const {
+    return opening_ ? std::optional(opening_->last) : std::nullopt;
+  }
+  [[nodiscard]] Place last_place(const DailyTable& daily) const {
+    return rows_.empty() ? Place() : daily[rows_.back()].place();
+  }
+
+  /// Forgets the rows after `time`, for a look at the past.
+  void cut(const DailyTable& daily, std::int64_t time);
 
   /// Matches every row again, trusting no saved state.
   void reload(const DailyTable& daily, Trace& trace) { rematch_from(0, daily, trace); }
@@ -29,7 +50,8 @@ class Book {
   [[nodiscard]] std::size_t unmatched_count() const { return matcher_->size(); }
   [[nodiscard]] std::size_t unmatched_close_count() const { return matcher_->unmatched_closes(); }
   [[nodiscard]] std::size_t row_count() const { return rows_.size(); }
-  [[nodiscard]] bool has_trades() const { return has_trades_; }
+  /// Whether any trade stands, in memory or not; the book cannot know that itself.
+  bool has_trades = false;
 
   /// Matches are not kept: there is about one a row, and making them again is as quick as reading them.
   void for_each_match(const DailyTable& daily, const std::function<void(const Pairing&)>& visit) const;
@@ -41,6 +63,7 @@ class Book {
     BookState state;
   };
 
+  [[nodiscard]] const BookState& opening_state() const;
   void index_by_name(const DailyTable& daily);
   [[nodiscard]] std::size_t first_changed(std::size_t matched, const DailyTable& daily,
                                           std::span<const Slot> withdrawn) const;
@@ -51,11 +74,12 @@ class Book {
 
   Method method_;
   bool by_name_ = false;
-  bool has_trades_ = false;
+  bool stale_ = false;
   LotPool& pool_;
   std::unique_ptr<Matcher> matcher_;
   std::vector<Slot> rows_;
   std::vector<Saved> saved_;
+  std::unique_ptr<Opening> opening_;
 };
 
 }  // namespace deltamatch

@@ -5,15 +5,42 @@
 
 namespace deltamatch {
 
-DeltaTable::DeltaTable(const Settings& settings, const DailyTable& daily)
-    : settings_(settings), daily_(daily), pools_(kShards) {}
+DeltaTable::DeltaTable(const Settings& settings, const Ledger& ledger)
+    : settings_(settings), daily_(ledger.daily), terms_(ledger.terms), pools_(kShards) {}
 
 DeltaTable::~DeltaTable() = default;
 
-void DeltaTable::queue(const Staged& batch) {
+void DeltaTable::cover_new_keys() {
   books_.resize(daily_.keys.size());
   traded_.resize(books_.size());
   touched_at_.resize(books_.size());
+}
+
+Book& DeltaTable::book_for(KeyId key) {
+  std::unique_ptr<Book>& book = books_[key];
+  if (!book) {
+    std::unique_ptr<LotPool>& pool = pools_[key % kShards];
+    if (!pool) pool = std::make_unique<LotPool>();
+    book = std::make_unique<Book>(settings_.method_for(daily_.keys[key].account), *pool);
+  }
+  return *book;
+}
+
+void DeltaTable::open(KeyId key, Book::Opening opening) {
+  cover_new_keys();
+  if (!traded_[key]) queue_standing_actions(key);
+  Book& book = book_for(key);
+  book.open(daily_, std::move(opening));
+  book.has_trades = terms_[key].trades > 0;
+}
+
+void DeltaTable::rematch(KeyId key) {
+  books_[key]->mark_stale();
+  touch(key);
+}
+
+void DeltaTable::queue(const Staged& batch) {
+  cover_new_keys();
   for (const Move& move : batch.entered) {
     if (!traded_[move.key]) [[unlikely]]
       queue_standing_actions(move.key);
@@ -81,14 +108,10 @@ void DeltaTable::group_moves() {
 }
 
 void DeltaTable::settle_book(const Touched& touched, Trace& trace) {
-  std::unique_ptr<Book>& book = books_[touched.key];
-  if (!book) {
-    std::unique_ptr<LotPool>& pool = pools_[touched.key % kShards];
-    if (!pool) pool = std::make_unique<LotPool>();
-    book = std::make_unique<Book>(settings_.method_for(daily_.keys[touched.key].account), *pool);
-  }
-  book->settle(daily_, entered_by(touched),
-               {grouped_.data() + touched.withdrawn_begin, grouped_.data() + touched.withdrawn_end}, trace);
+  Book& book = book_for(touched.key);
+  book.has_trades = terms_[touched.key].trades > 0;
+  book.settle(daily_, entered_by(touched),
+              {grouped_.data() + touched.withdrawn_begin, grouped_.data() + touched.withdrawn_end}, trace);
 }
 
 void DeltaTable::settle(const Executor& executor, std::vector<LotEvent>* events) {

@@ -20,7 +20,7 @@ using Executor = std::function<void(std::size_t count, const std::function<void(
 /// can queue a whole file and match each book once, whatever order its rows came in.
 class DeltaTable {
  public:
-  DeltaTable(const Settings& settings, const DailyTable& daily);
+  DeltaTable(const Settings& settings, const Ledger& ledger);
   DeltaTable(const DeltaTable&) = delete;
   DeltaTable& operator=(const DeltaTable&) = delete;
   ~DeltaTable();
@@ -30,6 +30,16 @@ class DeltaTable {
   /// Appends each lot's comings and goings to `events`, if given. Without an executor it runs in place.
   void settle(const Executor& executor, std::vector<LotEvent>* events);
   void reload(std::string_view account, std::vector<LotEvent>* events);
+
+  /// For books whose earlier rows are in history. After a second `open`, the rows since are queued, and
+  /// `rematch` has the next settling start the book again.
+  void open(KeyId key, Book::Opening opening);
+  void queue_recalled(Move move) { entered_.push_back(move); }
+  void rematch(KeyId key);
+  [[nodiscard]] std::optional<Place> opened_at(KeyId key) const {
+    return book(key) != nullptr ? book(key)->opened_at() : std::nullopt;
+  }
+  void cut(KeyId key, std::int64_t time) { books_[key]->cut(daily_, time); }
 
   /// Null if no trade ever had this key.
   [[nodiscard]] const Book* book(KeyId key) const {
@@ -60,12 +70,15 @@ class DeltaTable {
   [[nodiscard]] std::span<const Slot> entered_by(const Touched& touched) const {
     return {grouped_.data() + touched.entered_begin, grouped_.data() + touched.entered_end};
   }
+  void cover_new_keys();
+  Book& book_for(KeyId key);
   void group_moves();
   void settle_book(const Touched& touched, Trace& trace);
   void add_work(const Work& more);
 
   const Settings& settings_;
   const DailyTable& daily_;
+  const BookTerms& terms_;
   std::vector<std::unique_ptr<LotPool>> pools_;
   std::vector<std::unique_ptr<Book>> books_;
   /// By key: whether a trade has ever been queued for it.

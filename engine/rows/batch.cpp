@@ -117,11 +117,11 @@ void Batch::derive_ids(Occurrences& seen) {
   unnamed_.clear();
 }
 
-std::vector<Reject> Batch::adopt_columns(NameTable& table) {
+std::vector<Reject> Batch::adopt_columns(NameTable& table, bool strict) {
   std::vector<std::optional<AttributeColumn>> numbers(columns_.size());
   bool unchanged = true;
   for (std::size_t own = 0; own < numbers.size(); ++own) {
-    if (table.size() < kMaxAttributeColumns || table.contains(columns_[own])) {
+    if ((!strict && table.size() < kMaxAttributeColumns) || table.contains(columns_[own])) {
       numbers[own] = static_cast<AttributeColumn>(table.intern(columns_[own]));
     }
     unchanged = unchanged && numbers[own] == own;
@@ -136,7 +136,11 @@ std::vector<Reject> Batch::adopt_columns(NameTable& table) {
     std::optional<Fault> fault;
     renumbered.clear();
     for_each_attribute(packed, [&](AttributeColumn own, std::string_view value) {
-      if (!numbers[own]) fault = too_many_columns(columns_[own]);
+      if (!numbers[own]) {
+        fault = strict ? Fault{columns_[own], std::string(value),
+                               "is not a column of this store, which is strict"}
+                       : too_many_columns(columns_[own]);
+      }
       append_attribute(renumbered, numbers[own].value_or(0), value);
     });
     if (fault) {

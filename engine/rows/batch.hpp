@@ -48,9 +48,9 @@ class Batch {
   /// Must be called on a source's batches in order, before they are prepared.
   void derive_ids(Occurrences& seen);
 
-  /// Renumbers the rows' attributes as `table` has them, adding the columns that it lacks. Rows with a
-  /// column that does not fit are taken out and returned.
-  std::vector<Reject> adopt_columns(NameTable& table);
+  /// Renumbers the rows' attributes as `table` has them, adding the columns that it lacks unless `strict`.
+  /// Rows with a value in a column that is not added are taken out and returned.
+  std::vector<Reject> adopt_columns(NameTable& table, bool strict);
 
   [[nodiscard]] const std::string& source() const { return source_; }
   [[nodiscard]] std::span<Row> rows() { return rows_; }

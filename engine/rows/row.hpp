@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <limits>
@@ -75,6 +76,19 @@ struct alignas(64) Row {
   [[nodiscard]] std::string_view tail_bytes() const;
 };
 static_assert(sizeof(Row) == 64);
+
+/// The latest time and the latest trade date among some rows.
+struct Horizon {
+  std::int64_t time = std::numeric_limits<std::int64_t>::min();
+  std::int64_t date = std::numeric_limits<std::int64_t>::min();
+
+  void include(const Horizon& other) { *this = {std::max(time, other.time), std::max(date, other.date)}; }
+  [[nodiscard]] bool reaches(const Row& row) const {
+    return (row.has_time && row.time <= time) || (row.has_date && row.date <= date);
+  }
+  /// The last place at this time.
+  [[nodiscard]] Place end() const { return time == Place().time ? Place() : Place{time, ~Seq{0}}; }
+};
 
 /// Enough room for the tail of `trade`.
 inline std::size_t tail_bound(const TradeView& trade) {

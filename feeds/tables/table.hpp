@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "deltamatch/snapshot.hpp"
 #include "engine/core.hpp"
 #include "feeds/tables/row_writer.hpp"
 
@@ -48,6 +49,9 @@ class EngineTables {
   Filter filter_;
   std::vector<KeyId> books_;
 };
+
+/// A row for each thing that happened to each trade.
+Table lineage_table(const std::vector<Lineage>& lineages);
 
 Table rejects_table(const std::vector<Reject>& rejects);
 

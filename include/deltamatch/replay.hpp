@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "deltamatch/engine.hpp"
+#include "deltamatch/store.hpp"
 
 namespace deltamatch {
 
@@ -60,5 +61,8 @@ struct ReplaySummary {
 /// one batch. After an `InputError` the rows read until then stay booked, and a second run counts none twice.
 ReplaySummary replay(Engine& engine, const std::vector<std::string>& files,
                      const ReplayOptions& options = {});
+
+/// The same into a store, returning once all is on disk. A crash on the way keeps the first so many rows.
+ReplaySummary replay(Store& store, const std::vector<std::string>& files, const ReplayOptions& options = {});
 
 }  // namespace deltamatch

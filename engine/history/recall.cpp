@@ -1,0 +1,120 @@
+#include "engine/history/recall.hpp"
+
+#include <absl/container/btree_map.h>
+
+namespace deltamatch {
+
+void Recall::take(std::span<const SavedRow> rows, std::vector<Slot>* trades) {
+  Slot trade = 0;
+  for (const SavedRow& saved : rows) {
+    const Slot slot = ledger_.recall(saved);
+    if (!is_edit(saved.row.action)) {
+      trade = slot;
+      if (trades != nullptr) trades->push_back(trade);
+    } else if (saved.trade != 0 && ledger_.lineages.trade_of(slot) == slot) {
+      ledger_.extend_lineage(slot, trade, saved.since);
+    }
+  }
+}
+
+void Recall::by_name(std::string_view name) {
+  for (std::size_t day = 0; day < history_.days(); ++day) {
+    history_.named(day, name, [&](std::span<const SavedRow> rows) { take(rows, nullptr); });
+  }
+}
+
+void Recall::all_rows() {
+  for (std::size_t day = 0; day < history_.days(); ++day) {
+    history_.all(day, [&](std::span<const SavedRow> rows) { take(rows, nullptr); });
+  }
+}
+
+Recall::Holding& Recall::holding_from(KeyId scope, std::size_t day) {
+  Holding& holding = holdings_.try_emplace(scope, Holding{history_.days(), {}}).first->second;
+  for (; holding.first_day > day; --holding.first_day) {
+    history_.held(holding.first_day - 1, ledger_.daily.keys[scope],
+                  [&](std::span<const SavedRow> rows) { take(rows, &holding.trades); });
+  }
+  return holding;
+}
+
+/// One resend is usually the first of a file, so its whole holding comes back in one read.
+void Recall::for_resend(const Row& row, const Batch::Entry& entry) {
+  const char* packed = entry.packed_key.data();
+  const KeyId scope = ledger_.daily.keys.holding(ledger_.daily.keys.intern(take_key(packed)));
+  const std::size_t in_memory = holding_from(scope, history_.days()).first_day;
+  for (std::size_t day = first_day([&](const Horizon& horizon) { return horizon.reaches(row); });
+       day < in_memory; ++day) {
+    if (!history_.may_name(day, row.id())) continue;
+    holding_from(scope, day);
+    return;
+  }
+}
+
+void Recall::for_deciding(Batch& batch) {
+  if (history_.days() == 0) return;
+  const auto rows = batch.rows();
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const Row& row = rows[i];
+    if (is_edit(row.action) || (row.extended && unpack(row, {}).whole_row)) {
+      const TradeView fields = unpack(row, {});
+      by_name(is_edit(row.action) ? fields.target() : fields.id);
+      if (fields.has_own_id()) by_name(fields.id);
+    } else if (horizon_.reaches(row)) {
+      for_resend(row, batch.entries()[i]);
+    }
+  }
+}
+
+void Recall::for_matching(const Staged& batch) {
+  absl::btree_map<KeyId, Place> earliest;
+  const auto reach = [&](KeyId key, Place place) {
+    Place& known = earliest.try_emplace(key, place).first->second;
+    known = std::min(known, place);
+  };
+  for (const auto* moves : {&batch.entered, &batch.entered_actions, &batch.withdrawn}) {
+    for (const Move& move : *moves) {
+      const Row& row = ledger_.daily[move.slot];
+      if (row.time > horizon_.time) continue;
+      if (row.action == Action::kNew) {
+        reach(move.key, row.place());
+        continue;
+      }
+      // A book that did not open from a saved state has no trade this early for the action to act on.
+      ledger_.daily.keys.for_each_in(ledger_.daily.keys.holding(move.key), [&](KeyId key) {
+        if (delta_.opened_at(key)) reach(key, row.place());
+      });
+    }
+  }
+  for (const auto& [key, place] : earliest) rewind(key, place);
+}
+
+void Recall::open_book(KeyId key, const SavedBook& saved) {
+  BookState state = saved.state;
+  for (std::size_t i = 0; i < state.lots.size(); ++i) state.lots[i].slot = ledger_.daily.keep(saved.rows[i]);
+  ledger_.terms.cover_new_keys();
+  delta_.open(key, {std::move(state), saved.last, saved.terms.trades > 0});
+}
+
+void Recall::rewind(KeyId key, Place place) {
+  const Place opened = delta_.opened_at(key).value_or(horizon_.end());
+  if (opened < place || opened <= history_.floor().end()) return;
+  const BookKeys& keys = ledger_.daily.keys;
+  Place last;
+  history_.book_before(keys[key], place, [&](const SavedBook& saved) {
+    open_book(key, saved);
+    last = saved.last;
+  });
+  const std::size_t day = first_day([&](const Horizon& horizon) { return horizon.time >= last.time; });
+  for (const KeyId scope : {keys.holding(key), keys.all_accounts(key)}) {
+    for (const Slot trade : holding_from(scope, day).trades) {
+      const auto [state, cancelled] = ledger_.lineages.standing(trade);
+      const Row& row = ledger_.daily[state];
+      const bool belongs = row.action == Action::kNew ? row.key == key : keys.holding(row.key) == scope;
+      if (!cancelled && belongs && last < row.place()) delta_.queue_recalled({key, state});
+    }
+  }
+  delta_.rematch(key);
+}
+
+}  // namespace deltamatch

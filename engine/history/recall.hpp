@@ -1,0 +1,64 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <span>
+#include <vector>
+
+#include "engine/daily/ledger.hpp"
+#include "engine/delta/delta_table.hpp"
+#include "engine/history/history.hpp"
+
+namespace deltamatch {
+
+/// Brings back into memory just the part of history that a batch needs. The rest of the engine then works as
+/// if those rows had never left, so sealing a day changes no rule.
+class Recall {
+ public:
+  Recall(History& history, Ledger& ledger, DeltaTable& delta)
+      : history_(history),
+        ledger_(ledger),
+        delta_(delta),
+        horizon_(history.days() == 0 ? Horizon() : history.horizon(history.days() - 1)) {}
+
+  /// The trades that the batch's rows might repeat or edit.
+  void for_deciding(Batch& batch);
+  /// The rows of each book that a decided batch reaches back into.
+  void for_matching(const Staged& batch);
+
+  void by_name(std::string_view name);
+  /// Opens the book from before `place`. The next settling matches it again.
+  void rewind(KeyId key, Place place);
+  void all_rows();
+
+  /// Opens the book from a saved state.
+  void open_book(KeyId key, const SavedBook& saved);
+
+  [[nodiscard]] const Horizon& horizon() const { return horizon_; }
+
+ private:
+  struct Holding {
+    /// It is in memory from this day on.
+    std::size_t first_day;
+    std::vector<Slot> trades;
+  };
+
+  template <class Reaches>
+  [[nodiscard]] std::size_t first_day(Reaches reaches) const {
+    std::size_t day = history_.days();
+    while (day > 0 && reaches(history_.horizon(day - 1))) --day;
+    return day;
+  }
+
+  Holding& holding_from(KeyId scope, std::size_t day);
+  void for_resend(const Row& row, const Batch::Entry& entry);
+  void take(std::span<const SavedRow> rows, std::vector<Slot>* trades);
+
+  History& history_;
+  Ledger& ledger_;
+  DeltaTable& delta_;
+  Horizon horizon_;
+  absl::flat_hash_map<KeyId, Holding> holdings_;
+};
+
+}  // namespace deltamatch

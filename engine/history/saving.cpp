@@ -1,0 +1,117 @@
+#include "engine/history/saving.hpp"
+
+#include <algorithm>
+
+#include "engine/queries.hpp"
+
+namespace deltamatch {
+namespace {
+
+SavedRow save_row(const DailyTable& daily, Slot slot) {
+  const Row& row = daily[slot];
+  return {row, daily.keys[row.key], daily.sources[row.source], row.tail_bytes().size()};
+}
+
+SavedRow save_binding(const DailyTable& daily, const Binding& binding) {
+  SavedRow saved = save_row(daily, binding.edit);
+  saved.trade = binding.trade ? daily[*binding.trade].seq : 0;
+  saved.since = binding.since;
+  return saved;
+}
+
+}  // namespace
+
+void save_batch(const Core& core, Seq before, absl::FunctionRef<void(const SavedRow&)> take) {
+  const DailyTable& daily = core.daily();
+  std::span<const Binding> bindings = core.ledger().staged().bindings;
+  daily.for_each_received(before, daily.version(), [&](Slot slot) {
+    if (bindings.empty() || bindings.front().edit != slot || bindings.front().since != daily[slot].seq)
+      take(save_row(daily, slot));
+    for (; !bindings.empty() && bindings.front().since == daily[slot].seq; bindings = bindings.subspan(1)) {
+      take(save_binding(daily, bindings.front()));
+    }
+  });
+}
+
+void save_books(const Core& core, absl::FunctionRef<void(const SavedBook&)> take) {
+  const DailyTable& daily = core.daily();
+  const BookTerms& terms = core.ledger().terms;
+  SavedBook saved;
+  for (const KeyId key : keys_in_order(daily.keys, {}, [&](KeyId one) {
+         return core.delta().book(one) != nullptr || terms.says_anything(one);
+       })) {
+    const Book* book = core.delta().book(key);
+    saved.key = daily.keys[key];
+    saved.terms = terms[key];
+    // A book that was cut to an earlier time may have had no trades by then.
+    if (book != nullptr && !book->has_trades) saved.terms.trades = 0;
+    saved.magnification = terms.magnification_if_any(key);
+    saved.is_book = book != nullptr;
+    saved.state = book != nullptr ? book->state(daily) : BookState();
+    saved.rows.clear();
+    for (const Lot& lot : saved.state.lots) saved.rows.push_back(save_row(daily, lot.slot));
+    saved.opened = core.delta().opened_at(key).value_or(core.sealed_horizon().end());
+    saved.last = book != nullptr ? std::max(saved.opened, book->last_place(daily)) : Place();
+    take(saved);
+  }
+}
+
+std::vector<SavedRow> save_pending(const Core& core) {
+  std::vector<SavedRow> rows;
+  for (const Slot edit : core.pending()) rows.push_back(save_row(core.daily(), edit));
+  return rows;
+}
+
+Day::Day(const Core& core, Seq after) : core_(core) {
+  const Ledger& ledger = core.ledger();
+  const DailyTable& daily = ledger.daily;
+  daily.for_each_received(after, daily.version(), [&](Slot slot) {
+    if (ledger.lineages.trade_of(slot) == slot) file(slot, after);
+  });
+  for (const auto& [seq, slot] : daily.recalled()) {
+    const auto edits = ledger.lineages.edits(slot);
+    if ((!edits.empty() && edits.back().since > after) || ledger.dropped_since(slot) > after)
+      file(slot, after);
+  }
+  std::vector<std::uint32_t> ranks(daily.keys.size());
+  std::uint32_t rank = 0;
+  for (const KeyId key : keys_in_order(daily.keys, {}, [](KeyId) { return true; })) ranks[key] = rank++;
+  std::ranges::sort(
+      filed_, {}, [&](const auto& entry) { return std::uint64_t{ranks[entry.first]} << 32 | entry.second; });
+  filed_.erase(std::unique(filed_.begin(), filed_.end()), filed_.end());
+}
+
+void Day::file(Slot first, Seq after) {
+  const DailyTable& daily = core_.daily();
+  const auto file_state = [&](Slot state) {
+    filed_.emplace_back(daily.keys.holding(daily[state].key), first);
+    if (!is_edit(daily[state].action)) horizon.include({daily[state].time, daily[state].date});
+  };
+  file_state(first);
+  if (!is_edit(daily[first].action) && daily[first].seq > after)
+    earliest = std::min(earliest, daily[first].time);
+  Slot before = first;
+  for (const auto& bound : core_.ledger().lineages.edits(first)) {
+    file_state(bound.state);
+    if (bound.since > after) earliest = std::min({earliest, daily[before].time, daily[bound.state].time});
+    before = bound.state;
+  }
+}
+
+void Day::save(absl::FunctionRef<void(const BookKey&, std::span<const SavedRow>)> take) const {
+  const DailyTable& daily = core_.daily();
+  std::vector<SavedRow> lineage;
+  for (std::size_t at = 0; at < filed_.size(); ++at) {
+    if (at + 16 < filed_.size()) {
+      prefetch(&daily[filed_[at + 16].second]);
+      prefetch(daily[filed_[at + 8].second].tail);
+    }
+    const auto [holding, first] = filed_[at];
+    lineage.assign(1, save_binding(daily, {first, std::nullopt, core_.ledger().dropped_since(first)}));
+    for (const auto& bound : core_.ledger().lineages.edits(first))
+      lineage.push_back(save_binding(daily, {bound.edit, first, bound.since}));
+    take(daily.keys[holding], lineage);
+  }
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <span>
+#include <vector>
+
+#include "engine/core.hpp"
+#include "engine/history/saved.hpp"
+
+/// Takes saved values out of an engine.
+namespace deltamatch {
+
+/// What a journal must hold of a prepared batch, which began after version `before`, in the order to play it.
+void save_batch(const Core& core, Seq before, absl::FunctionRef<void(const SavedRow&)> take);
+
+/// Each key that has anything to keep, in order. The engine is settled.
+void save_books(const Core& core, absl::FunctionRef<void(const SavedBook&)> take);
+
+std::vector<SavedRow> save_pending(const Core& core);
+
+/// The trades booked or edited after a version, and the edits that found none, by holding.
+class Day {
+ public:
+  Day(const Core& core, Seq after);
+
+  /// A trade comes under each holding that it has been in.
+  void save(absl::FunctionRef<void(const BookKey& holding, std::span<const SavedRow> lineage)> take) const;
+
+  /// Over every state of those trades.
+  Horizon horizon;
+  /// The earliest time at which the day changed any book.
+  std::int64_t earliest = std::numeric_limits<std::int64_t>::max();
+
+ private:
+  void file(Slot first, Seq after);
+
+  const Core& core_;
+  /// (holding, first row).
+  std::vector<std::pair<KeyId, Slot>> filed_;
+};
+
+}  // namespace deltamatch

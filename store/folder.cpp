@@ -1,0 +1,112 @@
+#include "store/folder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "store/journal.hpp"
+
+namespace deltamatch {
+namespace {
+
+std::unique_ptr<File> lock(FileSystem& files, const Path& folder) {
+  auto held = files.lock(folder / kLockName);
+  if (!held) throw StoreError(printable(folder.string()) + " is locked: another process is writing to it");
+  return held;
+}
+
+void require_same_method(std::string_view whose, Method stored, Method given) {
+  if (stored == given) return;
+  throw StoreError(fmt::format("the store's method{} is {}, not {}: it was fixed when the store was made",
+                               whose, to_string(stored), to_string(given)));
+}
+
+/// Returns whether the manifest changed.
+bool take_in(const StoreOptions& options, Manifest& manifest) {
+  const auto adjustable = [&] {
+    return std::tuple(manifest.settings.multipliers.size(), manifest.strict, manifest.retention_days,
+                      manifest.set_aside_days);
+  };
+  const auto before = adjustable();
+  Settings& settings = manifest.settings;
+  require_same_method("", settings.method, options.method.value_or(settings.method));
+  for (const auto& [account, method] : options.account_methods)
+    require_same_method(" for " + in_quotes(account), settings.method_for(account), method);
+  for (const auto& [pattern, multiplier] : options.multipliers) {
+    const Decimal stored = settings.multipliers.emplace(pattern, multiplier).first->second;
+    if (stored != multiplier) {
+      throw StoreError(fmt::format("the store's multiplier for {} is {}, not {}", in_quotes(pattern),
+                                   stored.to_string(), multiplier.to_string()));
+    }
+  }
+  const Engine checks_multipliers(settings);
+  const auto set_days = [](const std::optional<std::chrono::days>& given, std::uint64_t& days) {
+    if (!given) return;
+    if (given->count() < 0 || given->count() > kMostDaysKept)
+      throw StoreError(fmt::format("days to keep must be from 0 to {}", kMostDaysKept));
+    days = static_cast<std::uint64_t>(given->count());
+  };
+  set_days(options.retention, manifest.retention_days);
+  set_days(options.set_aside, manifest.set_aside_days);
+  manifest.strict = options.strict.value_or(manifest.strict);
+  return adjustable() != before;
+}
+
+}  // namespace
+
+std::unique_ptr<File> claim_new_folder(FileSystem& files, const Path& folder) {
+  const auto require_empty = [&] {
+    for (const std::string& name : files.list(folder)) {
+      // An earlier attempt to make a store may have left these.
+      if (name == kLockName || name == "lost+found" ||
+          name == std::string(kManifestName).append(kDraftSuffix))
+        continue;
+      if (name.starts_with(Manifest().journal_name()) &&
+          files.open(folder / name, FileSystem::Mode::kRead)->size() <= kHeaderSize)
+        continue;
+      throw StoreError(fmt::format("cannot make a store in {}: it is not empty ({} is there)",
+                                   printable(folder.string()), printable(name)));
+    }
+  };
+  require_empty();
+  files.make_folder(folder);
+  files.sync_folder(folder / "..");
+  auto held = lock(files, folder);
+  require_empty();
+  return held;
+}
+
+std::unique_ptr<File> claim_store(FileSystem& files, const Path& folder, const StoreOptions& options) {
+  if (files.open(folder / kManifestName, FileSystem::Mode::kRead)) {
+    auto held = lock(files, folder);
+    // The last writer may have died between replacing the manifest and making that last.
+    files.sync_folder(folder);
+    if (auto manifest = read_manifest(files, folder); manifest && take_in(options, *manifest))
+      write_manifest(files, folder, *manifest);
+    return held;
+  }
+  if (!options.create) throw StoreError(printable(folder.string()) + " is not a store: it has no manifest");
+  Manifest manifest;
+  manifest.id = Manifest::new_id();
+  manifest.settings = {options.method.value_or(Method::kFifo), options.account_methods, {}};
+  take_in(options, manifest);
+  auto held = claim_new_folder(files, folder);
+  JournalWriter::create(files, folder, manifest);
+  write_manifest(files, folder, manifest);
+  return held;
+}
+
+void tidy(FileSystem& files, const Path& folder, const Manifest& manifest, std::int64_t now) {
+  for (const std::string& name : files.list(folder)) {
+    if (name == manifest.journal_name() ||
+        std::ranges::count(manifest.days, name, &Manifest::SealedDay::file) > 0)
+      continue;
+    if (name.ends_with(kDraftSuffix) || (name.starts_with("journal-") && name < manifest.journal_name())) {
+      files.remove(folder / name);
+    } else if (name.starts_with("day-") || name.starts_with("base-") || name.starts_with("journal-")) {
+      files.rename(folder / name, set_aside_path(files, folder, name, now));
+    }
+  }
+}
+
+}  // namespace deltamatch

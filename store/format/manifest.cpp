@@ -1,0 +1,67 @@
+#include "store/format/manifest.hpp"
+
+#include <fmt/format.h>
+
+#include <random>
+
+#include "store/format/bytes.hpp"
+#include "store/format/frames.hpp"
+
+namespace deltamatch {
+namespace {
+
+template <class Codec, class AnyManifest>
+void layout(Codec& codec, AnyManifest& manifest) {
+  const auto horizon = [&](auto& value) {
+    codec.number(value.time);
+    codec.number(value.date);
+  };
+  codec.text(manifest.id);
+  codec.number(manifest.settings.method);
+  codec.map(manifest.settings.account_methods, [&](auto& method) { codec.number(method); });
+  codec.map(manifest.settings.multipliers, [&](auto& multiplier) { codec.decimal(multiplier); });
+  codec.number(manifest.strict);
+  codec.number(manifest.retention_days);
+  codec.number(manifest.set_aside_days);
+  codec.list(manifest.columns, [&](auto& name) { codec.text(name); });
+  codec.list(manifest.days, [&](auto& day) {
+    codec.text(day.file);
+    codec.number(day.after);
+    codec.number(day.last);
+    codec.number(day.sealed_at);
+    horizon(day.horizon);
+    codec.number(day.earliest);
+  });
+  codec.number(manifest.oldest_version);
+  horizon(manifest.floor);
+}
+
+}  // namespace
+
+std::string Manifest::numbered(std::string_view kind, Seq version) {
+  return fmt::format("{}-{:012}", kind, version);
+}
+
+std::string Manifest::new_id() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+}
+
+std::optional<Manifest> read_manifest(FileSystem& files, const Path& folder) {
+  if (!files.open(folder / kManifestName, FileSystem::Mode::kRead)) return std::nullopt;
+  const std::string bytes = FrameReader(files, folder / kManifestName, FileKind::kManifest).read(kHeaderSize);
+  Decoder in(bytes);
+  Manifest manifest;
+  layout(in, manifest);
+  return manifest;
+}
+
+void write_manifest(FileSystem& files, const Path& folder, const Manifest& manifest) {
+  Encoder out;
+  layout(out, manifest);
+  FrameWriter file(files, folder / kManifestName, FileKind::kManifest);
+  file.add(out.bytes);
+  file.publish();
+}
+
+}  // namespace deltamatch

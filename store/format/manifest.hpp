@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "deltamatch/settings.hpp"
+#include "engine/rows/row.hpp"
+#include "store/file_system.hpp"
+
+namespace deltamatch {
+
+constexpr const char* kManifestName = "manifest";
+constexpr const char* kLockName = "lock";
+constexpr const char* kHeadName = "head";
+constexpr const char* kCheckpointName = "checkpoint";
+constexpr const char* kSetAsideName = "set-aside";
+
+/// A century, which nanoseconds can still count back.
+constexpr std::int64_t kMostDaysKept = 36'500;
+
+/// Says which files are the store. Replacing it is the one step at which a roll or a vacuum takes effect.
+struct Manifest {
+  struct SealedDay {
+    std::string file;
+    /// It has the versions after `after`, up to `last`, which is its roll's.
+    Seq after = 0;
+    Seq last = 0;
+    std::int64_t sealed_at = 0;
+    Horizon horizon;
+    /// The earliest trade time at which it changed any book.
+    std::int64_t earliest = 0;
+
+    [[nodiscard]] bool is_base() const { return after == last; }
+  };
+
+  std::string id;
+  Settings settings;
+  bool strict = false;
+  std::uint64_t retention_days = 30;
+  std::uint64_t set_aside_days = 7;
+  /// The attribute columns at the last roll.
+  std::vector<std::string> columns;
+
+  /// Oldest first. After a vacuum, the one that ends at `oldest_version` is the **base**: it has books and no
+  /// rows. Any before it are past retention, and stay only because they hold rows later than `floor`.
+  std::vector<SealedDay> days;
+  Seq oldest_version = 0;
+  Horizon floor;
+
+  [[nodiscard]] Seq sealed_version() const { return days.empty() ? 0 : days.back().last; }
+  [[nodiscard]] std::string journal_name() const { return numbered("journal", sealed_version()); }
+
+  static std::string numbered(std::string_view kind, Seq version);
+  static std::string new_id();
+};
+
+/// Nothing if there is none.
+std::optional<Manifest> read_manifest(FileSystem& files, const Path& folder);
+void write_manifest(FileSystem& files, const Path& folder, const Manifest& manifest);
+
+}  // namespace deltamatch

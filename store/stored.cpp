@@ -1,0 +1,190 @@
+#include "store/stored.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "store/format/checkpoint.hpp"
+
+namespace deltamatch {
+namespace {
+
+/// The history of an engine that started from a checkpoint: any need of it ends that attempt.
+class RowsNotLoaded final : public History {
+ public:
+  struct Needed : std::exception {};
+
+  explicit RowsNotLoaded(std::int64_t latest_time) : latest_time_(latest_time) {}
+
+  [[nodiscard]] std::size_t days() const override { return 1; }
+  [[nodiscard]] Horizon horizon(std::size_t /*day*/) const override { return {.time = latest_time_}; }
+  [[nodiscard]] Horizon floor() const override { return {}; }
+  bool may_name(std::size_t /*day*/, std::string_view /*name*/) override { throw Needed(); }
+  void named(std::size_t /*day*/, std::string_view /*name*/, Rows /*take*/) override { throw Needed(); }
+  void held(std::size_t /*day*/, const BookKey& /*holding*/, Rows /*take*/) override { throw Needed(); }
+  void all(std::size_t /*day*/, Rows /*take*/) override { throw Needed(); }
+  void book_before(const BookKey& /*key*/, Place /*place*/, SavedBooks::Take /*take*/) override {
+    throw Needed();
+  }
+
+ private:
+  std::int64_t latest_time_;
+};
+
+std::string time_text(std::int64_t time) {
+  return to_string(Time(std::chrono::nanoseconds(time)));
+}
+
+}  // namespace
+
+Stored::Stored(FileSystem& file_system, Path store_folder, bool is_writer)
+    : files(file_system), folder(std::move(store_folder)) {
+  const auto current = [&] {
+    auto found = read_manifest(files, folder);
+    if (!found) throw StoreError(printable(folder.string()) + " is not a store: it has no manifest");
+    return std::move(*found);
+  };
+  for (manifest = current();;) {
+    try {
+      open_files(is_writer);
+      break;
+    } catch (const StoreError&) {
+      // A roll or a vacuum may have removed a file just after the manifest was read.
+      const Manifest before = std::exchange(manifest, current());
+      if (before.sealed_version() == manifest.sealed_version() &&
+          before.oldest_version == manifest.oldest_version && before.floor.time == manifest.floor.time) {
+        throw;
+      }
+    }
+  }
+  if (!journal->notice.empty()) notices.push_back(journal->notice);
+}
+
+void Stored::open_files(bool is_writer) {
+  day_files.clear();
+  for (const Manifest::SealedDay& day : manifest.days)
+    day_files.push_back(std::make_unique<DayFile>(files, folder / day.file));
+  journal.emplace(files, folder, manifest, is_writer);
+}
+
+Seq Stored::resolve(const When& when) {
+  if (when.version && when.as_of) throw StoreError("give a version or a commit time, not both");
+  if (when.until && when.until->time_since_epoch().count() < manifest.floor.time) {
+    throw StoreError(fmt::format("{} is before what the store keeps: rows up to {} were vacuumed",
+                                 to_string(*when.until), time_text(manifest.floor.time)));
+  }
+  std::optional<Seq> version = when.version;
+  if (when.as_of) {
+    const std::int64_t time = when.as_of->time_since_epoch().count();
+    const auto day = std::ranges::find_if(manifest.days, [&](const Manifest::SealedDay& one) {
+      return one.sealed_at > time && (one.is_base() || one.after >= manifest.oldest_version);
+    });
+    if (day != manifest.days.end() && day->is_base()) {
+      throw StoreError(fmt::format("{} was vacuumed: the oldest commit time kept is {}",
+                                   to_string(*when.as_of), time_text(day->sealed_at)));
+    }
+    const bool today = day == manifest.days.end();
+    version = today ? manifest.sealed_version() : day->after;
+    for (const Commit& commit :
+         today ? journal->commits
+               : day_files[static_cast<std::size_t>(day - manifest.days.begin())]->contents().commits) {
+      if (commit.time <= time) version = commit.version;
+    }
+  }
+  if (!when.version || *when.version > journal->version) journal->require_whole();
+  if (version > journal->version)
+    throw StoreError(fmt::format("there is no version {} yet: the latest is {}", *version, journal->version));
+  if (version && *version < manifest.oldest_version) {
+    throw StoreError(
+        fmt::format("version {} was vacuumed: the oldest kept is {}", *version, manifest.oldest_version));
+  }
+  return version.value_or(journal->version);
+}
+
+std::size_t Stored::days_before(Seq version) const {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(manifest.days, [&](const auto& day) { return day.last <= version; }));
+}
+
+void Stored::read_batches(std::size_t days, Seq version, TakeBatch take) {
+  const auto take_up_to_version = [&](const Commit& commit, std::span<const SavedRow> rows) {
+    if (commit.version <= version) return take(commit, rows);
+    // A position belongs to its whole batch.
+    const auto past =
+        std::ranges::find_if(rows, [&](const SavedRow& row) { return row.version() > version; });
+    if (past != rows.begin()) take({version, commit.time, commit.new_columns, {}}, {rows.begin(), past});
+  };
+  if (days == manifest.days.size()) return journal->read(kHeaderSize, version, take_up_to_version);
+  if (version > manifest.days[days].after)
+    deltamatch::read_batches(*day_files[days], manifest.days[days], version, take_up_to_version);
+}
+
+Positions Stored::positions() {
+  Positions positions = day_files.empty() ? Positions() : day_files.back()->contents().positions;
+  for (const Commit& commit : journal->commits) {
+    for (const auto& [source, position] : commit.positions) positions[source] = position;
+  }
+  return positions;
+}
+
+/// Every version has the latest columns, and reads those that came after it as empty.
+std::unique_ptr<Loaded> Stored::start(Seq version, std::unique_ptr<History> history) {
+  auto loaded = std::make_unique<Loaded>(Loaded{std::move(history), Engine(manifest.settings)});
+  Core& core = loaded->core();
+  core.start_after(version, *loaded->history);
+  core.set_strict(manifest.strict);
+  for (const std::string& column : manifest.columns) core.add_column(column);
+  for (const Commit& commit : journal->commits) {
+    for (const std::string& column : commit.new_columns) core.add_column(column);
+  }
+  return loaded;
+}
+
+std::unique_ptr<Loaded> Stored::load(Seq version, bool from_batches) {
+  const std::size_t days = days_before(from_batches ? version - 1 : version);
+  const Seq opening = days == 0 ? 0 : manifest.days[days - 1].last;
+  auto loaded = start(opening, std::make_unique<SealedDays>(manifest, day_files, days));
+  Core& core = loaded->core();
+  if (days > 0) day_files[days - 1]->contents().closing.restore(day_files[days - 1]->file, core);
+  core.expect(version - opening);
+  read_batches(days, version, [&](const Commit& commit, std::span<const SavedRow> rows) {
+    core.play(rows, commit.version);
+  });
+  core.settle();
+  return loaded;
+}
+
+std::unique_ptr<Loaded> Stored::load_checkpoint() {
+  if (!files.open(folder / kCheckpointName, FileSystem::Mode::kRead)) return nullptr;
+  FrameReader file(files, folder / kCheckpointName, FileKind::kCheckpoint);
+  const std::string bytes = file.read_contents();
+  Decoder in(bytes);
+  Checkpoint checkpoint;
+  Checkpoint::layout(in, checkpoint);
+  if (checkpoint.store_id != manifest.id || checkpoint.sealed_version != manifest.sealed_version() ||
+      journal->version_at(checkpoint.journal_size) != checkpoint.version) {
+    return nullptr;
+  }
+  auto loaded = start(checkpoint.version, std::make_unique<RowsNotLoaded>(checkpoint.latest_time));
+  loaded->from_checkpoint = true;
+  Core& core = loaded->core();
+  checkpoint.books.restore(file, core);
+  journal->read(
+      checkpoint.journal_size, journal->version,
+      [&](const Commit& commit, std::span<const SavedRow> rows) { core.play(rows, commit.version); });
+  core.settle();
+  return loaded;
+}
+
+std::unique_ptr<Loaded> Stored::load_books() {
+  try {
+    if (auto loaded = load_checkpoint()) return loaded;
+  } catch (const StoreError& error) {
+    notices.push_back(std::string(error.what()) + "; the journal is read in its place");
+  } catch (const RowsNotLoaded::Needed&) {
+    // An edit or a late trade after the checkpoint reaches back before it.
+  }
+  return load(journal->version);
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,92 @@
+#include "store/vacuum.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "engine/queries.hpp"
+
+namespace deltamatch {
+namespace {
+
+constexpr std::int64_t kNanosPerDay = std::chrono::nanoseconds(std::chrono::days(1)).count();
+
+std::int64_t days_ago(std::int64_t now, std::uint64_t days) {
+  return now - static_cast<std::int64_t>(days) * kNanosPerDay;
+}
+
+/// A file's name there starts with the time at which it was set aside.
+std::vector<std::string> long_set_aside(FileSystem& files, const Path& folder, const Manifest& manifest,
+                                        std::int64_t now) {
+  std::vector<std::string> names = files.list(folder / kSetAsideName);
+  std::erase_if(names, [&](const std::string& name) {
+    std::int64_t since = 0;
+    const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), since);
+    return error != std::errc() || *end != '-' || since > days_ago(now, manifest.set_aside_days);
+  });
+  return names;
+}
+
+}  // namespace
+
+VacuumPlan::VacuumPlan(Stored& stored, std::int64_t earliest_today, std::int64_t now)
+    : next_(stored.manifest) {
+  outcome.deleted = long_set_aside(stored.files, stored.folder, next_, now);
+  outcome.oldest_version = next_.oldest_version;
+  const std::vector<Manifest::SealedDay>& days = stored.manifest.days;
+  const std::int64_t limit = days_ago(now, next_.retention_days);
+  const auto kept = std::ranges::find_if(
+      days, [&](const auto& day) { return day.sealed_at > limit && day.last > next_.oldest_version; });
+  if (kept == days.begin()) return;
+
+  std::int64_t highest_floor = std::min(limit, earliest_today - 1);
+  for (auto day = kept; day != days.end(); ++day) highest_floor = std::min(highest_floor, day->earliest - 1);
+  const Manifest::SealedDay& newest = *(kept - 1);
+  base_ = {Manifest::numbered("base", newest.last), newest.last, newest.last, newest.sealed_at, {}, 0};
+  next_.days.clear();
+  for (auto day = days.begin(); day != kept; ++day) {
+    if (day->is_base()) {
+      outcome.set_aside.push_back(day->file);
+    } else if (day->horizon.time <= highest_floor && day->horizon.date < limit / kNanosPerDay) {
+      next_.floor.include(day->horizon);
+      outcome.set_aside.push_back(day->file);
+      forgets_rows_ = true;
+    } else {
+      next_.days.push_back(*day);
+    }
+  }
+  if (!forgets_rows_) {
+    outcome.set_aside.clear();
+    return;
+  }
+
+  // A base may replace one at the same version, and always leaves fewer days before it.
+  base_.file += '-' + std::to_string(next_.days.size());
+  base_.horizon = next_.floor;
+  next_.days.push_back(base_);
+  next_.days.insert(next_.days.end(), kept, days.end());
+  outcome.oldest_version = next_.oldest_version = base_.last;
+  if (next_.set_aside_days == 0)
+    outcome.deleted.insert(outcome.deleted.end(), outcome.set_aside.begin(), outcome.set_aside.end());
+}
+
+void VacuumPlan::replace_manifest(Stored& stored) const {
+  const auto loaded = stored.load(base_.last);
+  Core& core = loaded->core();
+  DayFile& closed = *stored.day_files[stored.days_before(base_.last) - 1];
+  FrameWriter file(stored.files, stored.folder / base_.file, FileKind::kDay);
+  DayContents contents;
+  contents.positions = closed.contents().positions;
+  contents.closing = closed.contents().closing.copy(closed.file, file);
+  core.cut_at(next_.floor.time, keys_in_order(core.daily().keys, {},
+                                              [&](KeyId key) { return core.delta().book(key) != nullptr; }));
+  contents.at_floor = SavedBooks::write(core, file);
+  contents.finish(file);
+  write_manifest(stored.files, stored.folder, next_);
+}
+
+void delete_set_aside(FileSystem& files, const Path& folder, const Manifest& manifest, std::int64_t now) {
+  for (const std::string& name : long_set_aside(files, folder, manifest, now))
+    files.remove(folder / kSetAsideName / name);
+}
+
+}  // namespace deltamatch

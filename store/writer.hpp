@@ -1,0 +1,88 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "store/stored.hpp"
+
+namespace deltamatch {
+
+/// What is behind a `Store`. All but `submit` must be called through `exclusively`.
+class Writer {
+ public:
+  Writer(const Path& folder, StoreOptions options);
+
+  Receipt submit(std::span<const Trade> batch, const std::optional<SourcePosition>& position);
+
+  /// Runs `step` with the store to itself, unless the store has failed.
+  template <class Step>
+  auto exclusively(Step step) {
+    const std::lock_guard lock(writing_);
+    require_sound();
+    return step();
+  }
+
+  /// Books a batch, which is neither durable nor matched until `commit`.
+  Receipt book(Batch& batch);
+  void commit(const Executor& executor = {});
+  void checkpoint();
+  Seq roll();
+  Vacuumed vacuum(bool dry_run);
+
+  /// It may have only the books.
+  [[nodiscard]] Engine& engine() { return loaded_->engine; }
+  /// With today's rows, which telling a duplicate needs. They are loaded on first use.
+  Core& core();
+
+  /// Memory may be ahead of the disk after a failure, so nothing more is taken or shown.
+  template <class Step>
+  auto or_fail(Step step) {
+    require_sound();
+    try {
+      return step();
+    } catch (const std::exception& error) {
+      failure_ = error.what();
+      throw;
+    }
+  }
+
+  Positions positions;
+  std::vector<std::string> notices;
+
+ private:
+  struct Request {
+    std::span<const Trade> batch;
+    const std::optional<SourcePosition>& position;
+    std::optional<Receipt> receipt;
+  };
+
+  void require_sound() const;
+  void open(bool with_rows);
+  void serve_waiting();
+  /// Journals and applies the batch that the engine has just prepared.
+  void record(const std::optional<SourcePosition>& position);
+  Commit next_commit(Seq version);
+  std::int64_t now();
+
+  FileSystem& files_;
+  Path folder_;
+  std::function<Time()> clock_;
+  std::unique_ptr<File> lock_;
+  std::unique_ptr<Stored> stored_;
+  std::unique_ptr<Loaded> loaded_;
+  std::optional<JournalWriter> journal_;
+  /// Today's.
+  std::vector<Commit> commits_;
+  std::size_t columns_recorded_ = 0;
+  std::uint64_t checkpointed_size_ = 0;
+  std::int64_t last_time_ = 0;
+  std::string failure_;
+
+  std::mutex writing_;
+  std::mutex queueing_;
+  std::vector<Request*> waiting_;
+};
+
+Writer& writer_of(Store& store);
+
+}  // namespace deltamatch
