@@ -8,5 +8,5 @@ deltamatch_library(engine
   rows/arena.cpp rows/attributes.cpp rows/batch.cpp rows/row.cpp rows/text.cpp rows/trade_view.cpp
   rows/validation.cpp)
 target_link_libraries(deltamatch_engine PRIVATE
-  absl::btree absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::str_format
+  absl::btree absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::str_format absl::strings
   $<BUILD_INTERFACE:Boost::headers>)

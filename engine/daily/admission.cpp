@@ -16,7 +16,7 @@ bool same_figures(const TradeView& resent, const TradeView& booked) {
 
 /// A part-used lot has only a share of its trade's fee.
 bool same_fee(const TradeView& resent, const TradeView& booked) {
-  return !resent.fee || resent.fee == booked.fee || resent.quantity != booked.quantity;
+  return !resent.fee || resent.fee == booked.fee || (booked.fee && resent.quantity != booked.quantity);
 }
 
 Fault conflict(const TradeView& resent, const TradeView& booked, Seq seq) {

@@ -108,14 +108,19 @@ std::optional<Fault> BookTerms::check_action(const Row& action, const Row* repla
   return no_headroom(action.action == Action::kSplit ? "ratio" : "price");
 }
 
-std::optional<Fault> BookTerms::check_amended(const Row& before, const Row& after,
-                                              bool multiplier_given) const {
+std::optional<Fault> BookTerms::check_amended(const Row& before, const Row& after, bool multiplier_given) {
   if (after.action != Action::kNew) return check_action(after, &before);
+  // A trade that moves must fit where it goes. One that stays may differ, so that a book can be mended a
+  // trade at a time.
   const Terms& terms = terms_[after.key];
-  if (!multiplier_given && after.key != before.key && terms.trades > 0 &&
-      after.multiplier() != terms.multiplier) {
-    return other_multiplier(after.multiplier(), terms.multiplier);
+  if (!multiplier_given && after.key != before.key) {
+    const bool same_symbol = daily_.keys.all_accounts(after.key) == daily_.keys.all_accounts(before.key);
+    const auto configured = same_symbol ? std::nullopt : configured_multiplier(after.key);
+    const Decimal expected = terms.trades > 0 ? terms.multiplier : configured.value_or(after.multiplier());
+    if (after.multiplier() != expected) return other_multiplier(after.multiplier(), expected);
   }
+  if (terms.holding != terms_[before.key].holding && mixes_currencies(after.key))
+    return mixed_currency(daily_.keys[after.key]);
   return check_limits(after, after.multiplier());
 }
 

@@ -56,7 +56,7 @@ class BookTerms {
   /// For a split or an expiry, which takes the place of `replaced` if there is one.
   [[nodiscard]] std::optional<Fault> check_action(const Row& action, const Row* replaced) const;
   [[nodiscard]] std::optional<Fault> check_amended(const Row& before, const Row& after,
-                                                   bool multiplier_given) const;
+                                                   bool multiplier_given);
 
   void enter(const Row& row) {
     if (row.action != Action::kNew) [[unlikely]]

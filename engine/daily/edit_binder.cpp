@@ -125,7 +125,8 @@ void EditBinder::bind(Slot edit, Slot trade) {
   following_.insert(following_.end(), taken_.rbegin(), taken_.rend());
   taken_.clear();
 
-  if (facets_differ(ledger_.daily.view(before), ledger_.daily.view(ledger_.lineages.standing(trade).state))) {
+  if (ledger_.waiting.any_has_demands() &&
+      facets_differ(ledger_.daily.view(before), ledger_.daily.view(ledger_.lineages.standing(trade).state))) {
     ledger_.for_each_name(trade, take);
     ready_.insert(taken_.begin(), taken_.end());
     taken_.clear();

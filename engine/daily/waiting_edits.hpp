@@ -20,6 +20,9 @@ class WaitingEdits {
 
   [[nodiscard]] bool empty() const { return filed_.empty(); }
 
+  /// Whether any might ask more of its trade than a name.
+  [[nodiscard]] bool any_has_demands() const { return masks_used_ > 1; }
+
   void add(Slot edit);
   /// For playing back a decision, which is never undone.
   void remove(Slot edit);

@@ -63,7 +63,7 @@ class IndexedMatcher final : public Matcher {
       if (row.action == Action::kNew) [[likely]] {
         trade(daily, row, leg, trace);
       } else if (row.action == Action::kExpire) {
-        expire(leg, trace);
+        if (is_in_currency(daily, row)) expire(leg, trace);
       } else {
         split(daily, daily.view(slot).ratio.value_or(Ratio{1, 1}), trace);
       }
@@ -193,6 +193,15 @@ class IndexedMatcher final : public Matcher {
       pooled.fee_known = pooled.fee_known || leg.fee_known;
     });
     record(lots.front(), true, trace);
+  }
+
+  /// An expiry that gives a currency has its price and fee in it, and so leaves books in another alone.
+  [[nodiscard]] bool is_in_currency(const DailyTable& daily, const Row& expiry) const {
+    const Lots& lots = open_[0].empty() ? open_[1] : open_[0];
+    if (lots.empty()) return false;
+    const std::string_view given = daily.keys[expiry.key].currency;
+    const std::string_view own = daily.keys[daily[lots.front().slot].key].currency;
+    return given.empty() || own.empty() || given == own;
   }
 
   /// How much of `lots` an expiry of `limit` closes; zero is no limit.

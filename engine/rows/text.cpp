@@ -1,5 +1,6 @@
 #include "engine/rows/text.hpp"
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_format.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -20,6 +21,10 @@ std::string_view trim_edges(std::string_view text) {
     if (text.ends_with(kNoBreakSpace)) text.remove_suffix(kNoBreakSpace.size());
   }
   return text;
+}
+
+bool same_ignoring_case(std::string_view left, std::string_view right) {
+  return absl::EqualsIgnoreCase({left.data(), left.size()}, {right.data(), right.size()});
 }
 
 std::string printable(std::string_view text) {

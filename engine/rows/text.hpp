@@ -19,6 +19,8 @@ inline std::string_view trim(std::string_view text) {
   return text.empty() || (ordinary(text.front()) && ordinary(text.back())) ? text : trim_edges(text);
 }
 
+bool same_ignoring_case(std::string_view left, std::string_view right);
+
 /// For a terminal or a log: control characters become `\xNN`.
 std::string printable(std::string_view text);
 

@@ -207,15 +207,15 @@ std::unique_ptr<FileBytes> open_file(const std::string& path) {
 }
 
 std::unique_ptr<ByteSource> open_text(ByteSource& bytes, const std::string& encoding) {
-  auto text = std::make_unique<Peeked>(bytes);
-  const auto through = [&](std::unique_ptr<ByteSource> layer) {
+  const auto text_of = [](std::unique_ptr<ByteSource> layer) {
     ByteSource& source = *layer;
-    text = std::make_unique<Peeked>(source, std::move(layer));
+    return std::make_unique<Peeked>(source, std::move(layer));
   };
+  auto text = std::make_unique<Peeked>(bytes);
   if (text->starts_with("\x1F\x8B")) {
-    through(std::make_unique<Gunzip>(std::move(text)));
+    text = text_of(std::make_unique<Gunzip>(std::move(text)));
   } else if (text->starts_with("\x28\xB5\x2F\xFD")) {
-    through(std::make_unique<Unzstd>(std::move(text)));
+    text = text_of(std::make_unique<Unzstd>(std::move(text)));
   }
   if (text->starts_with("PK\x03\x04"sv) || text->starts_with("\xD0\xCF\x11\xE0"sv)) {
     throw InputError("this is a workbook or an archive: save it as CSV");

@@ -29,12 +29,14 @@ struct FileStart {
 };
 
 std::unique_ptr<Format> open_json(const FileStart& start);
+/// For a file whose first line is not JSON, but whose second is.
+std::unique_ptr<Format> open_json_lines(const FileStart& start);
 std::unique_ptr<Format> open_fix(const FileStart& start);
 
 /// Where no line will do as a header, `why_not` says what the likeliest one lacks.
 std::unique_ptr<Format> open_csv(const FileStart& start, std::string& why_not);
 
 /// What a summary should say about how a table of `source` is read.
-std::vector<std::string> notes_on(const Source& source);
+std::vector<std::string> notes_on(const Source& source, const std::vector<std::string_view>& unmet);
 
 }  // namespace deltamatch

@@ -89,6 +89,9 @@ std::optional<Decimal> read_written_number(std::string_view text, DecimalMark ma
   if (text.empty() || text == "--" || text == "-") return std::nullopt;
   std::string_view digits = text;
   const int minuses = undress(digits);
+  if (std::ranges::count(digits, '\'') == 1 && digits.find_first_of(".,") == std::string_view::npos) {
+    throw RowError(column, text, "could be thousands or a price in 32nds: write it as a plain decimal");
+  }
   const auto value = read_with(digits, mark == DecimalMark::kComma ? ',' : '.');
   const bool doubtful = mark == DecimalMark::kUnknown ||
                         (mark == DecimalMark::kLikelyPoint && digits.find(',') != std::string_view::npos);

@@ -1,19 +1,10 @@
 #include "feeds/files/row_decoder.hpp"
 
-#include <absl/strings/match.h>
-
 #include <algorithm>
 
 #include "engine/rows/text.hpp"
 
 namespace deltamatch {
-namespace {
-
-bool same_ignoring_case(std::string_view left, std::string_view right) {
-  return absl::EqualsIgnoreCase({left.data(), left.size()}, {right.data(), right.size()});
-}
-
-}  // namespace
 
 [[gnu::noinline]] const Meaning* RowDecoder::WordCache::look_up(std::string_view word) const {
   const auto found = words_.find(fold_word(word));
@@ -61,7 +52,7 @@ void RowDecoder::decode(std::span<const std::string_view> cells, const Record& r
     trade.currency = cell(Field::kCurrency);
     trade.lot = cell(Field::kLot);
     trade.order = cell(Field::kOrder);
-    source_.complete(trade, layout_.has(Field::kAccount));
+    source_.complete(trade);
     read_when(trade);
     read_figures(trade);
     read_attributes();

@@ -18,9 +18,8 @@ struct Source {
   /// Throws an `InputError` for an option that is not valid.
   Source(Profile chosen, const ReadOptions& given);
 
-  /// Applies the aliases, and the default account and currency. `has_accounts` says whether the file has a
-  /// way to name one; where it has none, its splits and expiries are for the default account alone.
-  void complete(TradeView& trade, bool has_accounts) const {
+  /// Applies the aliases, and the default account and currency.
+  void complete(TradeView& trade) const {
     if (has_aliases_) rename(trade);
     if (trade.action == Action::kNew && trade.currency.empty()) trade.currency = options.currency;
     if (trade.account.empty() &&
@@ -35,6 +34,8 @@ struct Source {
   DateOrder date_order = DateOrder::kUnknown;
   DecimalMark decimal_mark = DecimalMark::kLikelyPoint;
   bool signed_quantity;
+  /// Where a file has no way to name an account, its splits and expiries are for the default one alone.
+  bool has_accounts = true;
 
  private:
   void rename(TradeView& trade) const;

@@ -56,7 +56,7 @@ class StampReader {
     const std::string_view after = text_.substr(first.size());
     if (first.size() >= 9 && first.size() != 14) return epoch();
     Stamp stamp;
-    if (!after.starts_with(':') && !(first.size() == 6 && after.empty())) {
+    if (!after.starts_with(':') && (first.size() != 6 || !after.empty())) {
       stamp.date = date();
       skip_any(" Tt;,-_");
     }
@@ -117,10 +117,11 @@ class StampReader {
     return nanoseconds(value_of(kept) * kPowersOfTen[9 - kept.size()]);
   }
 
-  /// The unit is told from the length, which is safe from 1973 to 2261.
+  /// The unit is told from the length, from late 2001 on. Shorter runs of digits are more likely a packed
+  /// date or time.
   Stamp epoch() {
     const std::string_view whole = digits();
-    if (whole.size() > 19 || (whole.size() - 9) % 3 == 2) fail();
+    if (whole.size() > 19 || whole.size() % 3 != 1) fail();
     const std::size_t places = (whole.size() - 9) / 3 * 3;
     const seconds since(value_of(whole.substr(0, whole.size() - places)));
     const nanoseconds part(value_of(whole.substr(whole.size() - places)) * kPowersOfTen[9 - places]);

@@ -1,5 +1,7 @@
 #include "feeds/files/trade_file.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "engine/rows/text.hpp"
@@ -18,6 +20,7 @@ std::unique_ptr<Format> open_format(const FileStart& start) {
   std::string why_not;
   if (auto csv = open_csv(start, why_not)) return csv;
   if (auto fix = open_fix(start)) return fix;
+  if (auto json = open_json_lines(start)) return json;
   if (start.text.size() < kMaxRowBytes && start.text.find('\0') != std::string_view::npos) {
     throw InputError("this is not UTF-8 text: if it is text, name its encoding, as --encoding utf-16le");
   }
@@ -27,12 +30,15 @@ std::unique_ptr<Format> open_format(const FileStart& start) {
 
 }  // namespace
 
-std::vector<std::string> notes_on(const Source& source) {
+std::vector<std::string> notes_on(const Source& source, const std::vector<std::string_view>& unmet) {
   std::vector<std::string> notes;
   if (!source.profile.headers.empty() && source.profile.name != "deltamatch")
     notes.push_back("read with the profile " + source.profile.name);
   if (source.options.timezone.empty())
     notes.emplace_back("times and trade dates with no zone are UTC's (--timezone)");
+  if (!unmet.empty() && !is_built_in_profile(source.profile.name)) {
+    notes.push_back(fmt::format("the file lacks the profile's column for {}", fmt::join(unmet, ", ")));
+  }
   return notes;
 }
 

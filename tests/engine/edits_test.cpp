@@ -20,6 +20,23 @@ TEST_SUITE("engine") {
           "2026-05-11 | 2026-05-13");
   }
 
+  TEST_CASE("a trade that an amendment moves must fit the multiplier and currency of where it goes") {
+    const std::string header = "action,id,time,account,symbol,currency,side,quantity,price,multiplier\n";
+    Day day(header +
+                ",p,@01,A,EZ,,buy,1,1,\n,q,@01,B,EZ,USD,buy,1,1,\namend,p,,,ES,,,,,\namend,p,,B,,,,,,\namend,"
+                "p,,,ES,,,,,50\n",
+            {.multipliers = {{"ES", 50}}});
+    CHECK(day.rejected() == "4 multiplier | 5 currency");
+    CHECK(day.unmatched("symbol,multiplier") == "ES,50 | EZ,1");
+  }
+
+  TEST_CASE("a late fee for a part-used carried lot is rejected, and not lost as a duplicate") {
+    Day first(kRows + ",p,,@01,A,K,buy,6,2,\n,r,,@03,A,K,sell,2,9,\n");
+    CHECK(Day(table_csv(first.engine, "unmatched"))
+              .then(kRows + ",p,,@01,A,K,buy,6,2,3\n")
+              .says("carried lot"));
+  }
+
   TEST_CASE("a cancelled trade stays cancelled") {
     Day day(kRoundTrip + "amend,x,q,,,,,,4,\ncancel,y,x,,,,,,,\n");
     day.then(kRows +

@@ -149,6 +149,13 @@ TEST_SUITE("engine") {
     CHECK(day.unmatched().empty());
   }
 
+  TEST_CASE("an expiry that gives a currency closes only that book") {
+    Day day(
+        "action,id,time,account,symbol,currency,side,quantity,price,fee\n,p,@01,A,K,USD,buy,1,10,\n,q,@01,A,"
+        "K,EUR,buy,1,10,\nexpire,x,@02,A,K,USD,,,12,5\n");
+    CHECK(day.matches() == "p,x,1,-3");
+  }
+
   TEST_CASE("figures past the limits are rejected, and totals past a decimal stay exact") {
     Day day(kFees +
             "p,@01,K,buy,1e15,1,\nq,@01,K,buy,1,-1e15,\nr,@01,K,buy,1e9,1e9,\ns,@01,K,buy,0,1,\nt,@01,K,buy,"

@@ -2,43 +2,11 @@
 
 #include "tests/support/day.hpp"
 #include "tests/support/fraction.hpp"
+#include "tests/support/mirror.hpp"
 #include "tests/support/table_lines.hpp"
 
 namespace deltamatch::test {
 namespace {
-
-/// A consumer that knows only what was published.
-class Mirror {
- public:
-  void apply(const std::vector<Change>& changes) {
-    for (const Change& change : changes) {
-      const auto held = rows.find(change.seq);
-      REQUIRE((change.before == (held == rows.end() ? std::nullopt : std::optional(held->second))));
-      REQUIRE((change.before != change.after));
-      rows.erase(change.seq);
-      if (change.after) rows[change.seq] = *change.after;
-    }
-  }
-
-  std::map<Seq, Trade> rows;
-};
-
-std::map<Seq, Trade> by_seq(const std::vector<Trade>& rows) {
-  std::map<Seq, Trade> keyed;
-  for (const Trade& row : rows) keyed[row.seq] = row;
-  return keyed;
-}
-
-void require_same_verdicts(const Receipt& receipt, Model& model, const std::vector<TextRow>& batch) {
-  std::map<Model::Fate, std::size_t> fates;
-  const std::size_t late_before = model.late_rejects;
-  for (const TextRow& row : batch) ++fates[model.submit(row)];
-  REQUIRE(receipt.accepted == fates[Model::Fate::kAccepted]);
-  REQUIRE(receipt.duplicates == fates[Model::Fate::kDuplicate]);
-  REQUIRE(receipt.rejects.size() == fates[Model::Fate::kRejected]);
-  REQUIRE(receipt.late_rejects.size() == model.late_rejects - late_before);
-  REQUIRE(receipt.version == model.version);
-}
 
 void run_against_model(std::uint32_t seed, std::size_t batches, int largest_batch) {
   CAPTURE(seed);

@@ -70,6 +70,14 @@ TEST_CASE("quoted cells hold delimiters, quotes and line ends, across any block'
   CHECK(rows.back().attributes.at("note") == "5\" pipe");
 }
 
+TEST_CASE("columns that may have shifted are never booked") {
+  const std::string header = "id,time,symbol,side,quantity,price,fee\n";
+  CHECK(Day(header + "p,@01,K,buy,10,1,250.50,\nq,@01,K,buy,10,2,\n").rejected() == "2");
+  CHECK(Day(header + "p,@01,K,buy,10,1,,\nq,@01,K,buy,10,2,3,\n").unmatched("price,fee") == "1, | 2,3");
+  CHECK(
+      contains(refusal(kHeader + "id,time,symbol,side,price,quantity\np,@01,K,buy,5,99\n"), "another order"));
+}
+
 TEST_CASE("a line over 1 MiB is refused, and the rows around it count") {
   const std::string long_line = "q,@02,K,buy,1," + std::string(3'000'000, '9') + '\n';
   Day day(kHeader + "p,@01,K,buy,1,5\n" + long_line + "r,@03,K,buy,x,5\ns,@03,K,buy,1,5\n");

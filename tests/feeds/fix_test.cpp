@@ -102,6 +102,11 @@ TEST_CASE("CME's wrapped reports are read, and their busts name the end of an id
   CHECK(day.summary.read == 3);
 }
 
+TEST_CASE("a fill with no quantity, or a bust that has lost its start, is rejected and not skipped") {
+  CHECK(Day(message("35=8|17=p|20=0|150=2|55=K", "4.2") + "35=8|17=x|150=H|19=q|\n").rejected() ==
+        "1 tag 32 | 2");
+}
+
 TEST_CASE("a report that is cut short is rejected, and the next is read") {
   const std::string whole = report("17=q|150=F");
   Day day(whole.substr(0, 50) + '\n' + whole.substr(0, 50) + report("17=r|150=F") + whole.substr(12));

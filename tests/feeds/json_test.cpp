@@ -48,6 +48,21 @@ TEST_CASE("an array on one line may be of any length, and must be closed") {
                        doctest::Contains("1 MiB"), InputError);
 }
 
+TEST_CASE("a first line that is cut, or an object cut inside another, costs no other row") {
+  CHECK(Day(object("p").substr(9) + '\n' + object("q")).unmatched("id") == "q");
+  CHECK(
+      Day("[" + object("p", R"(,"n":{"a":1)").substr(0, 84) + ",\n" + object("q") + ",\n" + object("r") + ']')
+          .unmatched("id") == "q | r");
+  CHECK(Day(object("p", R"(,"n":tru)")).rejected() == "1 n");
+}
+
+TEST_CASE("JSON keeps its decimal point, and its splits stay for all accounts, whatever the defaults") {
+  Day day(object("p", R"(,"account":"A","fee":1.250)") + R"(
+{"action":"split","time":"@02","symbol":"K","ratio":"2:1"})",
+          {}, {.decimal = "comma", .account = "B"});
+  CHECK(day.unmatched("quantity,fee") == "2,1.25");
+}
+
 TEST_CASE("brackets without end are refused") {
   CHECK_THROWS_WITH_AS(Day(std::string(100'000, '[')), doctest::Contains("array of objects"), InputError);
 }

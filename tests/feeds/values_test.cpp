@@ -36,7 +36,7 @@ TEST_CASE("times are read in their usual forms") {
     CHECK(with_times({text, text}).unmatched("time") == expected + " | " + expected);
   }
   for (const char* text : {"2026-02-30", "2026-08-07 24:00", "2026-08-07T10:45:23 CST", "10:45:23",
-                           "9999-01-01", "45876", "2026-08-07T10"}) {
+                           "9999-01-01", "45876", "143000123", "202603021430", "2026-08-07T10"}) {
     CHECK(with_times({text}).rejected() == "2 time");
   }
   CHECK(with_times({"2026-08-07T10:45:23.5Z", "2026-08-07T10:45:23.5xZ", "2026-08-07T10:45:73Z",
@@ -73,7 +73,7 @@ TEST_CASE("numbers are read as people write them") {
                                          {"7-", "-7"}}) {
     CHECK(with_prices({text}).unmatched("price") == plain);
   }
-  for (const char* text : {"1,2,3", "12abc", "(-5)", "1.2.3", "NaN", "5%", "--"})
+  for (const char* text : {"1,2,3", "12abc", "(-5)", "1.2.3", "NaN", "5%", "110'165", "--"})
     CHECK(with_prices({text}).rejected() == "2 price");
 }
 

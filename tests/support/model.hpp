@@ -41,6 +41,7 @@ class Model {
   [[nodiscard]] std::vector<Seq> pending() const;
 
   Seq version = 0;
+  std::size_t accepted = 0;
   std::size_t late_rejects = 0;
   std::vector<Booked> trades;
 
@@ -52,6 +53,7 @@ class Model {
   void apply(const TextRow& edit, Booked& trade);
   void release(Booked& trade, const std::vector<std::string>* names);
   [[nodiscard]] bool allowed(const TextRow& row) const;
+  [[nodiscard]] bool mixes_currencies(const TextRow& row) const;
   [[nodiscard]] std::string book_multiplier(const TextRow& row) const;
 
   Settings settings_;

@@ -57,13 +57,16 @@ bool same_but_for_how_dated(TextRow left, TextRow right) {
 
 std::vector<Seq> Model::pending() const {
   std::vector<Seq> seqs;
+  seqs.reserve(pending_.size());
   for (const auto& [seq, edit] : pending_) seqs.push_back(seq);
   return seqs;
 }
 
 Fate Model::submit(TextRow row) {
   if (!row.lot.empty()) row.effect = "close";
-  return row.action == "amend" || row.action == "cancel" ? submit_edit(row) : submit_trade(row);
+  const Fate fate = row.action == "amend" || row.action == "cancel" ? submit_edit(row) : submit_trade(row);
+  accepted += static_cast<std::size_t>(fate == Fate::kAccepted);
+  return fate;
 }
 
 bool Model::allowed(const TextRow& row) const {
@@ -78,6 +81,13 @@ std::string Model::book_multiplier(const TextRow& row) const {
     return !trade.cancelled && trade.now.action == "new" && book_of(trade.now) == book_of(row);
   });
   return has_trades ? multipliers_.at(book_of(row)) : "";
+}
+
+bool Model::mixes_currencies(const TextRow& row) const {
+  return std::ranges::any_of(trades, [&](const Booked& other) {
+    return !other.cancelled && other.now.action == "new" && other.now.account == row.account &&
+           other.now.symbol == row.symbol && other.now.currency.empty() != row.currency.empty();
+  });
 }
 
 std::optional<Fate> Model::resend(const TextRow& row) {
@@ -117,11 +127,7 @@ Fate Model::submit_trade(TextRow row) {
   if (row.action == "new") {
     const std::string books = book_multiplier(row);
     if (row.multiplier.empty()) row.multiplier = books.empty() ? "1" : books;
-    const bool mixes_currencies = std::ranges::any_of(trades, [&](const Booked& other) {
-      return !other.cancelled && other.now.action == "new" && other.now.account == row.account &&
-             other.now.symbol == row.symbol && other.now.currency.empty() != row.currency.empty();
-    });
-    if (mixes_currencies || (!books.empty() && books != row.multiplier)) return Fate::kRejected;
+    if (mixes_currencies(row) || (!books.empty() && books != row.multiplier)) return Fate::kRejected;
     multipliers_[book_of(row)] = row.multiplier;
   }
   trades.push_back({++version, row, row, {row.id}});
@@ -177,6 +183,7 @@ Fate Model::judge(const TextRow& edit, const Booked& trade) const {
   if (edit.ref.empty() && same_but_for_how_dated(after, trade.now)) return Fate::kDuplicate;
   if (trade.cancelled || !allowed(after)) return Fate::kRejected;
   const bool moved = after.action == "new" && book_of(after) != book_of(trade.now);
+  if (moved && mixes_currencies(after)) return Fate::kRejected;
   const std::string books = book_multiplier(after);
   return moved && edit.multiplier.empty() && !books.empty() && books != after.multiplier ? Fate::kRejected
                                                                                          : Fate::kAccepted;

@@ -15,11 +15,11 @@ namespace deltamatch::test {
 /// A row as a file would give it. The model and the engine each read the numbers for themselves.
 struct TextRow {
   std::string action = "new";
-  std::string id, ref;
+  std::string id{}, ref{};
   /// Hours after `kFirstDay` began, and days after it.
-  std::optional<int> hour, day;
-  std::string account, symbol, currency, side, quantity, price, fee, multiplier, effect, lot, order, ratio,
-      note;
+  std::optional<int> hour{}, day{};
+  std::string account{}, symbol{}, currency{}, side{}, quantity{}, price{}, fee{}, multiplier{}, effect{},
+      lot{}, order{}, ratio{}, note{};
   friend bool operator==(const TextRow&, const TextRow&) = default;
 };
 

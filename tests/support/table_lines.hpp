@@ -60,4 +60,16 @@ inline void require_same(const Tables& got, const Tables& expected) {
   }
 }
 
+/// Feeds the batch to the model too.
+inline void require_same_verdicts(const Receipt& receipt, Model& model, const std::vector<TextRow>& batch) {
+  std::map<Model::Fate, std::size_t> fates;
+  const std::size_t late_before = model.late_rejects;
+  for (const TextRow& row : batch) ++fates[model.submit(row)];
+  REQUIRE(receipt.accepted == fates[Model::Fate::kAccepted]);
+  REQUIRE(receipt.duplicates == fates[Model::Fate::kDuplicate]);
+  REQUIRE(receipt.rejects.size() == fates[Model::Fate::kRejected]);
+  REQUIRE(receipt.late_rejects.size() == model.late_rejects - late_before);
+  REQUIRE(receipt.version == model.version);
+}
+
 }  // namespace deltamatch::test

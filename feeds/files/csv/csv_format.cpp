@@ -58,6 +58,9 @@ class RowSplitter {
     return line;
   }
 
+  /// Of the last row visited, if it had more cells than the header.
+  bool has_text_past_header = false;
+
  private:
   /// Cuts a row that has no quotes and just the header's width, and returns where the next starts; else 0.
   std::size_t cut_plain_row(std::string_view text, std::size_t begin, std::span<const std::uint32_t> marks) {
@@ -78,14 +81,11 @@ class RowSplitter {
     return begin;
   }
 
-  /// Empty cells past the header's last are a trailing delimiter, and do not count.
   void keep(std::size_t& count, std::string_view cell) {
     cell = unguarded(trim(cell));
-    if (count < width_) [[likely]] {
-      cells_[count++] = cell;
-    } else if (!cell.empty() || count > width_) {
-      ++count;
-    }
+    if (count < width_) cells_[count] = cell;
+    has_text_past_header = (count > width_ && has_text_past_header) || (count >= width_ && !cell.empty());
+    ++count;
   }
 
   std::size_t split_quoted(std::string_view text) {
@@ -122,11 +122,7 @@ class CsvFormat final : public Format {
     }
     survey(start);
     preamble = {header_.end, header_.lines, header_.titles};
-    notes = notes_on(source_);
-    if (start.profile && !is_built_in_profile(start.profile->name) && !layout_.unmet.empty()) {
-      notes.push_back(
-          fmt::format("the file lacks the profile's column for {}", fmt::join(layout_.unmet, ", ")));
-    }
+    notes = notes_on(source_, layout_.unmet);
   }
 
   std::size_t whole_records(std::string_view text) override {
@@ -155,13 +151,21 @@ class CsvFormat final : public Format {
     // One cell is enough to tell most rows from a blank one or a second header.
     const std::size_t telling = layout_.has(Field::kTime) ? layout_.cell(Field::kTime) : named_width_ - 1;
     RowSplitter rows(header_.delimiter, width);
-    block.lines =
-        rows.split(block.text.view(), block.scan,
-                   [&](std::vector<std::string_view>& cells, std::size_t count, const Record& record) {
-                     const bool ordinary = count == width && !cells[telling].empty() &&
-                                           cells[telling] != header_.names[telling];
-                     if (ordinary || is_row(cells, count, record, block)) decoder.decode(cells, record);
-                   });
+    block.lines = rows.split(
+        block.text.view(), block.scan,
+        [&](std::vector<std::string_view>& cells, std::size_t count, const Record& record) {
+          const bool ordinary =
+              count == width && !cells[telling].empty() && cells[telling] != header_.names[telling];
+          if (!ordinary && !is_row(cells, count, count > width && rows.has_text_past_header, record, block))
+            return;
+          const std::size_t rejects = block.rejects.size();
+          decoder.decode(cells, record);
+          if (block.rejects.size() > rejects &&
+              std::is_permutation(header_.names.begin(), header_.names.end(), cells.begin())) {
+            throw InputError(
+                "a second header has the columns in another order: give each part as a file of its own");
+          }
+        });
   }
 
  private:
@@ -170,15 +174,23 @@ class CsvFormat final : public Format {
     if (header_.end + sample.size() < start.text.size() || !start.whole_file)
       sample = sample.substr(0, whole_records(sample));
     Survey seen;
-    bool has_rows = false;
-    RowSplitter(header_.delimiter, header_.names.size())
-        .split(sample, scan_, [&](Cells cells, std::size_t count, const Record&) {
-          if (count < named_width_ || count > header_.names.size()) return;
-          has_rows = true;
-          seen.see(layout_, cells);
-        });
+
+    std::size_t rows_seen = 0;
+    std::size_t padded_rows = 0;
+    const std::size_t width = header_.names.size();
+    RowSplitter rows(header_.delimiter, width);
+    rows.split(sample, scan_, [&](Cells cells, std::size_t count, const Record&) {
+      if (count < named_width_ || (count > width && rows.has_text_past_header)) return;
+      ++rows_seen;
+      padded_rows += static_cast<std::size_t>(count == width + 1);
+      seen.see(layout_, cells);
+    });
+    // On some rows only, an empty cell more is as likely an unquoted 1,250 that has pushed the rest along.
+    rows_end_in_delimiter_ = rows_seen > 1 && padded_rows == rows_seen;
+    source_.has_accounts = layout_.has(Field::kAccount);
     seen.settle(source_, header_.delimiter == ';' ? DecimalMark::kUnknown : DecimalMark::kLikelyPoint);
-    if (has_rows && !layout_.has(Field::kSide) && !layout_.has(Field::kAction) && !source_.signed_quantity) {
+    if (rows_seen > 0 && !layout_.has(Field::kSide) && !layout_.has(Field::kAction) &&
+        !source_.signed_quantity) {
       throw InputError(
           "found no column for side, and no quantity with a sign: rename the column, or in a --profile map "
           "it or set "
@@ -187,16 +199,17 @@ class CsvFormat final : public Format {
   }
 
   /// Deals with a line that may not be an ordinary row, and says whether it is one after all.
-  bool is_row(std::vector<std::string_view>& cells, std::size_t count, const Record& record,
+  bool is_row(std::vector<std::string_view>& cells, std::size_t count, bool overflows, const Record& record,
               Block& block) const {
     const std::size_t width = header_.names.size();
     std::fill(cells.begin() + static_cast<std::ptrdiff_t>(std::min(count, width)), cells.end(),
               std::string_view());
     if (count == 0) {
       block.reject(record, {"", "", "a quote in this row is not closed, or has text after it"});
-    } else if (count <= width && std::ranges::all_of(cells, &std::string_view::empty)) {
+    } else if (!overflows && std::ranges::all_of(cells, &std::string_view::empty)) {
       if (count > 1) block.skip("blank");
-    } else if (count < named_width_ || count > width) {
+    } else if (count < named_width_ || overflows ||
+               count > width + static_cast<std::size_t>(rows_end_in_delimiter_)) {
       block.reject(record, {"", "",
                             fmt::format("has {} cells where the header has {}, so its columns are in doubt",
                                         count, named_width_)});
@@ -219,6 +232,7 @@ class CsvFormat final : public Format {
   Layout layout_;
   /// A header's trailing delimiters leave columns with no name, which a row need not have.
   std::size_t named_width_;
+  bool rows_end_in_delimiter_ = false;
   ByteScan scan_;
 };
 

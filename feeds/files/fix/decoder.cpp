@@ -122,7 +122,8 @@ std::optional<Action> FixDecoder::execution_action() {
   if (transaction == "1" || type == "H") return Action::kCancel;
   if (transaction == "2" || type == "G") return Action::kAmend;
   if ((type.empty() || is_one_of(type, "F12")) && number(kLastQty).value_or(0) != 0) return Action::kNew;
-  if (type == "F" && tag(kLastQty).empty()) throw RowError(column_of(kLastQty), "", "is required on a fill");
+  if (is_one_of(type, "F12") && tag(kLastQty).empty())
+    throw RowError(column_of(kLastQty), "", "is required on a fill");
   return std::nullopt;
 }
 
@@ -168,7 +169,7 @@ void FixDecoder::add(Action action, std::string_view id, std::string_view ref, c
   read_symbol(trade);
   for (const auto text : {trade.id, trade.ref, trade.account, trade.currency, trade.order, trade.symbol})
     block_.require_utf8("text", text);
-  source_.complete(trade, true);
+  source_.complete(trade);
   read_when(trade);
   attributes_.clear();
   if (action != Action::kCancel) {
@@ -257,7 +258,8 @@ void FixDecoder::read_fee(TradeView& trade) {
   std::string foreign;
   const auto add_part = [&](const FixField& amount, char basis, std::string_view currency) {
     const Decimal fee = fee_by_basis(trade, amount, basis);
-    if (fee != 0 && !currency.empty() && !trade.currency.empty() && currency != trade.currency) {
+    if (fee != 0 && !currency.empty() && !trade.currency.empty() &&
+        !same_ignoring_case(currency, trade.currency)) {
       block_.require_utf8("text", currency);
       return note_foreign_fee(foreign, fee, currency);
     }

@@ -54,7 +54,8 @@ class FixFormat final : public Format {
   /// Text outside any message is a log's own, unless it is the remains of a report.
   static void account_for_prefix(const Record& outside, bool whole_line, Block& block) {
     const auto has = [&](std::string_view field) { return outside.text.find(field) != kNone; };
-    if (((has("35=8") || has("35=AE")) && has("32=")) || (has("32=") && has("31=") && has("10="))) {
+    if (((has("35=8") || has("35=AE")) && (has("32=") || has("17=") || has("571="))) ||
+        (has("32=") && has("31=") && has("10="))) {
       block.reject(
           outside,
           {"", "", "looks like a trade report, but does not start with 8=FIX, a version and SOH, | or ^A"});

@@ -56,8 +56,10 @@ class ObjectReader {
       case Type::array:
         return simdjson::to_json_string(value);
       case Type::null:
-        if (trim(value.raw_json_token()) == "null") return {};
-        [[fallthrough]];
+        if (trim(value.raw_json_token()) != "null") throw simdjson::simdjson_error(simdjson::N_ATOM_ERROR);
+        return {};
+      case Type::boolean:
+        return value.get_bool().value() ? "true" : "false";
       default:
         return value.raw_json_token();
     }
@@ -97,13 +99,12 @@ class Decoders {
 
 class JsonFormat final : public Format {
  public:
-  explicit JsonFormat(const FileStart& start) {
+  JsonFormat(const FileStart& start, bool may_be_array) {
     const std::string_view text = trim(start.text);
-    is_array_ = text.starts_with('[');
+    is_array_ = text.starts_with('[') && may_be_array;
     one_a_line_ = !is_array_ && trim(text.substr(0, text.find('\n'))) != "{";
     counts_elements_ = is_array_ && text.find('\n') == std::string_view::npos;
     survey(start);
-    notes = notes_on(*source_);
   }
 
   std::size_t whole_records(std::string_view text) override {
@@ -164,6 +165,8 @@ class JsonFormat final : public Format {
     ObjectReader object;
     Survey seen;
     std::optional<Layout> layout;
+    std::vector<std::string_view> unmet;
+    bool has_accounts = false;
     for_each_record(start.text.substr(0, FileStart::kSurveyBytes), [&](const Record& record) {
       try {
         object.read(record.text);
@@ -171,16 +174,20 @@ class JsonFormat final : public Format {
         return;  // It is reported when its block is parsed.
       }
       if (object.keys.size() > kMaxAttributeColumns) return;
-      if (!source_) source_ = std::make_unique<Source>(start.profile_for(object.keys), start.options);
+      const bool first = !source_;
+      if (first) source_ = std::make_unique<Source>(start.profile_for(object.keys), start.options);
       if (!layout || !std::ranges::equal(object.keys, layout->names))
         layout.emplace(object.keys, source_->profile);
       seen.see(*layout, object.cells);
+      has_accounts = has_accounts || layout->has(Field::kAccount);
+      if (first || layout->unmet.size() < unmet.size()) unmet = layout->unmet;
     });
     if (!source_) source_ = std::make_unique<Source>(start.profile_for({}), start.options);
     seen.settle(*source_, DecimalMark::kLikelyPoint);
-    // JSON's own numbers have a point, so only an option can make a comma the mark.
-    if (source_->options.decimal.empty() && source_->decimal_mark != DecimalMark::kPoint)
-      source_->decimal_mark = DecimalMark::kLikelyPoint;
+    // JSON's numbers have a point, whatever the other files of a run have.
+    if (source_->decimal_mark != DecimalMark::kPoint) source_->decimal_mark = DecimalMark::kLikelyPoint;
+    source_->has_accounts = has_accounts;
+    notes = notes_on(*source_, unmet);
   }
 
   std::unique_ptr<Source> source_;
@@ -201,7 +208,14 @@ std::unique_ptr<Format> open_json(const FileStart& start) {
     throw InputError("JSON must be an array of objects, or an object a line");
   const std::string_view may_follow = text.starts_with('{') ? "\"}" : "{]";
   if (!inside.empty() && may_follow.find(inside.front()) == std::string_view::npos) return nullptr;
-  return std::make_unique<JsonFormat>(start);
+  return std::make_unique<JsonFormat>(start, true);
+}
+
+std::unique_ptr<Format> open_json_lines(const FileStart& start) {
+  const std::string_view text = trim(start.text);
+  const std::size_t first_end = text.find('\n');
+  if (first_end > kMaxRowBytes || !trim(text.substr(first_end)).starts_with("{\"")) return nullptr;
+  return std::make_unique<JsonFormat>(start, false);
 }
 
 }  // namespace deltamatch
