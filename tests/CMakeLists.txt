@@ -3,25 +3,27 @@ find_library(GMP_LIBRARY gmp REQUIRED)
 set(DELTAMATCH_SEEDS 120 CACHE STRING "How many seeds each property test tries")
 
 add_executable(deltamatch_tests main.cpp
-  cli/replay_test.cpp
+  cli/replay_test.cpp cli/store_test.cpp
   engine/decimal_test.cpp engine/edits_test.cpp engine/engine_test.cpp engine/matching_test.cpp
   engine/property_test.cpp
   feeds/csv_test.cpp feeds/fix_test.cpp feeds/json_test.cpp feeds/profile_test.cpp feeds/values_test.cpp
   replay/threads_test.cpp
-  support/day.cpp support/model_identity.cpp support/model_matching.cpp support/random_rows.cpp
+  store/crash_test.cpp store/property_test.cpp store/store_test.cpp
+  support/day.cpp support/memory_disk.cpp support/model_identity.cpp support/model_matching.cpp support/random_rows.cpp
   support/scratch.cpp)
 deltamatch_compile(deltamatch_tests)
 # Optimising tests costs more time in the compiler than it saves in the run.
 target_compile_options(deltamatch_tests PRIVATE -O0)
 target_compile_definitions(deltamatch_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
   DELTAMATCH_BIN="${PROJECT_BINARY_DIR}" DELTAMATCH_SOURCE="${PROJECT_SOURCE_DIR}")
-set_source_files_properties(engine/property_test.cpp PROPERTIES
+set_source_files_properties(engine/property_test.cpp store/property_test.cpp PROPERTIES
   COMPILE_DEFINITIONS DELTAMATCH_SEEDS=${DELTAMATCH_SEEDS})
 target_link_libraries(deltamatch_tests PRIVATE deltamatch_replay doctest::doctest ${GMP_LIBRARY})
 add_dependencies(deltamatch_tests deltamatch_cli)
 
 add_test(NAME engine COMMAND deltamatch_tests --test-suite=engine)
-add_test(NAME files_and_commands COMMAND deltamatch_tests --test-suite-exclude=engine)
+add_test(NAME store COMMAND deltamatch_tests --test-suite=store)
+add_test(NAME files_and_commands COMMAND deltamatch_tests --test-suite-exclude=engine,store)
 
 add_executable(embed ../examples/embed.cpp)
 deltamatch_compile(embed)
