@@ -26,6 +26,7 @@ class BookKeys {
     const char* in = records_[key].packed;
     return take_key(in);
   }
+  [[nodiscard]] const char* packed(KeyId key) const { return records_[key].packed; }
   [[nodiscard]] std::size_t size() const { return records_.size(); }
 
   void prefetch(KeyId key) const { deltamatch::prefetch(&records_[key]); }

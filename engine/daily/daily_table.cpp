@@ -50,8 +50,12 @@ Slot DailyTable::keep(const TradeView& trade, const Row& origin) {
 
 Row DailyTable::localized(const SavedRow& saved) {
   Row row = saved.row;
-  row.key = keys.intern(saved.key);
-  row.source = sources.intern(saved.source);
+  // Saved rows come in runs of one book and one source.
+  if (last_key_ >= keys.size() || keys[last_key_] != saved.key) last_key_ = keys.intern(saved.key);
+  if (last_source_ >= sources.size() || sources[last_source_] != saved.source)
+    last_source_ = sources.intern(saved.source);
+  row.key = last_key_;
+  row.source = last_source_;
   return row;
 }
 

@@ -101,6 +101,8 @@ class DailyTable {
   TextArena text_;
   std::vector<Run> runs_;
   absl::flat_hash_map<Seq, Slot> recalled_;
+  KeyId last_key_ = 0;
+  std::uint32_t last_source_ = 0;
   Seq version_ = 0;
   std::int64_t latest_time_ = Place().time;
 };

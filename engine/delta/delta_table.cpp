@@ -19,7 +19,7 @@ void DeltaTable::cover_new_keys() {
 Book& DeltaTable::book_for(KeyId key) {
   std::unique_ptr<Book>& book = books_[key];
   if (!book) {
-    std::unique_ptr<LotPool>& pool = pools_[key % kShards];
+    std::unique_ptr<LotPool>& pool = pools_[shard_of(key)];
     if (!pool) pool = std::make_unique<LotPool>();
     book = std::make_unique<Book>(settings_.method_for(daily_.keys[key].account), *pool);
   }
@@ -123,7 +123,7 @@ void DeltaTable::settle(const Executor& executor, std::vector<LotEvent>* events)
       Trace trace;
     };
     std::vector<Shard> shards(kShards);
-    for (const Touched& touched : touched_) shards[touched.key % kShards].books.push_back(touched);
+    for (const Touched& touched : touched_) shards[shard_of(touched.key)].books.push_back(touched);
     executor(kShards, [&](std::size_t index) {
       Shard& shard = shards[index];
       if (events != nullptr) shard.trace.events = &shard.events;

@@ -50,6 +50,9 @@ class DeltaTable {
  private:
   /// Books in one shard share a pool, and so a thread.
   static constexpr std::size_t kShards = 64;
+  /// The first keys, often the busiest, are spread out. Later ones go in runs, which keeps books that are
+  /// restored in order near each other in memory.
+  static std::size_t shard_of(KeyId key) { return (key < 4096 ? key : key / 64) % kShards; }
 
   /// A book with moves to settle, and where they are in the lists.
   struct Touched {

@@ -7,13 +7,23 @@
 namespace deltamatch {
 namespace {
 
-SavedRow save_row(const DailyTable& daily, Slot slot) {
+/// In place, since it runs for every row of a load.
+void save_row(const DailyTable& daily, Slot slot, SavedRow& saved) {
   const Row& row = daily[slot];
-  return {row, daily.keys[row.key], daily.sources[row.source], row.tail_bytes().size()};
+  if (saved.source.data() == nullptr || saved.row.source != row.source)
+    saved.source = daily.sources[row.source];
+  saved.row = row;
+  const char* key = daily.keys.packed(row.key);
+  saved.key.account = take_text(key);
+  saved.key.symbol = take_text(key);
+  saved.key.currency = take_text(key);
+  saved.tail_size = row.tail_bytes().size();
+  saved.trade = saved.since = 0;
 }
 
 SavedRow save_binding(const DailyTable& daily, const Binding& binding) {
-  SavedRow saved = save_row(daily, binding.edit);
+  SavedRow saved;
+  save_row(daily, binding.edit, saved);
   saved.trade = binding.trade ? daily[*binding.trade].seq : 0;
   saved.since = binding.since;
   return saved;
@@ -24,9 +34,12 @@ SavedRow save_binding(const DailyTable& daily, const Binding& binding) {
 void save_batch(const Core& core, Seq before, absl::FunctionRef<void(const SavedRow&)> take) {
   const DailyTable& daily = core.daily();
   std::span<const Binding> bindings = core.ledger().staged().bindings;
+  SavedRow saved;
   daily.for_each_received(before, daily.version(), [&](Slot slot) {
-    if (bindings.empty() || bindings.front().edit != slot || bindings.front().since != daily[slot].seq)
-      take(save_row(daily, slot));
+    if (bindings.empty() || bindings.front().edit != slot || bindings.front().since != daily[slot].seq) {
+      save_row(daily, slot, saved);
+      take(saved);
+    }
     for (; !bindings.empty() && bindings.front().since == daily[slot].seq; bindings = bindings.subspan(1)) {
       take(save_binding(daily, bindings.front()));
     }
@@ -49,7 +62,8 @@ void save_books(const Core& core, absl::FunctionRef<void(const SavedBook&)> take
     saved.is_book = book != nullptr;
     saved.state = book != nullptr ? book->state(daily) : BookState();
     saved.rows.clear();
-    for (const Lot& lot : saved.state.lots) saved.rows.push_back(save_row(daily, lot.slot));
+    for (const Lot& lot : saved.state.lots) prefetch(&daily[lot.slot]);
+    for (const Lot& lot : saved.state.lots) save_row(daily, lot.slot, saved.rows.emplace_back());
     saved.opened = core.delta().opened_at(key).value_or(core.sealed_horizon().end());
     saved.last = book != nullptr ? std::max(saved.opened, book->last_place(daily)) : Place();
     take(saved);
@@ -58,7 +72,7 @@ void save_books(const Core& core, absl::FunctionRef<void(const SavedBook&)> take
 
 std::vector<SavedRow> save_pending(const Core& core) {
   std::vector<SavedRow> rows;
-  for (const Slot edit : core.pending()) rows.push_back(save_row(core.daily(), edit));
+  for (const Slot edit : core.pending()) save_row(core.daily(), edit, rows.emplace_back());
   return rows;
 }
 

@@ -30,13 +30,11 @@ void take_extension(const char*& in, TradeView& trade) {
 
 }  // namespace
 
-std::string_view Row::tail_bytes() const {
+const char* Row::end_of_extension() const {
   const char* end = id().end();
-  if (extended) {
-    TradeView rest;
-    take_extension(end, rest);
-  }
-  return {tail, end};
+  TradeView rest;
+  take_extension(end, rest);
+  return end;
 }
 
 void pack(const TradeView& trade, Row& row, char*& out) {

@@ -73,7 +73,10 @@ struct alignas(64) Row {
     return take_text(in);
   }
 
-  [[nodiscard]] std::string_view tail_bytes() const;
+  [[nodiscard]] std::string_view tail_bytes() const {
+    return {tail, extended ? end_of_extension() : id().end()};
+  }
+  [[nodiscard]] const char* end_of_extension() const;
 };
 static_assert(sizeof(Row) == 64);
 

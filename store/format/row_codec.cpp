@@ -28,22 +28,28 @@ enum Rare : std::uint32_t {
 /// Times and figures are mostly round, so each is written over the first of these that divides it.
 constexpr std::array<std::int64_t, 4> kDivisors{1'000'000'000, 10'000'000, 1000, 1};
 
+template <unsigned Index>
+using Scale = std::integral_constant<unsigned, Index>;
+
 std::int64_t wrapping_difference(std::int64_t left, std::int64_t right) {
   return static_cast<std::int64_t>(static_cast<std::uint64_t>(left) - static_cast<std::uint64_t>(right));
 }
 
-unsigned put_round(char*& out, std::int64_t value) {
-  const auto put_over = [&](auto scale) {
-    constexpr std::int64_t kDivisor = kDivisors[scale()];
+[[gnu::always_inline]] inline unsigned put_round(char*& column, std::int64_t value) {
+  char* out = column;
+  const auto put_over = [&](auto index) {
+    constexpr std::int64_t kDivisor = kDivisors[index()];
     if (value % kDivisor != 0) return false;
     put_varint(out, zigzag(value / kDivisor));
     return true;
   };
-  if (put_over(std::integral_constant<int, 0>())) return 0;
-  if (put_over(std::integral_constant<int, 1>())) return 1;
-  if (put_over(std::integral_constant<int, 2>())) return 2;
-  put_varint(out, zigzag(value));
-  return 3;
+  unsigned scale = 0;
+  const auto first_of = [&](auto... scales) {
+    static_cast<void>(((scale = scales(), put_over(scales)) || ...));
+  };
+  first_of(Scale<0>(), Scale<1>(), Scale<2>(), Scale<3>());
+  column = out;
+  return scale;
 }
 
 std::uint32_t flags_of(const Row& row) {
