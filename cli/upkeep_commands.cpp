@@ -36,7 +36,8 @@ ExitCode run_verify(const Flags& flags) {
 }
 
 ExitCode run_vacuum(const Flags& flags) {
-  const Vacuumed done = open_store(flags).vacuum(flags.dry_run);
+  const Vacuumed done =
+      flags.dry_run ? plan_vacuum(flags.store, flags.to_config().store) : open_store(flags).vacuum();
   for (const std::string& name : done.set_aside)
     std::cerr << (flags.dry_run ? "would set aside " : "set aside ") << printable(name) << '\n';
   for (const std::string& name : done.deleted)

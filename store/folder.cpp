@@ -21,7 +21,12 @@ void require_same_method(std::string_view whose, Method stored, Method given) {
                                whose, to_string(stored), to_string(given)));
 }
 
-/// Returns whether the manifest changed.
+}  // namespace
+
+std::int64_t time_by(const std::function<Time()>& clock) {
+  return (clock ? clock() : std::chrono::system_clock::now()).time_since_epoch().count();
+}
+
 bool take_in(const StoreOptions& options, Manifest& manifest) {
   const auto adjustable = [&] {
     return std::tuple(manifest.settings.multipliers.size(), manifest.strict, manifest.retention_days,
@@ -51,8 +56,6 @@ bool take_in(const StoreOptions& options, Manifest& manifest) {
   manifest.strict = options.strict.value_or(manifest.strict);
   return adjustable() != before;
 }
-
-}  // namespace
 
 std::unique_ptr<File> claim_new_folder(FileSystem& files, const Path& folder) {
   const auto require_empty = [&] {

@@ -8,6 +8,12 @@
 /// Taking a store's folder in hand as its writer.
 namespace deltamatch {
 
+/// By the options' clock, or the system's if that is empty.
+std::int64_t time_by(const std::function<Time()>& clock);
+
+/// Throws if the options conflict with the manifest. Returns whether it changed.
+bool take_in(const StoreOptions& options, Manifest& manifest);
+
 /// Locks a folder in which a store is to be made, making the folder if need be. Throws if it holds a store's
 /// rows, or anyone else's files.
 std::unique_ptr<File> claim_new_folder(FileSystem& files, const Path& folder);

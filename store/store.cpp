@@ -29,8 +29,8 @@ Seq Store::roll() {
   return writer_->exclusively([&] { return writer_->roll(); });
 }
 
-Vacuumed Store::vacuum(bool dry_run) {
-  return writer_->exclusively([&] { return writer_->vacuum(dry_run); });
+Vacuumed Store::vacuum() {
+  return writer_->exclusively([&] { return writer_->vacuum(); });
 }
 
 void Store::checkpoint() {

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "engine/queries.hpp"
+#include "store/folder.hpp"
 
 namespace deltamatch {
 namespace {
@@ -28,8 +29,7 @@ std::vector<std::string> long_set_aside(FileSystem& files, const Path& folder, c
 
 }  // namespace
 
-VacuumPlan::VacuumPlan(Stored& stored, std::int64_t earliest_today, std::int64_t now)
-    : next_(stored.manifest) {
+VacuumPlan::VacuumPlan(Stored& stored, const Core& today, std::int64_t now) : next_(stored.manifest) {
   outcome.deleted = long_set_aside(stored.files, stored.folder, next_, now);
   outcome.oldest_version = next_.oldest_version;
   const std::vector<Manifest::SealedDay>& days = stored.manifest.days;
@@ -38,7 +38,7 @@ VacuumPlan::VacuumPlan(Stored& stored, std::int64_t earliest_today, std::int64_t
       days, [&](const auto& day) { return day.sealed_at > limit && day.last > next_.oldest_version; });
   if (kept == days.begin()) return;
 
-  std::int64_t highest_floor = std::min(limit, earliest_today - 1);
+  std::int64_t highest_floor = std::min(limit, Day(today, next_.sealed_version()).earliest - 1);
   for (auto day = kept; day != days.end(); ++day) highest_floor = std::min(highest_floor, day->earliest - 1);
   const Manifest::SealedDay& newest = *(kept - 1);
   base_ = {Manifest::numbered("base", newest.last), newest.last, newest.last, newest.sealed_at, {}, 0};
@@ -82,6 +82,12 @@ void VacuumPlan::replace_manifest(Stored& stored) const {
   contents.at_floor = SavedBooks::write(core, file);
   contents.finish(file);
   write_manifest(stored.files, stored.folder, next_);
+}
+
+Vacuumed plan_vacuum(const Path& folder, const StoreOptions& options) {
+  Stored stored(file_system(options.files), folder, false);
+  take_in(options, stored.manifest);
+  return VacuumPlan(stored, stored.load(stored.resolve({}))->core(), time_by(options.clock)).outcome;
 }
 
 void delete_set_aside(FileSystem& files, const Path& folder, const Manifest& manifest, std::int64_t now) {

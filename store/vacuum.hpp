@@ -11,8 +11,8 @@ namespace deltamatch {
 /// its file until a later vacuum.
 class VacuumPlan {
  public:
-  /// `earliest_today` is the earliest trade time at which the journal changes any book.
-  VacuumPlan(Stored& stored, std::int64_t earliest_today, std::int64_t now);
+  /// `today` has all the journal's rows.
+  VacuumPlan(Stored& stored, const Core& today, std::int64_t now);
 
   [[nodiscard]] bool forgets_rows() const { return forgets_rows_; }
   /// Writes the new base, and the manifest that leaves the old files out.

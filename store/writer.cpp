@@ -25,8 +25,7 @@ void Writer::require_sound() const {
 
 /// Commit times never go back, even if the clock does.
 std::int64_t Writer::now() {
-  const Time time = clock_ ? clock_() : std::chrono::system_clock::now();
-  return last_time_ = std::max(last_time_, time.time_since_epoch().count());
+  return last_time_ = std::max(last_time_, time_by(clock_));
 }
 
 void Writer::open(bool with_rows) {
@@ -178,10 +177,10 @@ Seq Writer::roll() {
   });
 }
 
-Vacuumed Writer::vacuum(bool dry_run) {
+Vacuumed Writer::vacuum() {
   return or_fail([&] {
-    const VacuumPlan plan(*stored_, Day(core(), stored_->manifest.sealed_version()).earliest, now());
-    if (dry_run) return plan.outcome;
+    const VacuumPlan plan(*stored_, core(), now());
+
     if (plan.forgets_rows()) {
       plan.replace_manifest(*stored_);
       journal_->end_batch(next_commit(core().version() + 1));

@@ -27,7 +27,7 @@ class Writer {
   void commit(const Executor& executor = {});
   void checkpoint();
   Seq roll();
-  Vacuumed vacuum(bool dry_run);
+  Vacuumed vacuum();
 
   /// It may have only the books.
   [[nodiscard]] Engine& engine() { return loaded_->engine; }

@@ -74,6 +74,10 @@ struct Verified {
 /// Reads every byte, and matches each day again to compare with the books saved after it. Throws at damage.
 Verified verify(const std::filesystem::path& folder, FileSystem* files = nullptr);
 
+/// What `Store::vacuum` would do under these options. It changes nothing, and the store does not remember
+/// them.
+Vacuumed plan_vacuum(const std::filesystem::path& folder, const StoreOptions& options = {});
+
 /// Makes a new store at `to` with the history of `folder` up to `version`. Damage after that version does
 /// not stop it.
 void restore(const std::filesystem::path& folder, Seq version, const std::filesystem::path& to,

@@ -76,7 +76,7 @@ class Store {
   /// unless there was nothing to seal.
   Seq roll();
   /// Sets aside the sealed days that are past retention, and deletes those set aside long enough.
-  Vacuumed vacuum(bool dry_run = false);
+  Vacuumed vacuum();
   /// Spares readers the journal so far. It is also done now and then unasked.
   void checkpoint();
   void reload(std::string_view account);

@@ -121,10 +121,13 @@ TEST_SUITE("store") {
     desk.store.submit(std::vector{fill("p", 0, Side::kBuy, 5, 10), fill("q", 0, Side::kSell, 2, 13)});
     desk.store.roll();
     desk.now += days(29);
+    CHECK(plan_vacuum("s", {.retention = days(1), .clock = [&] { return desk.now; }, .files = &desk.disk})
+              .set_aside.size() == 1);
     CHECK(desk.store.vacuum().set_aside.empty());
     desk.now += days(2);
     const auto files = desk.disk.list("s");
-    CHECK(desk.store.vacuum(true).set_aside == std::vector<std::string>{"day-000000000003"});
+    CHECK(plan_vacuum("s", {.clock = [&] { return desk.now; }, .files = &desk.disk}).set_aside ==
+          std::vector<std::string>{"day-000000000003"});
     CHECK(desk.disk.list("s") == files);
     CHECK(desk.store.vacuum().oldest_version == 3);
 
