@@ -58,25 +58,33 @@ def one_day(program: Path, day: Path, scratch: Path) -> None:
     row("the sealed day", f"{sealed / 1e6:.1f} MB", f"its CSV's {text / 1e6:.1f} MB", sealed / text)
 
 
+def rolled_store(program: Path, store: Path, days: list[Path]) -> Path:
+    """Its open lots are left beside it, as CSV."""
+    shutil.rmtree(store, ignore_errors=True)
+    for day in days:
+        run([program, "replay", day, "--store", store], store.with_suffix(".csv"))
+        run([program, "roll", "--store", store])
+    return store
+
+
 def many_days(program: Path, days: list[Path], scratch: Path) -> None:
-    young, old = scratch / "young", scratch / "old"
-    for store, count in ((young, 1), (old, DAYS)):
-        shutil.rmtree(store, ignore_errors=True)
-        for day in days[:count]:
-            run([program, "replay", day, "--store", store])
-            run([program, "roll", "--store", store])
-    second, last = side_by_side(
+    young = rolled_store(program, scratch / "young", days[:1])
+    old = rolled_store(program, scratch / "old", days[:DAYS])
+    # The same open lots with none of the history, which tells the cost of the days from that of the lots.
+    seeded = rolled_store(program, scratch / "seeded", [old.with_suffix(".csv")])
+    second, last, control = side_by_side(
         {
-            "second": partial(load, program, days[1], scratch / "second", young),
-            "last": partial(load, program, days[DAYS], scratch / "last", old),
+            "second": partial(load, program, days[1], scratch / "next", young),
+            "last": partial(load, program, days[DAYS], scratch / "next", old),
+            "control": partial(load, program, days[DAYS], scratch / "next", seeded),
         }
     ).values()
-    few, many = ((scratch / name).read_bytes().count(b"\n") - 1 for name in ("second.csv", "last.csv"))
-    what = f"day {DAYS + 1}, after {DAYS} rolls"
-    row(f"{what}: time", f"{last.seconds:.2f} s", f"day 2's {second.seconds:.2f} s", last.seconds / second.seconds)
-    against = f"day 2's {second.mebibytes:.0f} MiB"
-    row(f"{what}: peak memory", f"{last.mebibytes:.0f} MiB", against, last.mebibytes / second.mebibytes)
-    row(f"{what}: open lots", f"{many:,}", f"day 2's {few:,}", many / few)
+    few, many = (store.with_suffix(".csv").read_bytes().count(b"\n") - 1 for store in (young, old))
+    what = f"day {DAYS + 1}, onto {DAYS} sealed days and {many:,} lots"
+    for against, other in ((f"day 2, onto {few:,} lots", second), ("the same lots and one sealed day", control)):
+        row(what, f"{last.seconds:.2f} s", f"{against}: {other.seconds:.2f} s", last.seconds / other.seconds)
+        memory = f"{against}: {other.mebibytes:.0f} MiB"
+        row("its peak memory", f"{last.mebibytes:.0f} MiB", memory, last.mebibytes / other.mebibytes)
 
 
 def main() -> None:
