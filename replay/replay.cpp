@@ -26,7 +26,10 @@ class Replay {
   ReplaySummary run(const std::vector<std::string>& files) {
     try {
       for (const std::string& file : files) load(file);
-    } catch (const InputError&) {
+    } catch (const StoreError&) {
+      throw;
+    } catch (...) {
+      // What was booked before the fault must show in the tables.
       settle();
       throw;
     }

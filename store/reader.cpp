@@ -17,8 +17,10 @@ absl::btree_map<Seq, Slot> trades_named(const Core& core, std::string_view id) {
   const DailyTable& daily = core.daily();
   absl::btree_map<Seq, Slot> found;
   for (Slot slot = 0; slot < daily.slots(); ++slot) {
-    const bool waits_for_it = core.pending().contains(slot) && daily.view(slot).target() == id;
-    if (daily[slot].id() != id && !waits_for_it) continue;
+    const bool waits_for_it =
+        is_edit(daily[slot].action) && core.pending().contains(slot) && daily.view(slot).target() == id;
+    const bool has_name = daily[slot].id() == id || (daily[slot].extended && daily.view(slot).alias == id);
+    if (!has_name && !waits_for_it) continue;
     const Slot first = core.ledger().lineages.trade_of(daily.slot_of(daily[slot].seq).value_or(slot));
     found.emplace(daily[first].seq, first);
   }

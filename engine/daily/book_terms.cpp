@@ -36,11 +36,11 @@ void BookTerms::cover_new_keys() {
   }
 }
 
-void BookTerms::restore(KeyId key, Terms saved, const std::optional<Magnification>& magnification) {
+void BookTerms::restore(KeyId key, const Terms& saved, const std::optional<Magnification>& magnification) {
   cover_new_keys();
-  saved.holding = terms_[key].holding;
-  saved.pooled = terms_[key].pooled;
-  terms_[key] = saved;
+  Terms& terms = terms_[key];
+  terms = {saved.multiplier,           saved.turnover, saved.trades,
+           saved.trades_with_currency, terms.holding,  terms.pooled};
   if (magnification) magnifications_[key] = *magnification;
 }
 

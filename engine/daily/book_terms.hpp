@@ -42,7 +42,7 @@ class BookTerms {
   [[nodiscard]] bool says_anything(KeyId key) const {
     return key < terms_.size() && (terms_[key].trades_with_currency > 0 || magnifications_.contains(key));
   }
-  void restore(KeyId key, Terms saved, const std::optional<Magnification>& magnification);
+  void restore(KeyId key, const Terms& saved, const std::optional<Magnification>& magnification);
 
   /// True of the everyday trade, which `check_trade` would pass with a multiplier of 1.
   [[nodiscard]] bool plainly_fits(const Row& trade) const {

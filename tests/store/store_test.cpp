@@ -159,6 +159,17 @@ TEST_SUITE("store") {
     CHECK(tables_of(desk.at()).positions == std::vector<std::string>{"default K ,0,0,0,4,0,"});
   }
 
+  TEST_CASE("an alias names its trade in a sealed day") {
+    Desk desk;
+    Trade trade = fill("long-name", 0, Side::kBuy, 1, 1);
+    trade.alias = "short";
+    desk.submit(trade);
+    desk.store.roll();
+    desk.submit({.action = Action::kCancel, .id = "x", .ref = "short"});
+    CHECK(desk.store.unmatched().empty());
+    CHECK(desk.at().explain("short").at(0).edits.size() == 1);
+  }
+
   TEST_CASE("a strict store refuses a column that it does not have") {
     MemoryDisk disk;
     std::vector trades{fill("p", 0, Side::kBuy, 1, 1), fill("q", 0, Side::kBuy, 1, 1),
