@@ -100,6 +100,7 @@ TEST_SUITE("store") {
   TEST_CASE("a later trade reads no disk, and a correction of a sealed day reads little") {
     Desk desk;
     std::vector<Trade> day;
+    day.reserve(30'000);
     for (int row = 0; row < 30'000; ++row) {
       day.push_back(fill(std::to_string(row), 0, row % 3 == 0 ? Side::kSell : Side::kBuy,
                          row % 3 == 0 ? 2 : 1, 5, ("K" + std::to_string(row / 300)).c_str()));
