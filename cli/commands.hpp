@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "feeds/config.hpp"
+#include "feeds/net/url.hpp"
 #include "feeds/tables/row_writer.hpp"
 
 namespace deltamatch {
@@ -36,6 +37,18 @@ struct Flags {
   Filter filter;
   bool dry_run = false;
 
+  std::string url;
+  std::string token_file;
+  std::string authority_file;
+  double speed = 0;
+  std::string after;
+
+  std::string listen;
+  std::string tokens;
+  TlsFiles tls;
+  std::vector<std::string> followed;
+  bool demo = false;
+
   /// The config file, with these flags laid over it.
   [[nodiscard]] Config to_config() const;
   [[nodiscard]] TableFormat table_format() const;
@@ -57,5 +70,14 @@ ExitCode run_roll(const Flags& flags);
 ExitCode run_verify(const Flags& flags);
 ExitCode run_vacuum(const Flags& flags);
 ExitCode run_restore(const Flags& flags);
+ExitCode run_serve(const Flags& flags);
+ExitCode run_follow(const Flags& flags);
+
+class Remote;
+/// Prints a table that a server makes, and returns its version.
+std::string print_from(Remote& server, const std::string& route, Query query, TableFormat format);
+
+/// One that SIGTERM and SIGINT raise from now on.
+Stop& stop_on_signal();
 
 }  // namespace deltamatch

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "feeds/tables/table.hpp"
 
 namespace deltamatch {
 namespace {
@@ -33,23 +34,46 @@ void add_input_flags(CLI::App& command, ReadOptions& input) {
   add("--currency", input.currency, "CURRENCY", "For trades that name none");
 }
 
+void add_client_flags(CLI::App& command, Flags& flags) {
+  command.add_option("--token-file", flags.token_file, "The server's token. Default: DELTAMATCH_TOKEN")
+      ->type_name("FILE");
+  command.add_option("--tls-ca", flags.authority_file, "Whom to trust for https. Default: the system's list")
+      ->type_name("FILE");
+}
+
+void add_method_flag(CLI::App& command, Flags& flags) {
+  command.add_option("--method", flags.method, "Which lot closes first. Default: fifo")
+      ->transform(CLI::IsMember({"fifo", "lifo", "hifo", "lofo", "average"}, CLI::ignore_case));
+}
+
+CLI::IsMember is_table() {
+  return CLI::IsMember(std::vector<std::string>(kTables.begin(), kTables.end()));
+}
+
 CLI::App& add_replay(CLI::App& app, Flags& flags) {
   CLI::App& replay =
       *app.add_subcommand("replay", "Match the trades in files, and print what is left unmatched");
   replay.add_option("files", flags.files, "CSV, JSON or FIX, plain or as .gz or .zst; - is standard input")
       ->required()
       ->type_name("FILE");
-  replay.add_option("--method", flags.method, "Which lot closes first. Default: fifo")
-      ->transform(CLI::IsMember({"fifo", "lifo", "hifo", "lofo", "average"}, CLI::ignore_case));
+  add_method_flag(replay, flags);
   replay
       .add_option("--print", flags.print,
                   "The table for standard output. Default: unmatched, or none with --out")
-      ->check(CLI::IsMember({"unmatched", "matches", "positions", "daily", "pending", "rejects"}));
+      ->check(is_table());
   replay
       .add_option("--out", flags.out, "Write unmatched.csv, matches.csv, positions.csv and rejects.csv here")
       ->type_name("DIR");
   replay.add_option("--store", flags.store, "Add the trades to the store here, making it if need be")
       ->type_name("DIR");
+  auto* to = replay.add_option("--to", flags.url, "Send the trades to a running server")
+                 ->type_name("URL")
+                 ->excludes("--store", "--out", "--method");
+  replay.add_option("--speed", flags.speed, "This many times as fast as they traded. Default: no waiting")
+      ->type_name("X")
+      ->check(CLI::Range(1e-6, 1e12))
+      ->needs(to);
+  add_client_flags(replay, flags);
   add_common_flags(replay, flags);
   add_input_flags(replay, flags.input);
   return replay;
@@ -77,15 +101,18 @@ void add_when_flags(CLI::App& command, Flags& flags) {
 void add_store_commands(CLI::App& app, Flags& flags, Commands& commands) {
   const auto add = [&](const char* name, ExitCode (*action)(const Flags&), const char* help) -> CLI::App& {
     CLI::App& command = *app.add_subcommand(name, help);
-    command.add_option("--store", flags.store, "The store's directory")->required()->type_name("DIR");
+    CLI::App& place = *command.add_option_group("Where")->require_option(1);
+    place.add_option("--store", flags.store, "The store's directory")->type_name("DIR");
+    if (action == run_show || action == run_explain) {
+      place.add_option("--url", flags.url, "A running server")->type_name("URL");
+      add_client_flags(command, flags);
+    }
     add_common_flags(command, flags);
     commands.emplace_back(&command, action);
     return command;
   };
   CLI::App& show = add("show", run_show, "Print a table of a store, now or in the past");
-  show.add_option("table", flags.print)
-      ->required()
-      ->check(CLI::IsMember({"unmatched", "matches", "positions", "daily", "pending"}));
+  show.add_option("table", flags.print)->required()->check(is_table());
   show.add_option("--account", flags.filter.account, "Only this account");
   show.add_option("--symbol", flags.filter.symbol, "Only this symbol");
   add_when_flags(show, flags);
@@ -108,6 +135,33 @@ void add_store_commands(CLI::App& app, Flags& flags, Commands& commands) {
   restore.add_option("--to", flags.to, "An empty or new directory")->required()->type_name("DIR");
 }
 
+void add_live_commands(CLI::App& app, Flags& flags, Commands& commands) {
+  CLI::App& serve = *app.add_subcommand("serve", "Book trades as they come, and publish the unmatched rows");
+  serve.add_option("--store", flags.store, "Default: ./deltamatch-data")->type_name("DIR");
+  serve.add_option("--listen", flags.listen, "Default: 127.0.0.1:7400")->type_name("HOST:PORT");
+  serve.add_option("--follow", flags.followed, "A growing file, or a folder that files are dropped into")
+      ->type_name("PATH");
+  serve.add_option("--tokens", flags.tokens, "Lines of `read TOKEN` or `write TOKEN`")->type_name("FILE");
+  serve.add_option("--tls-cert", flags.tls.certificate, "A certificate chain in PEM")->type_name("FILE");
+  serve.add_option("--tls-key", flags.tls.key, "Its key. Default: in the same file")->type_name("FILE");
+  serve.add_flag("--demo", flags.demo, "Feed it a made-up day, in a temporary store")
+      ->excludes("--store", "--follow");
+  add_method_flag(serve, flags);
+  add_common_flags(serve, flags);
+  add_input_flags(serve, flags.input);
+  commands.emplace_back(&serve, run_serve);
+
+  CLI::App& follow =
+      *app.add_subcommand("follow", "Print a server's unmatched rows, and then each change to them");
+  follow.add_option("url", flags.url, "As http://127.0.0.1:7400")->required();
+  follow.add_option("--after", flags.after, "Start after this version, and not from a snapshot")
+      ->type_name("VERSION");
+  follow.add_option("--account", flags.filter.account, "Only this account");
+  add_client_flags(follow, flags);
+  add_common_flags(follow, flags);
+  commands.emplace_back(&follow, run_follow);
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Matches opening and closing trades, and publishes the rows that are left.", "deltamatch");
   app.set_version_flag("--version", "deltamatch " DELTAMATCH_VERSION);
@@ -116,6 +170,7 @@ int run(int argc, char** argv) {
   Flags flags;
   Commands commands{{&add_replay(app, flags), run_replay}};
   add_store_commands(app, flags, commands);
+  add_live_commands(app, flags, commands);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/report.hpp"
+#include "replay/paced_replay.hpp"
 #include "replay/write_table.hpp"
 #include "store/reader.hpp"
 #include "store/writer.hpp"
@@ -21,18 +22,40 @@ void open_drafts(const std::filesystem::path& folder, std::deque<WholeFile>& dra
   for (const std::string_view table : kOutTables) drafts.emplace_back(folder / (std::string(table) + ".csv"));
 }
 
+/// `run` is given the options.
+template <class Run>
+ReplaySummary with_progress(const Config& config, Run run) {
+  ProgressBar bar;
+  return run(
+      {config.input, config.threads, [&](std::uint64_t rows, double share) { bar.show(rows, share); }});
+}
+
 template <class Target>
 ReplaySummary load(Target& target, const Flags& flags, const Config& config) {
-  ProgressBar bar;
-  return replay(target, flags.files, {config.input, config.threads, [&](std::uint64_t rows, double share) {
-                                        bar.show(rows, share);
-                                      }});
+  return with_progress(config,
+                       [&](const ReplayOptions& options) { return replay(target, flags.files, options); });
+}
+
+ExitCode replay_to_server(const Flags& flags, const Config& config) {
+  const Stop never;
+  Remote server({flags.url, flags.token_file, flags.authority_file}, never);
+  const ReplaySummary summary = with_progress(config, [&](const ReplayOptions& options) {
+    return replay_to(server, flags.files, options, config.settings(), flags.speed);
+  });
+  if (flags.print == "rejects") {
+    StandardOutput output;
+    write_table(rejects_table(summary.rejects), flags.table_format(), output, config.threads);
+  } else {
+    print_from(server, flags.print.empty() ? "unmatched" : flags.print, {}, flags.table_format());
+  }
+  return report(summary, server);
 }
 
 }  // namespace
 
 ExitCode run_replay(const Flags& flags) {
   const Config config = flags.to_config();
+  if (!flags.url.empty()) return replay_to_server(flags, config);
   std::deque<WholeFile> drafts;
   if (!flags.out.empty()) open_drafts(flags.out, drafts);
 

@@ -7,6 +7,9 @@
 #include <iostream>
 #include <ranges>
 
+#include "engine/queries.hpp"
+#include "feeds/client/remote.hpp"
+
 namespace deltamatch {
 namespace {
 
@@ -16,16 +19,20 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-template <class Rows, class Describe>
-std::string name_some(const Rows& rows, std::string_view table, Describe describe) {
+/// The book that a replay has left.
+struct Outcome {
+  Seq version = 0;
+  UnmatchedCount unmatched;
+  std::size_t pending = 0;
+  std::vector<std::string> first_pending{};
+};
+
+std::string name_some(const std::vector<std::string>& first, std::size_t count, std::string_view table) {
   std::string lines;
-  std::size_t named = 0;
-  for (const auto& row : rows) {
-    if (named++ == kMostNamed)
-      return lines + fmt::format("and {} more: see --print {}\n", rows.size() - kMostNamed, table);
-    lines += describe(row) + '\n';
-  }
-  return lines;
+  for (const std::string& line : first) lines += line + '\n';
+  return count == first.size()
+             ? lines
+             : lines + fmt::format("and {} more: see --print {}\n", count - first.size(), table);
 }
 
 std::string describe_pending(const DailyTable& daily, Slot edit) {
@@ -45,6 +52,24 @@ std::string row_account(const ReplaySummary& summary) {
                      summary.accepted, summary.duplicates, skipped,
                      reasons.empty() ? "" : fmt::format(" ({})", fmt::join(reasons, ", ")),
                      summary.rejects.size());
+}
+
+ExitCode report(const ReplaySummary& summary, const Outcome& outcome) {
+  std::vector<std::string> first_rejects;
+  for (const Reject& reject : summary.rejects | std::views::take(kMostNamed))
+    first_rejects.push_back(to_string(reject));
+  std::string text = name_some(first_rejects, summary.rejects.size(), "rejects");
+  text += name_some(outcome.first_pending, outcome.pending, "pending");
+  text += row_account(summary) + counted(outcome.unmatched.rows, "unmatched row");
+  text += " at version " + std::to_string(outcome.version);
+  text += outcome.pending == 0 ? "\n" : ", " + counted(outcome.pending, "pending edit") + '\n';
+  if (outcome.unmatched.closes > 0) {
+    text += fmt::format("warning: {} found nothing to close (effect=close): history is missing\n",
+                        counted(outcome.unmatched.closes, "closing leg"));
+  }
+  for (const std::string& note : summary.notes) text += "note: " + printable(note) + '\n';
+  std::cerr << text;
+  return summary.rejects.empty() && outcome.pending == 0 ? kAllWell : kNeedsAttention;
 }
 
 }  // namespace
@@ -70,28 +95,25 @@ ExitCode report(const std::vector<std::string>& notices) {
 }
 
 ExitCode report(const ReplaySummary& summary, const Core& core) {
-  std::size_t unmatched = 0;
-  std::size_t closes = 0;
-  for (KeyId key = 0; key < core.daily().keys.size(); ++key) {
-    if (const Book* book = core.delta().book(key)) {
-      unmatched += book->unmatched_count();
-      closes += book->unmatched_close_count();
-    }
+  Outcome outcome{core.version(), count_unmatched(core), core.pending().size()};
+  for (const Slot edit : core.pending()) {
+    if (outcome.first_pending.size() < kMostNamed)
+      outcome.first_pending.push_back(describe_pending(core.daily(), edit));
   }
-  std::string text =
-      name_some(summary.rejects, "rejects", [](const Reject& reject) { return to_string(reject); });
-  text +=
-      name_some(core.pending(), "pending", [&](Slot edit) { return describe_pending(core.daily(), edit); });
-  text += row_account(summary) + counted(unmatched, "unmatched row");
-  text += " at version " + std::to_string(core.version());
-  text += core.pending().empty() ? "\n" : ", " + counted(core.pending().size(), "pending edit") + '\n';
-  if (closes > 0) {
-    text += fmt::format("warning: {} found nothing to close (effect=close): history is missing\n",
-                        counted(closes, "closing leg"));
+  return report(summary, outcome);
+}
+
+ExitCode report(const ReplaySummary& summary, Remote& server) {
+  const auto status = server.ask({{"v1", "status"}});
+  Outcome outcome{status["version"], {status["count"], status["unmatched_closes"]}, status["pending"]};
+  if (outcome.pending == 0) return report(summary, outcome);
+  for (const auto edit : server.ask({{"v1", "pending"}, {{"limit", std::to_string(kMostNamed)}}})["rows"]) {
+    outcome.first_pending.push_back(fmt::format(
+        "seq {}: pending: no trade {} fits this {}", edit["seq"].get_uint64().value(),
+        in_quotes(text_at(edit, edit["ref"].is_null() ? "id" : "ref")), printable(text_at(edit, "action"))));
   }
-  for (const std::string& note : summary.notes) text += "note: " + printable(note) + '\n';
-  std::cerr << text;
-  return summary.rejects.empty() && core.pending().empty() ? kAllWell : kNeedsAttention;
+  outcome.pending = std::max(outcome.pending, outcome.first_pending.size());
+  return report(summary, outcome);
 }
 
 }  // namespace deltamatch

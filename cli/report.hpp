@@ -29,5 +29,6 @@ ExitCode report(const std::vector<std::string>& notices);
 
 /// Accounts for every row, and names those that need attention.
 ExitCode report(const ReplaySummary& summary, const Core& core);
+ExitCode report(const ReplaySummary& summary, Remote& server);
 
 }  // namespace deltamatch

@@ -1,9 +1,9 @@
-// The commands that read a store: show and explain.
+// The commands that read a store or a server: show and explain.
 #include <iostream>
 
 #include "cli/commands.hpp"
 #include "cli/report.hpp"
-#include "feeds/files/block.hpp"
+#include "feeds/client/remote.hpp"
 #include "feeds/files/source.hpp"
 #include "replay/write_table.hpp"
 #include "store/reader.hpp"
@@ -11,26 +11,19 @@
 namespace deltamatch {
 namespace {
 
-/// A date alone means all of that day.
-std::optional<Time> time_flag(const char* flag, const std::string& text, const ReadOptions& options) {
-  if (text.empty()) return std::nullopt;
-  const Source source({}, options);
-  try {
-    Stamp stamp = read_stamp(text, source.date_order, flag);
-    if (!stamp.date) throw RowError(flag, text, "needs a date, as 2026-03-02T14:05:00Z");
-    const bool whole_day = !stamp.clock;
-    if (whole_day) *stamp.date += std::chrono::days(1);
-    return SourceClock(source, source.zone).to_time(stamp, text, flag) -
-           std::chrono::nanoseconds(whole_day ? 1 : 0);
-  } catch (const RowError& error) {
-    throw InputError(std::string(flag) + ' ' + in_quotes(text) + ": " + error.what());
-  }
+When when_of(const Flags& flags, const Config& config) {
+  return {flags.version, read_moment("--as-of", flags.as_of, config.input),
+          read_moment("--until", flags.until, config.input)};
 }
 
-Snapshot& open_snapshot(const Flags& flags, const Config& config) {
-  return never_destroyed<Snapshot>(flags.store,
-                                   When{flags.version, time_flag("--as-of", flags.as_of, config.input),
-                                        time_flag("--until", flags.until, config.input)});
+void print_remote(const std::string& route, Query query, const Flags& flags, const When& when) {
+  if (when.version) query.emplace("version", std::to_string(*when.version));
+  if (when.as_of) query.emplace("as_of", to_string(*when.as_of));
+  if (when.until) query.emplace("until", to_string(*when.until));
+  const Stop never;
+  Remote server({flags.url, flags.token_file, flags.authority_file}, never);
+  const std::string version = print_from(server, route, std::move(query), flags.table_format());
+  std::cerr << "at version " << version << '\n';
 }
 
 void print(const Table& table, const Snapshot& snapshot, const Flags& flags, const Config& config) {
@@ -42,17 +35,44 @@ void print(const Table& table, const Snapshot& snapshot, const Flags& flags, con
 
 }  // namespace
 
+std::string print_from(Remote& server, const std::string& route, Query query, TableFormat format) {
+  query.emplace("format", format == TableFormat::kCsv    ? "csv"
+                          : format == TableFormat::kJson ? "array"
+                                                         : "table");
+  StandardOutput output;
+  const Headers headers =
+      server.ask({{"v1", route}, query}, [&](std::string_view bytes) { output.write(bytes); });
+  return printable(headers.value("deltamatch-version"));
+}
+
 ExitCode run_show(const Flags& flags) {
   const Config config = flags.to_config();
-  Snapshot& snapshot = open_snapshot(flags, config);
-  const EngineTables tables(core_of(reader_of(snapshot).engine_for(flags.print, flags.filter)), flags.filter);
-  print(tables.make(flags.print), snapshot, flags, config);
+  const When when = when_of(flags, config);
+  require_applicable(flags.print, flags.filter, when);
+  if (!flags.url.empty()) {
+    print_remote(flags.print, {{"account", flags.filter.account}, {"symbol", flags.filter.symbol}}, flags,
+                 when);
+    return kAllWell;
+  }
+  auto& snapshot = never_destroyed<Snapshot>(flags.store, when);
+  print(StoredTable(reader_of(snapshot), flags.print, flags.filter).table, snapshot, flags, config);
   return kAllWell;
 }
 
 ExitCode run_explain(const Flags& flags) {
   const Config config = flags.to_config();
-  const Snapshot& snapshot = open_snapshot(flags, config);
+  const When when = when_of(flags, config);
+  if (!flags.url.empty()) {
+    try {
+      print_remote("explain", {{"id", flags.id}}, flags, when);
+      return kAllWell;
+    } catch (const Refusal& refusal) {
+      if (refusal.status != 404) throw;
+      std::cerr << refusal.what() << '\n';
+      return kNeedsAttention;
+    }
+  }
+  const auto& snapshot = never_destroyed<Snapshot>(flags.store, when);
   const std::vector<Lineage> lineages = snapshot.explain(flags.id);
   print(lineage_table(lineages), snapshot, flags, config);
   if (!lineages.empty()) return kAllWell;

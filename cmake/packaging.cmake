@@ -9,13 +9,21 @@ install(FILES cmake/deltamatch-config.cmake ${PROJECT_BINARY_DIR}/deltamatch-con
 install(DIRECTORY include/deltamatch TYPE INCLUDE)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
+# The service names the package's own paths, so a plain install leaves it out.
+install(FILES packaging/deltamatch.service DESTINATION /lib/systemd/system COMPONENT service EXCLUDE_FROM_ALL)
+install(FILES packaging/serve.toml DESTINATION /etc/deltamatch COMPONENT service EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The deltamatch maintainers")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS tzdata)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "adduser, tzdata")
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};deltamatch;ALL;/;${PROJECT_BINARY_DIR};deltamatch;service;/")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+foreach(control conffiles postinst prerm)
+  list(APPEND CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/${control})
+endforeach()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
   "libabsl-dev, libfmt-dev, libsimdjson-dev, libtomlplusplus-dev, libzstd-dev, zlib1g-dev")
 include(CPack)

@@ -37,3 +37,23 @@ function(deltamatch_library name)
     install(TARGETS ${target} EXPORT deltamatch-targets)
   endif()
 endfunction()
+
+# Code that only the command uses. It is not installed, so a program that links the library needs none of its
+# dependencies.
+function(deltamatch_command_part name)
+  add_library(deltamatch_${name} STATIC ${ARGN})
+  deltamatch_compile(deltamatch_${name})
+endfunction()
+
+# Sets `variable` to C++ initialisers that hold the name and the text of each file that fits `pattern`.
+function(deltamatch_embed variable pattern name_part)
+  file(GLOB paths CONFIGURE_DEPENDS ${pattern})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${paths})
+  set(texts "")
+  foreach(path IN LISTS paths)
+    cmake_path(GET path ${name_part} name)
+    file(READ ${path} text)
+    string(APPEND texts "    {\"${name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  set(${variable} "${texts}" PARENT_SCOPE)
+endfunction()

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <vector>
 
 #include "deltamatch/tables.hpp"
@@ -8,19 +10,29 @@
 
 namespace deltamatch {
 
-/// Collects what happened since subscribers last heard, and nets it.
+/// An insert has no `before` and a delete no `after`.
+using TakeChange = absl::FunctionRef<void(Seq seq, const TradeView* before, const TradeView* after)>;
+
+/// Collects what has happened since it was last cleared, and nets it. Changes come in `seq` order.
 class ChangeLog {
  public:
   void note(const Staged& batch);
-  [[nodiscard]] std::vector<LotEvent>* lot_events() { return &lots_; }
 
-  /// The net difference. The log starts again.
+  void net_unmatched(const DailyTable& daily, TakeChange take) const;
+  /// Of trades, splits and expiries as they stand after their edits.
+  void net_trades(const DailyTable& daily, TakeChange take);
+  /// The trade dates, sorted, on which a closing leg's matches may differ.
+  [[nodiscard]] std::vector<std::int64_t> match_dates() const;
+  void clear();
+
+  /// Both net differences. The log starts again.
   ChangeSet take(const DailyTable& daily, Seq version);
+
+  Effects effects;
 
  private:
   std::vector<Slot> entered_;
   std::vector<Slot> withdrawn_;
-  std::vector<LotEvent> lots_;
 };
 
 }  // namespace deltamatch

@@ -36,11 +36,15 @@ Receipt Core::prepare(std::span<const Trade> request, bool revocable, std::strin
   return receipt;
 }
 
-Receipt Core::prepare(Batch& batch, bool revocable) {
+Receipt Core::prepare(std::span<Batch* const> parts, bool revocable) {
   require_idle();
-  if (recall_) recall_->for_deciding(batch);
+  for (Batch* part : parts) {
+    if (recall_) recall_->for_deciding(*part);
+  }
   ledger_.begin(revocable);
-  Receipt receipt = admit(batch, ledger_);
+  Receipt receipt;
+  for (Batch* part : parts) admit(*part, ledger_, receipt);
+  receipt.version = ledger_.daily.version();
   prepared_ = true;
   return receipt;
 }
@@ -58,28 +62,24 @@ void Core::apply() {
   for (const Binding& binding : batch.bindings) pending_.erase(binding.edit);
   if (recall_) recall_->for_matching(batch);
   delta_.queue(batch);
-  if (!subscribers_.empty()) changes_.note(batch);
-}
-
-std::vector<LotEvent>* Core::events_if_heard() {
-  return subscribers_.empty() ? nullptr : changes_.lot_events();
+  if (is_heard()) changes_.note(batch);
 }
 
 void Core::settle(const Executor& executor) {
-  delta_.settle(executor, events_if_heard());
+  delta_.settle(executor, effects_if_heard());
   publish();
 }
 
 void Core::reload(std::string_view account) {
   require_idle();
   if (recall_) recall_books(books_in_order(*this, {std::string(account), ""}));
-  delta_.reload(account, events_if_heard());
+  delta_.reload(account, effects_if_heard());
   publish();
 }
 
 void Core::publish() {
   const bool advanced = std::exchange(published_version_, version_) != version_;
-  if (subscribers_.empty()) return;
+  if (keeps_changes_ || subscribers_.empty()) return;
   const ChangeSet changes = changes_.take(daily(), version_);
   // A reload finds a difference only if the engine was at fault, and then consumers must hear of it.
   if (advanced || !changes.unmatched.empty()) subscribers_.tell(changes);

@@ -25,7 +25,9 @@ class Core {
   ~Core();
 
   /// Only a `revocable` batch can be discarded.
-  Receipt prepare(Batch& batch, bool revocable);
+  Receipt prepare(Batch& batch, bool revocable) { return prepare(std::array{&batch}, revocable); }
+  /// One batch that came in several parts.
+  Receipt prepare(std::span<Batch* const> parts, bool revocable);
   Receipt prepare(std::span<const Trade> request, bool revocable, std::string_view source = {});
   void discard();
   /// With a history it may read, and throw; the engine is then of no more use.
@@ -62,6 +64,12 @@ class Core {
   }
 
   [[nodiscard]] Subscribers& subscribers() { return subscribers_; }
+  /// From now on settling leaves its changes here, for the caller to take, and tells no subscriber.
+  ChangeLog& keep_changes() {
+    keeps_changes_ = true;
+    return changes_;
+  }
+  void stop_keeping_changes() { keeps_changes_ = false; }
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const DailyTable& daily() const { return ledger_.daily; }
@@ -73,7 +81,8 @@ class Core {
 
  private:
   void require_idle() const;
-  [[nodiscard]] std::vector<LotEvent>* events_if_heard();
+  [[nodiscard]] bool is_heard() const { return keeps_changes_ || !subscribers_.empty(); }
+  [[nodiscard]] Effects* effects_if_heard() { return is_heard() ? &changes_.effects : nullptr; }
   void publish();
 
   Settings settings_;
@@ -85,6 +94,7 @@ class Core {
   std::optional<std::int64_t> until_;
   std::unique_ptr<Recall> recall_;
   bool prepared_ = false;
+  bool keeps_changes_ = false;
 
   ChangeLog changes_;
   Subscribers subscribers_;

@@ -92,6 +92,30 @@ std::vector<KeyId> books_in_order(const Core& core, const Filter& filter) {
   });
 }
 
+void for_each_unmatched(const Core& core, const Filter& filter,
+                        absl::FunctionRef<void(Seq, const Lot&)> visit) {
+  const DailyTable& daily = core.daily();
+  std::vector<Lot> lots;
+  for (KeyId key = 0; key < daily.keys.size(); ++key) {
+    const Book* book = core.delta().book(key);
+    if (book == nullptr || !passes(filter, daily.keys[key])) continue;
+    lots.clear();
+    book->append_lots(daily, lots);
+    for (const Lot& lot : lots) visit(daily[lot.slot].seq, lot);
+  }
+}
+
+UnmatchedCount count_unmatched(const Core& core) {
+  UnmatchedCount count;
+  for (KeyId key = 0; key < core.daily().keys.size(); ++key) {
+    if (const Book* book = core.delta().book(key)) {
+      count.rows += book->unmatched_count();
+      count.closes += book->unmatched_close_count();
+    }
+  }
+  return count;
+}
+
 Position position_of(const Core& core, KeyId key) {
   const auto [account, symbol, currency] = core.daily().keys[key];
   const BookState state = core.delta().book(key)->state(core.daily());

@@ -15,6 +15,17 @@ Match to_match(const DailyTable& daily, const BookKey& key, const Pairing& pairi
 /// The books that have trades, by account, symbol and currency.
 std::vector<KeyId> books_in_order(const Core& core, const Filter& filter);
 
+/// In no order.
+void for_each_unmatched(const Core& core, const Filter& filter,
+                        absl::FunctionRef<void(Seq, const Lot&)> visit);
+
+struct UnmatchedCount {
+  std::size_t rows = 0;
+  /// Those that are closing legs.
+  std::size_t closes = 0;
+};
+UnmatchedCount count_unmatched(const Core& core);
+
 Position position_of(const Core& core, KeyId key);
 
 std::vector<Slot> daily_rows(const Core& core, const Filter& filter);

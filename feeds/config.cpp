@@ -27,21 +27,12 @@ void read_store(const toml::table& store, StoreOptions& options) {
     options.set_aside = std::chrono::days(integer(*days, 0, kMostDaysKept));
 }
 
-ReadOptions input_at(const toml::table& input, const std::filesystem::path& config) {
-  allow_only(input, {"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency"});
-  ReadOptions options = read_options_in(input);
-  options.profile = text(input, "profile");
-  if (!options.profile.empty() && !is_built_in_profile(options.profile)) {
-    options.profile = config.parent_path() / options.profile;
-  }
-  return options;
-}
-
 }  // namespace
 
 Config read_config(const std::string& path) {
   const toml::table file = parse_file(path);
-  allow_only(file, {"method", "methods", "multipliers", "threads", "input", "store"});
+  allow_only(file,
+             {"method", "methods", "multipliers", "threads", "input", "store", "serve", "fix", "follow"});
   Config config;
   if (const auto* method = file.get("method")) config.store.method = method_at(*method);
   for (const auto& [account, method] : section(file, "methods")) {
@@ -55,7 +46,9 @@ Config read_config(const std::string& path) {
   }
   if (const auto* threads = file.get("threads"))
     config.threads = static_cast<unsigned>(integer(*threads, 1, kMaxThreads));
-  config.input = input_at(section(file, "input"), path);
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+  config.input = input_in(section(file, "input"), folder);
+  config.serve = serve_config_in(file, folder);
   read_store(section(file, "store"), config.store);
   return config;
 }

@@ -4,6 +4,7 @@
 
 #include "deltamatch/replay.hpp"
 #include "deltamatch/settings.hpp"
+#include "feeds/serve_config.hpp"
 
 namespace deltamatch {
 
@@ -13,6 +14,7 @@ struct Config {
   StoreOptions store;
   ReadOptions input;
   unsigned threads = 0;
+  ServeConfig serve;
 
   [[nodiscard]] Settings settings() const {
     return {store.method.value_or(Method::kFifo), store.account_methods, store.multipliers};

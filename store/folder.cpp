@@ -104,7 +104,11 @@ void tidy(FileSystem& files, const Path& folder, const Manifest& manifest, std::
     if (name == manifest.journal_name() ||
         std::ranges::count(manifest.days, name, &Manifest::SealedDay::file) > 0)
       continue;
-    if (name.ends_with(kDraftSuffix) || (name.starts_with("journal-") && name < manifest.journal_name())) {
+    const auto is_before = [&](std::string_view kind, Seq version) {
+      return name.starts_with(kind) && name < Manifest::numbered(kind, version);
+    };
+    if (name.ends_with(kDraftSuffix) || is_before("journal", manifest.sealed_version()) ||
+        is_before(kChangesKind, manifest.oldest_version)) {
       files.remove(folder / name);
     } else if (name.starts_with("day-") || name.starts_with("base-") || name.starts_with("journal-")) {
       files.rename(folder / name, set_aside_path(files, folder, name, now));

@@ -43,7 +43,9 @@ void for_each_batch(std::string_view frame, Visit visit) {
 }  // namespace
 
 JournalReader::JournalReader(FileSystem& files, const Path& folder, const Manifest& manifest, bool is_writer)
-    : file(files, folder / manifest.journal_name(), FileKind::kJournal), version(manifest.sealed_version()) {
+    : file(files, folder / manifest.journal_name(), FileKind::kJournal),
+      version(manifest.sealed_version()),
+      sealed_version_(version) {
   // In this order, so that a writer who starts or stops meanwhile is not taken for damage.
   const bool was_locked = !is_writer && files.is_locked(folder / kLockName);
   const auto head = read_head(files, folder, version);
@@ -54,12 +56,7 @@ JournalReader::JournalReader(FileSystem& files, const Path& folder, const Manife
   // A writer that was killed may have left whole batches that are not on the disk yet.
   if (!is_writer && file.size > synced) file.file->sync();
 
-  while (const auto frame = file.try_read(end)) {
-    for_each_batch(*frame, [&](Commit& commit, Decoder& /*rows*/) { commits.push_back(std::move(commit)); });
-    version = commits.back().version;
-    end += frame->size() + kFrameOverhead;
-    frame_ends_.emplace_back(end, version);
-  }
+  read_commits();
   damaged_ = end < file.size && ((end < synced && synced <= file.size) || file.has_frame_after(end));
   const std::string name = printable(file.path.string());
   if (head && end < synced) {
@@ -70,6 +67,29 @@ JournalReader::JournalReader(FileSystem& files, const Path& folder, const Manife
     notice = fmt::format("{} has a torn last batch at byte {}, after version {}: it is cut off", name, end,
                          version);
   }
+}
+
+void JournalReader::read_commits() {
+  while (const auto frame = file.try_read(end)) {
+    for_each_batch(*frame, [&](Commit& commit, Decoder& /*rows*/) { commits.push_back(std::move(commit)); });
+    version = commits.back().version;
+    end += frame->size() + kFrameOverhead;
+    frame_ends_.emplace_back(end, version);
+  }
+}
+
+bool JournalReader::catch_up(FileSystem& files) {
+  const auto head = read_head(files, file.path.parent_path(), sealed_version_);
+  if (!head) return false;
+  file.size = synced = head->size;
+  read_commits();
+  damaged_ = end < synced;
+  return true;
+}
+
+std::uint64_t JournalReader::offset_after(Seq after) const {
+  const auto next = std::ranges::upper_bound(frame_ends_, after, {}, &std::pair<std::uint64_t, Seq>::second);
+  return next == frame_ends_.begin() ? kHeaderSize : std::prev(next)->first;
 }
 
 void JournalReader::require_whole() const {

@@ -25,6 +25,10 @@ class JournalReader {
 
   /// Throws if the frames that check were followed by damage, and not by a torn end.
   void require_whole() const;
+  /// Takes in what a writer has synced since. False if the day has been rolled.
+  bool catch_up(FileSystem& files);
+  /// Where the first frame starts that has a batch past this version.
+  [[nodiscard]] std::uint64_t offset_after(Seq after) const;
   /// The batches of the frames from `offset` on, until one is past `last`.
   void read(std::uint64_t offset, Seq last, TakeBatch take);
   /// The version at which the frames before `offset` end, if a frame ends there.
@@ -40,6 +44,9 @@ class JournalReader {
   std::string notice;
 
  private:
+  void read_commits();
+
+  Seq sealed_version_;
   bool damaged_ = false;
   std::vector<std::pair<std::uint64_t, Seq>> frame_ends_;
 };

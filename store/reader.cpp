@@ -2,7 +2,9 @@
 
 #include <absl/container/btree_map.h>
 
+#include "engine/invariant.hpp"
 #include "engine/queries.hpp"
+#include "store/format/published.hpp"
 
 namespace deltamatch {
 namespace {
@@ -57,13 +59,37 @@ void recall_for_table(Core& core, std::string_view table, const Filter& filter) 
   if (table == "daily") core.recall_rows();
 }
 
+void Reader::move_to(const When& when) {
+  const Seq wanted = stored.resolve(when);
+  // An engine that was cut at a trade time can only be read.
+  const bool can_go_on = !until_ || (wanted == version && when.until == until_);
+  auto loaded = std::move(loaded_);
+  if (loaded && can_go_on && stored.advance(*loaded, wanted)) loaded_ = std::move(loaded);
+  version = wanted;
+  until_ = when.until;
+}
+
+std::string Reader::publish_up_to(Seq later) {
+  if (loaded_ && loaded_->days != stored.days_before(version)) loaded_.reset();
+  Core& core = with_rows();
+  auto loaded = std::move(loaded_);
+  Publisher publisher(core);
+  invariant(stored.advance(*loaded, later), "an engine with its rows can go on to the end of its day");
+  std::string published = publisher.take(core, 0);
+  core.stop_keeping_changes();
+  loaded_ = std::move(loaded);
+  version = later;
+  return published;
+}
+
 Core& Reader::with_rows() {
   if (!loaded_ || loaded_->from_checkpoint) loaded_ = stored.load(version);
   return loaded_->core();
 }
 
 Engine& Reader::engine_for(std::string_view table, const Filter& filter) {
-  if (table == "matches" || table == "daily" || until_ || version != stored.journal->version) with_rows();
+  if (table == "matches" || table == "daily" || until_ || (!loaded_ && version != stored.journal->version))
+    with_rows();
   if (!loaded_) loaded_ = stored.load_books();
   Core& core = loaded_->core();
   if (until_) core.cut_at(until_->time_since_epoch().count(), books_in_order(core, filter));

@@ -10,12 +10,23 @@ class Reader {
   Reader(FileSystem& files, const Path& folder, const When& when)
       : stored(files, folder, false), version(stored.resolve(when)), until_(when.until) {}
 
+  /// Keeps what it has loaded, where that is a step on the way.
+  void move_to(const When& when);
+  /// Whether moving there would leave its tables as they are.
+  [[nodiscard]] bool stays(Seq at, std::optional<Time> until) const {
+    return at == version && until == until_ && loaded_ &&
+           loaded_->commits_seen == stored.journal->commits.size();
+  }
+
   /// An engine whose table of this name is right for the books that pass `filter`.
   Engine& engine_for(std::string_view table, const Filter& filter);
   std::vector<Lineage> explain(std::string_view id);
 
+  /// Moves on to `later`, which is in the same day, and returns what that changed as if it were one batch.
+  std::string publish_up_to(Seq later);
+
   Stored stored;
-  const Seq version;
+  Seq version;
 
  private:
   Core& with_rows();

@@ -37,6 +37,13 @@ std::string time_text(std::int64_t time) {
 
 }  // namespace
 
+void require_kept(Seq version, Seq oldest, Seq latest) {
+  if (version > latest)
+    throw NoSuchVersion(fmt::format("there is no version {} yet: the latest is {}", version, latest));
+  if (version < oldest)
+    throw Forgotten(fmt::format("version {} was vacuumed: the oldest kept is {}", version, oldest), oldest);
+}
+
 Stored::Stored(FileSystem& file_system, Path store_folder, bool is_writer)
     : files(file_system), folder(std::move(store_folder)) {
   const auto current = [&] {
@@ -70,8 +77,9 @@ void Stored::open_files(bool is_writer) {
 Seq Stored::resolve(const When& when) {
   if (when.version && when.as_of) throw StoreError("give a version or a commit time, not both");
   if (when.until && when.until->time_since_epoch().count() < manifest.floor.time) {
-    throw StoreError(fmt::format("{} is before what the store keeps: rows up to {} were vacuumed",
-                                 to_string(*when.until), time_text(manifest.floor.time)));
+    throw Forgotten(fmt::format("{} is before what the store keeps: rows up to {} were vacuumed",
+                                to_string(*when.until), time_text(manifest.floor.time)),
+                    manifest.oldest_version);
   }
   std::optional<Seq> version = when.version;
   if (when.as_of) {
@@ -80,8 +88,9 @@ Seq Stored::resolve(const When& when) {
       return one.sealed_at > time && (one.is_base() || one.after >= manifest.oldest_version);
     });
     if (day != manifest.days.end() && day->is_base()) {
-      throw StoreError(fmt::format("{} was vacuumed: the oldest commit time kept is {}",
-                                   to_string(*when.as_of), time_text(day->sealed_at)));
+      throw Forgotten(fmt::format("{} was vacuumed: the oldest commit time kept is {}",
+                                  to_string(*when.as_of), time_text(day->sealed_at)),
+                      manifest.oldest_version);
     }
     const bool today = day == manifest.days.end();
     version = today ? manifest.sealed_version() : day->after;
@@ -92,12 +101,7 @@ Seq Stored::resolve(const When& when) {
     }
   }
   if (!when.version || *when.version > journal->version) journal->require_whole();
-  if (version > journal->version)
-    throw StoreError(fmt::format("there is no version {} yet: the latest is {}", *version, journal->version));
-  if (version && *version < manifest.oldest_version) {
-    throw StoreError(
-        fmt::format("version {} was vacuumed: the oldest kept is {}", *version, manifest.oldest_version));
-  }
+  if (version) require_kept(*version, manifest.oldest_version, journal->version);
   return version.value_or(journal->version);
 }
 
@@ -106,7 +110,7 @@ std::size_t Stored::days_before(Seq version) const {
       std::ranges::count_if(manifest.days, [&](const auto& day) { return day.last <= version; }));
 }
 
-void Stored::read_batches(std::size_t days, Seq version, TakeBatch take) {
+void Stored::read_batches(std::size_t days, Seq version, TakeBatch take, Seq after) {
   const auto take_up_to_version = [&](const Commit& commit, std::span<const SavedRow> rows) {
     if (commit.version <= version) return take(commit, rows);
     // A position belongs to its whole batch.
@@ -114,7 +118,9 @@ void Stored::read_batches(std::size_t days, Seq version, TakeBatch take) {
         std::ranges::find_if(rows, [&](const SavedRow& row) { return row.version() > version; });
     if (past != rows.begin()) take({version, commit.time, commit.new_columns, {}}, {rows.begin(), past});
   };
-  if (days == manifest.days.size()) return journal->read(kHeaderSize, version, take_up_to_version);
+  if (days == manifest.days.size())
+    return journal->read(after == 0 ? kHeaderSize : journal->offset_after(after), version,
+                         take_up_to_version);
   if (version > manifest.days[days].after)
     deltamatch::read_batches(*day_files[days], manifest.days[days], version, take_up_to_version);
 }
@@ -122,21 +128,42 @@ void Stored::read_batches(std::size_t days, Seq version, TakeBatch take) {
 Positions Stored::positions() {
   Positions positions = day_files.empty() ? Positions() : day_files.back()->contents().positions;
   for (const Commit& commit : journal->commits) {
-    for (const auto& [source, position] : commit.positions) positions[source] = position;
+    for (const auto& [source, position] : commit.positions) move_position(positions, source, position);
   }
   return positions;
 }
 
+std::vector<KeptReject> Stored::rejects(Seq version) {
+  std::vector<KeptReject> found;
+  const auto add = [&](const std::vector<Commit>& commits) {
+    for (const Commit& commit : commits) {
+      if (commit.version > version) return;
+      for (const Reject& reject : commit.rejects) found.push_back({commit.version, commit.time, reject});
+    }
+  };
+  for (std::size_t day = 0; day < manifest.days.size(); ++day) {
+    if (manifest.days[day].rejects > 0 && manifest.days[day].after >= manifest.oldest_version)
+      add(day_files[day]->contents().commits);
+  }
+  add(journal->commits);
+  return found;
+}
+
 /// Every version has the latest columns, and reads those that came after it as empty.
+void Stored::add_columns(Loaded& loaded) {
+  for (; loaded.commits_seen < journal->commits.size(); ++loaded.commits_seen) {
+    for (const std::string& column : journal->commits[loaded.commits_seen].new_columns)
+      loaded.core().add_column(column);
+  }
+}
+
 std::unique_ptr<Loaded> Stored::start(Seq version, std::unique_ptr<History> history) {
   auto loaded = std::make_unique<Loaded>(Loaded{std::move(history), Engine(manifest.settings)});
   Core& core = loaded->core();
   core.start_after(version, *loaded->history);
   core.set_strict(manifest.strict);
   for (const std::string& column : manifest.columns) core.add_column(column);
-  for (const Commit& commit : journal->commits) {
-    for (const std::string& column : commit.new_columns) core.add_column(column);
-  }
+  add_columns(*loaded);
   return loaded;
 }
 
@@ -144,6 +171,7 @@ std::unique_ptr<Loaded> Stored::load(Seq version, bool from_batches) {
   const std::size_t days = days_before(from_batches ? version - 1 : version);
   const Seq opening = days == 0 ? 0 : manifest.days[days - 1].last;
   auto loaded = start(opening, std::make_unique<SealedDays>(manifest, day_files, days));
+  loaded->days = days;
   Core& core = loaded->core();
   if (days > 0) day_files[days - 1]->contents().closing.restore(day_files[days - 1]->file, core);
   core.expect(version - opening);
@@ -152,6 +180,26 @@ std::unique_ptr<Loaded> Stored::load(Seq version, bool from_batches) {
   });
   core.settle();
   return loaded;
+}
+
+bool Stored::advance(Loaded& loaded, Seq version) {
+  Core& core = loaded.core();
+  const Seq after = core.version();
+  add_columns(loaded);
+  if (version == after) return true;
+  if (version < after || days_before(version - 1) != loaded.days) return false;
+  try {
+    const auto play_what_is_new = [&](const Commit& commit, std::span<const SavedRow> rows) {
+      const auto first =
+          std::ranges::find_if(rows, [&](const SavedRow& row) { return row.version() > after; });
+      if (commit.version > after) core.play({first, rows.end()}, commit.version);
+    };
+    read_batches(loaded.days, version, play_what_is_new, after);
+  } catch (const RowsNotLoaded::Needed&) {
+    return false;
+  }
+  core.settle();
+  return true;
 }
 
 std::unique_ptr<Loaded> Stored::load_checkpoint() {
@@ -167,6 +215,7 @@ std::unique_ptr<Loaded> Stored::load_checkpoint() {
   }
   auto loaded = start(checkpoint.version, std::make_unique<RowsNotLoaded>(checkpoint.latest_time));
   loaded->from_checkpoint = true;
+  loaded->days = manifest.days.size();
   Core& core = loaded->core();
   checkpoint.books.restore(file, core);
   journal->read(

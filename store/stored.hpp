@@ -10,12 +10,37 @@
 
 namespace deltamatch {
 
+/// A version that is yet to come.
+class NoSuchVersion : public StoreError {
+ public:
+  using StoreError::StoreError;
+};
+
+/// A version or a time that is past retention.
+class Forgotten : public StoreError {
+ public:
+  Forgotten(const std::string& message, Seq oldest_kept) : StoreError(message), oldest(oldest_kept) {}
+  Seq oldest;
+};
+
+/// Throws one of those unless `oldest` <= `version` <= `latest`.
+void require_kept(Seq version, Seq oldest, Seq latest);
+
+struct KeptReject {
+  Seq version;
+  std::int64_t time;
+  Reject reject;
+};
+
 /// An engine started from a store. It borrows from the `Stored` that made it.
 struct Loaded {
   std::unique_ptr<History> history;
   Engine engine;
   /// If so it has the books, but not the rows before the checkpoint.
   bool from_checkpoint = false;
+  /// How many sealed days its history has, and how many of the journal's commits have given it their columns.
+  std::size_t days = 0;
+  std::size_t commits_seen = 0;
 
   [[nodiscard]] Core& core() { return core_of(engine); }
 };
@@ -34,13 +59,17 @@ class Stored {
   std::unique_ptr<Loaded> load(Seq version, bool from_batches = false);
   /// The latest books from the checkpoint and the journal after it, or else by `load`.
   std::unique_ptr<Loaded> load_books();
+  /// Plays the batches up to a later version, as one. False if that is in another day, or needs rows that
+  /// were not loaded; `loaded` is then of no more use.
+  bool advance(Loaded& loaded, Seq version);
 
   /// How many days end by `version`.
   [[nodiscard]] std::size_t days_before(Seq version) const;
-  /// The batches after the first `days` days, the last cut to `version`.
-  void read_batches(std::size_t days, Seq version, TakeBatch take);
+  /// The batches after the first `days` days, the last cut to `version`. Some up to `after` may be left out.
+  void read_batches(std::size_t days, Seq version, TakeBatch take, Seq after = 0);
   /// After the journal's last batch.
   [[nodiscard]] Positions positions();
+  [[nodiscard]] std::vector<KeptReject> rejects(Seq version);
 
   FileSystem& files;
   const Path folder;
@@ -51,6 +80,7 @@ class Stored {
 
  private:
   void open_files(bool is_writer);
+  void add_columns(Loaded& loaded);
   std::unique_ptr<Loaded> start(Seq version, std::unique_ptr<History> history);
   std::unique_ptr<Loaded> load_checkpoint();
 };

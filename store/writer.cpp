@@ -35,13 +35,18 @@ void Writer::open(bool with_rows) {
   const Manifest& manifest = stored_->manifest;
   JournalReader& found = *stored_->journal;
   found.require_whole();
-  commits_ = found.commits;
+  commits_.assign(found.commits.begin(), found.commits.end());
+  rejects_today_ = 0;
+  for (const Commit& commit : commits_) rejects_today_ += commit.rejects.size();
   if (!manifest.days.empty()) last_time_ = std::max(last_time_, manifest.days.back().sealed_at);
   if (!commits_.empty()) last_time_ = std::max(last_time_, commits_.back().time);
 
-  // Later batches could end at the same place as lost ones did, and so seem to fit their checkpoint.
+  // Later batches could end at the same place as lost ones did, and so seem to fit what was derived from
+  // those.
   if (!found.notice.empty()) {
     files_.remove(folder_ / kCheckpointName);
+    if (found.end < found.synced)
+      files_.remove(folder_ / Manifest::numbered(kChangesKind, manifest.sealed_version()));
     files_.sync_folder(folder_);
   }
   journal_.emplace(files_, folder_, manifest, found, now());
@@ -71,12 +76,17 @@ Commit Writer::next_commit(Seq version) {
   return commit;
 }
 
-void Writer::record(const std::optional<SourcePosition>& position) {
+void Writer::record(const std::optional<SourcePosition>& position, std::vector<Reject> rejects) {
   Core& engine = core();
   const Seq before = engine.version();
   Commit commit = next_commit(engine.daily().version());
-  if (position) commit.positions[position->source] = positions[position->source] = position->position;
-  if (commit.version != before || position || !commit.new_columns.empty()) {
+  if (position) {
+    commit.positions[position->source] = position->position;
+    move_position(positions, position->source, position->position);
+  }
+  rejects_today_ += rejects.size();
+  commit.rejects = std::move(rejects);
+  if (commit.version != before || position || !commit.new_columns.empty() || !commit.rejects.empty()) {
     save_batch(engine, before, [&](const SavedRow& row) { journal_->add(row); });
     journal_->end_batch(commit);
     commits_.push_back(std::move(commit));
@@ -93,39 +103,40 @@ Receipt Writer::book(Batch& batch) {
   });
 }
 
-void Writer::commit(const Executor& executor) {
+void Writer::skip_version() {
+  journal_->end_batch(commits_.emplace_back(next_commit(core().version() + 1)));
+  core().play({}, commits_.back().version);
+}
+
+void Writer::sync() {
   or_fail([&] { journal_->sync(); });
+}
+
+void Writer::commit(const Executor& executor) {
+  sync();
   loaded_->core().settle(executor);
 }
 
 Receipt Writer::submit(std::span<const Trade> batch, const std::optional<SourcePosition>& position) {
-  Request request{batch, position, {}};
-  {
-    const std::lock_guard lock(queueing_);
-    waiting_.push_back(&request);
-  }
-  // Whoever gets here first books all that came while the last sync was under way.
-  const std::lock_guard lock(writing_);
-  if (!request.receipt) serve_waiting();
-  return std::move(request.receipt).value();
+  Receipt receipt;
+  group_.run([&] {
+    receipt = core().prepare(batch, false, position ? position->source : "");
+    record(position);
+  });
+  return receipt;
 }
 
-void Writer::serve_waiting() {
-  std::unique_lock lock(queueing_);
-  const std::vector<Request*> group = std::exchange(waiting_, {});
-  lock.unlock();
-  std::vector<Receipt> receipts;
+void Writer::commit_group(std::span<const GroupCommit::Step> steps) {
+  const std::lock_guard lock(writing_);
   or_fail([&] {
-    if (journal_->size() - checkpointed_size_ >= kJournalPerCheckpoint) checkpoint();
-    for (const Request* request : group) {
-      receipts.push_back(
-          core().prepare(request->batch, false, request->position ? request->position->source : ""));
-      record(request->position);
-    }
-    journal_->sync();
+    checkpoint_if_due();
+    for (const GroupCommit::Step& step : steps) step();
   });
-  for (std::size_t i = 0; i < group.size(); ++i) group[i]->receipt = std::move(receipts[i]);
   commit();
+}
+
+void Writer::checkpoint_if_due() {
+  if (journal_->size() - checkpointed_size_ >= kJournalPerCheckpoint) checkpoint();
 }
 
 void Writer::checkpoint() {
@@ -154,13 +165,13 @@ Seq Writer::roll() {
     const Core& engine = core();
     const Seq after = manifest.sealed_version();
     DayContents contents;
-    contents.commits = commits_;
+    contents.commits.assign(commits_.begin(), commits_.end());
     const Commit& roll = contents.commits.emplace_back(next_commit(engine.version() + 1));
     contents.positions = positions;
     {
       const Day day(engine, after);
       manifest.days.push_back({Manifest::numbered("day", roll.version), after, roll.version, roll.time,
-                               day.horizon, day.earliest});
+                               day.horizon, day.earliest, rejects_today_});
       FrameWriter file(files_, folder_ / manifest.days.back().file, FileKind::kDay);
       contents.write_rows(day, file);
       contents.closing = SavedBooks::write(engine, file);
@@ -183,7 +194,7 @@ Vacuumed Writer::vacuum() {
 
     if (plan.forgets_rows()) {
       plan.replace_manifest(*stored_);
-      journal_->end_batch(next_commit(core().version() + 1));
+      skip_version();
       journal_->sync();
       open(false);
     }

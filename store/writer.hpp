@@ -1,8 +1,10 @@
 #pragma once
 
+#include <deque>
 #include <mutex>
 #include <optional>
 
+#include "store/group_commit.hpp"
 #include "store/stored.hpp"
 
 namespace deltamatch {
@@ -24,7 +26,14 @@ class Writer {
 
   /// Books a batch, which is neither durable nor matched until `commit`.
   Receipt book(Batch& batch);
+  /// Journals and applies the batch that the engine has just prepared. It is durable after `sync`.
+  void record(const std::optional<SourcePosition>& position, std::vector<Reject> rejects = {});
+  void sync();
+  /// Gives the next version to something other than a row.
+  void skip_version();
+  /// Syncs, and then matches and tells the subscribers.
   void commit(const Executor& executor = {});
+  void checkpoint_if_due();
   void checkpoint();
   Seq roll();
   Vacuumed vacuum();
@@ -46,23 +55,21 @@ class Writer {
     }
   }
 
+  [[nodiscard]] const Manifest& manifest() const { return stored_->manifest; }
+  /// Today's.
+  [[nodiscard]] const std::deque<Commit>& commits() const { return commits_; }
+  /// Of all the days kept.
+  [[nodiscard]] std::uint64_t rejects() const { return manifest().sealed_rejects() + rejects_today_; }
+  std::int64_t now();
+
   Positions positions;
   std::vector<std::string> notices;
 
  private:
-  struct Request {
-    std::span<const Trade> batch;
-    const std::optional<SourcePosition>& position;
-    std::optional<Receipt> receipt;
-  };
-
   void require_sound() const;
   void open(bool with_rows);
-  void serve_waiting();
-  /// Journals and applies the batch that the engine has just prepared.
-  void record(const std::optional<SourcePosition>& position);
+  void commit_group(std::span<const GroupCommit::Step> steps);
   Commit next_commit(Seq version);
-  std::int64_t now();
 
   FileSystem& files_;
   Path folder_;
@@ -71,16 +78,15 @@ class Writer {
   std::unique_ptr<Stored> stored_;
   std::unique_ptr<Loaded> loaded_;
   std::optional<JournalWriter> journal_;
-  /// Today's.
-  std::vector<Commit> commits_;
+  std::deque<Commit> commits_;
+  std::uint64_t rejects_today_ = 0;
   std::size_t columns_recorded_ = 0;
   std::uint64_t checkpointed_size_ = 0;
   std::int64_t last_time_ = 0;
   std::string failure_;
 
   std::mutex writing_;
-  std::mutex queueing_;
-  std::vector<Request*> waiting_;
+  GroupCommit group_{[this](auto steps) { commit_group(steps); }};
 };
 
 Writer& writer_of(Store& store);

@@ -134,9 +134,9 @@ class Admission {
 
 }  // namespace
 
-Receipt admit(Batch& batch, Ledger& ledger) {
-  Receipt receipt;
-  receipt.rejects = batch.adopt_columns(ledger.daily.attributes, ledger.strict);
+void admit(Batch& batch, Ledger& ledger, Receipt& receipt) {
+  std::ranges::move(batch.adopt_columns(ledger.daily.attributes, ledger.strict),
+                    std::back_inserter(receipt.rejects));
   ledger.daily.keys.intern_all(batch);
   ledger.terms.cover_new_keys();
   const std::uint32_t source = ledger.daily.sources.intern(batch.source());
@@ -160,8 +160,6 @@ Receipt admit(Batch& batch, Ledger& ledger) {
       ++receipt.duplicates;
     }
   }
-  receipt.version = ledger.daily.version();
-  return receipt;
 }
 
 }  // namespace deltamatch

@@ -7,6 +7,6 @@
 namespace deltamatch {
 
 /// Decides every row of `batch`, in order, and stages those accepted in `ledger`, whose batch has begun.
-Receipt admit(Batch& batch, Ledger& ledger);
+void admit(Batch& batch, Ledger& ledger, Receipt& receipt);
 
 }  // namespace deltamatch

@@ -14,6 +14,9 @@ constexpr std::size_t kRowsPerSave = 256;
 void Book::settle(const DailyTable& daily, std::span<const Slot> entered, std::span<Slot> withdrawn,
                   Trace& trace) {
   ++trace.work.books;
+  if (trace.effects != nullptr) {
+    for (const Slot slot : withdrawn) trace.effects->note_date(daily[slot]);
+  }
   std::size_t matched = rows_.size();
   rows_.insert(rows_.end(), entered.begin(), entered.end());
   if (std::exchange(stale_, false)) {
@@ -101,16 +104,19 @@ void Book::reorder_from(std::size_t first, const DailyTable& daily, std::span<Sl
 
 void Book::rematch_from(std::size_t changed, const DailyTable& daily, Trace& trace) {
   ++trace.work.reloads;
-  if (trace.events != nullptr) record_all(state(daily).lots, false, trace);
+  if (trace.effects != nullptr) {
+    record_all(state(daily).lots, false, trace);
+    for (const Slot slot : std::span(rows_).subspan(changed)) trace.effects->note_date(daily[slot]);
+  }
   while (!saved_.empty() && saved_.back().rows > changed) saved_.pop_back();
   const BookState& start = saved_.empty() ? opening_state() : saved_.back().state;
   matcher_->restore(daily, start);
   trace.work.lots += start.lots.size();
 
-  auto* const events = std::exchange(trace.events, nullptr);
+  Effects* const effects = std::exchange(trace.effects, nullptr);
   match_from(saved_.empty() ? 0 : saved_.back().rows, daily, trace);
-  trace.events = events;
-  if (events != nullptr) record_all(state(daily).lots, true, trace);
+  trace.effects = effects;
+  if (effects != nullptr) record_all(state(daily).lots, true, trace);
 }
 
 std::size_t Book::match_from(std::size_t first, const DailyTable& daily, Trace& trace) {

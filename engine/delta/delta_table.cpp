@@ -114,19 +114,19 @@ void DeltaTable::settle_book(const Touched& touched, Trace& trace) {
               {grouped_.data() + touched.withdrawn_begin, grouped_.data() + touched.withdrawn_end}, trace);
 }
 
-void DeltaTable::settle(const Executor& executor, std::vector<LotEvent>* events) {
+void DeltaTable::settle(const Executor& executor, Effects* effects) {
   group_moves();
   if (executor) {
     struct alignas(64) Shard {
       std::vector<Touched> books;
-      std::vector<LotEvent> events;
+      Effects effects;
       Trace trace;
     };
     std::vector<Shard> shards(kShards);
     for (const Touched& touched : touched_) shards[shard_of(touched.key)].books.push_back(touched);
     executor(kShards, [&](std::size_t index) {
       Shard& shard = shards[index];
-      if (events != nullptr) shard.trace.events = &shard.events;
+      if (effects != nullptr) shard.trace.effects = &shard.effects;
       for (std::size_t at = 0; at < shard.books.size(); ++at) {
         if (at + 2 < shard.books.size()) prefetch(grouped_.data() + shard.books[at + 2].entered_begin);
         if (at + 1 < shard.books.size()) daily_.look_at_first(entered_by(shard.books[at + 1]));
@@ -135,10 +135,12 @@ void DeltaTable::settle(const Executor& executor, std::vector<LotEvent>* events)
     });
     for (const Shard& shard : shards) {
       add_work(shard.trace.work);
-      if (events != nullptr) events->insert(events->end(), shard.events.begin(), shard.events.end());
+      if (effects == nullptr) continue;
+      std::ranges::copy(shard.effects.lots, std::back_inserter(effects->lots));
+      std::ranges::copy(shard.effects.dates, std::back_inserter(effects->dates));
     }
   } else {
-    Trace trace{.events = events, .work = {}};
+    Trace trace{.effects = effects, .work = {}};
     for (const Touched& touched : touched_) settle_book(touched, trace);
     add_work(trace.work);
   }
@@ -146,8 +148,8 @@ void DeltaTable::settle(const Executor& executor, std::vector<LotEvent>* events)
   touched_.clear();
 }
 
-void DeltaTable::reload(std::string_view account, std::vector<LotEvent>* events) {
-  Trace trace{.events = events, .work = {}};
+void DeltaTable::reload(std::string_view account, Effects* effects) {
+  Trace trace{.effects = effects, .work = {}};
   for (KeyId key = 0; key < books_.size(); ++key) {
     if (!books_[key] || daily_.keys[key].account != account) continue;
     ++trace.work.books;

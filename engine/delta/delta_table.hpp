@@ -27,9 +27,9 @@ class DeltaTable {
 
   void queue(const Staged& batch);
   void map_ahead(ColdMemory& cold) { entered_.map_ahead(cold); }
-  /// Appends each lot's comings and goings to `events`, if given. Without an executor it runs in place.
-  void settle(const Executor& executor, std::vector<LotEvent>* events);
-  void reload(std::string_view account, std::vector<LotEvent>* events);
+  /// Adds to `effects`, if given. Without an executor it runs in place.
+  void settle(const Executor& executor, Effects* effects);
+  void reload(std::string_view account, Effects* effects);
 
   /// For books whose earlier rows are in history. After a second `open`, the rows since are queued, and
   /// `rematch` has the next settling start the book again.

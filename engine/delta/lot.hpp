@@ -56,9 +56,21 @@ struct LotEvent {
   bool added;
 };
 
+/// What settling did to the books.
+struct Effects {
+  /// Each lot's comings and goings, in order.
+  std::vector<LotEvent> lots;
+  /// Of the rows that closed a lot or were matched again, with repeats.
+  std::vector<std::int64_t> dates;
+
+  void note_date(const Row& row) {
+    if (dates.empty() || dates.back() != row.date) dates.push_back(row.date);
+  }
+};
+
 /// What a caller wants to learn from matching. What it leaves null costs nothing.
 struct Trace {
-  std::vector<LotEvent>* events = nullptr;
+  Effects* effects = nullptr;
   const std::function<void(const Pairing&)>* on_match = nullptr;
   Work work;
 };

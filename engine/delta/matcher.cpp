@@ -19,8 +19,8 @@ using ByPrice = mi::ordered_non_unique<mi::key<&Lot::rank>>;
 using ByName = mi::ordered_non_unique<mi::key<&Lot::name>>;
 
 void record(const Lot& lot, bool added, Trace& trace) {
-  if (trace.events != nullptr) [[unlikely]]
-    trace.events->push_back({lot, added});
+  if (trace.effects != nullptr) [[unlikely]]
+    trace.effects->lots.push_back({lot, added});
 }
 
 std::uint32_t name_of(std::string_view id) {
@@ -52,6 +52,7 @@ class IndexedMatcher final : public Matcher {
       // Whoever hears of a match will read the id, by which time it has come.
       if (trace.on_match != nullptr && at + 8 < rows.size()) prefetch(daily[rows[at + 8]].tail);
       const Figures figures = row.figures();
+      const std::uint64_t lots_before = trace.work.lots;
       Lot leg{.quantity = figures.quantity,
               .price = figures.price,
               .fee = figures.fee,
@@ -67,6 +68,7 @@ class IndexedMatcher final : public Matcher {
       } else {
         split(daily, daily.view(slot).ratio.value_or(Ratio{1, 1}), trace);
       }
+      if (trace.effects != nullptr && trace.work.lots != lots_before) trace.effects->note_date(row);
     }
     return end;
   }

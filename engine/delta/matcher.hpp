@@ -41,8 +41,8 @@ class Matcher {
 
 /// Tells `trace` that all of `lots` have come or gone.
 inline void record_all(const std::vector<Lot>& lots, bool added, Trace& trace) {
-  if (trace.events == nullptr) return;
-  for (const Lot& lot : lots) trace.events->push_back({lot, added});
+  if (trace.effects == nullptr) return;
+  for (const Lot& lot : lots) trace.effects->lots.push_back({lot, added});
 }
 
 }  // namespace deltamatch

@@ -46,6 +46,14 @@ void save_batch(const Core& core, Seq before, absl::FunctionRef<void(const Saved
   });
 }
 
+void save_received(const Core& core, Seq after, absl::FunctionRef<void(const SavedRow&)> take) {
+  SavedRow saved;
+  core.daily().for_each_received(after, core.version(), [&](Slot slot) {
+    save_row(core.daily(), slot, saved);
+    take(saved);
+  });
+}
+
 void save_books(const Core& core, absl::FunctionRef<void(const SavedBook&)> take) {
   const DailyTable& daily = core.daily();
   const BookTerms& terms = core.ledger().terms;

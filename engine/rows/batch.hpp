@@ -53,6 +53,7 @@ class Batch {
   std::vector<Reject> adopt_columns(NameTable& table, bool strict);
 
   [[nodiscard]] const std::string& source() const { return source_; }
+  [[nodiscard]] const NameTable& columns() const { return columns_; }
   [[nodiscard]] std::span<Row> rows() { return rows_; }
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
 

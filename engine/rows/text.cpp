@@ -70,13 +70,15 @@ std::string_view to_string(Effect effect) {
   return kWords.at(static_cast<std::size_t>(effect));
 }
 
+std::string describe(const Reject& reject) {
+  if (reject.column.empty()) return printable(reject.reason);
+  return printable(reject.column) + (reject.value.empty() ? "" : ' ' + in_quotes(reject.value)) + ": " +
+         printable(reject.reason);
+}
+
 std::string to_string(const Reject& reject) {
-  std::string line = reject.file.empty() ? "row " : printable(reject.file) + ':';
-  line += std::to_string(reject.line) + ": ";
-  if (!reject.column.empty()) {
-    line += printable(reject.column) + (reject.value.empty() ? "" : ' ' + in_quotes(reject.value)) + ": ";
-  }
-  return line + printable(reject.reason);
+  return (reject.file.empty() ? "row " : printable(reject.file) + ':') + std::to_string(reject.line) + ": " +
+         describe(reject);
 }
 
 }  // namespace deltamatch

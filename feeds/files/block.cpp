@@ -7,9 +7,6 @@
 #include "engine/rows/text.hpp"
 
 namespace deltamatch {
-namespace {
-
-/// Bytes that are not text would make the rejects table, and a JSON document, unreadable.
 std::string legible(std::string_view text) {
   std::string shown(text);
   if (!is_utf8(text))
@@ -17,8 +14,6 @@ std::string legible(std::string_view text) {
         shown.begin(), shown.end(), [](char c) { return (c & 0x80) != 0; }, '?');
   return shown;
 }
-
-}  // namespace
 
 bool is_utf8(std::string_view text) {
   return simdjson::validate_utf8(text.data(), text.size());

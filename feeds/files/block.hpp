@@ -21,6 +21,8 @@ struct RowError : std::exception {
 };
 
 bool is_utf8(std::string_view text);
+/// Bytes that are not text would make a table, or a JSON document, unreadable.
+std::string legible(std::string_view text);
 constexpr const char* kNotUtf8 = "is not UTF-8: name the file's encoding, as --encoding windows-1252";
 
 /// Where a row stands in its block.

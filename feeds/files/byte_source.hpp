@@ -25,6 +25,21 @@ class FileBytes : public ByteSource {
 
 std::unique_ptr<FileBytes> open_file(const std::string& path);
 
+/// Bytes in memory, which must outlive it.
+class MemoryBytes final : public ByteSource {
+ public:
+  explicit MemoryBytes(std::string_view bytes) : rest_(bytes) {}
+
+  std::size_t read(std::span<char> buffer) override {
+    const std::size_t count = rest_.copy(buffer.data(), buffer.size());
+    rest_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string_view rest_;
+};
+
 /// `bytes` as UTF-8 text: gzip and zstd are unpacked, and `encoding`, or else a byte-order mark, is obeyed.
 /// `bytes` must outlive the result.
 std::unique_ptr<ByteSource> open_text(ByteSource& bytes, const std::string& encoding);

@@ -15,8 +15,8 @@ struct FileStart {
   std::string_view text;
   bool whole_file;
   const ReadOptions& options;
-  /// If the options name one.
-  const std::optional<Profile>& profile;
+  /// If the options name one. It outlives the format.
+  const Profile* profile;
   /// For multipliers, where a fee is a fraction of the value. It outlives the format.
   const Settings& settings;
 
@@ -24,7 +24,7 @@ struct FileStart {
   static constexpr std::size_t kSurveyBytes = std::size_t{1} << 18;
 
   [[nodiscard]] const Profile& profile_for(std::span<const std::string_view> header) const {
-    return profile ? *profile : profile_for_header(header);
+    return profile != nullptr ? *profile : profile_for_header(header);
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <chrono>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -118,6 +119,17 @@ bool is_built_in_profile(std::string_view name);
 
 /// A built-in profile by its name, or else a file.
 Profile load_profile(const std::string& name_or_path);
+
+/// Options, with the profile that they name read once for all the files or requests that use them.
+struct Reading {
+  explicit Reading(ReadOptions given)
+      : options(std::move(given)),
+        profile(options.profile.empty() ? nullptr
+                                        : std::make_shared<const Profile>(load_profile(options.profile))) {}
+
+  ReadOptions options;
+  std::shared_ptr<const Profile> profile;
+};
 
 /// The built-in profile that recognises these column names, or the one of usual names.
 const Profile& profile_for_header(std::span<const std::string_view> names);

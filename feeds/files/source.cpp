@@ -24,17 +24,37 @@ void choose(const std::string& given, std::pair<const char*, Choice> first,
 
 }  // namespace
 
-Source::Source(Profile chosen, const ReadOptions& given)
-    : profile(std::move(chosen)),
+absl::TimeZone zone_named(const std::string& name) {
+  absl::TimeZone zone;
+  // The library would also take a path, and a request may give the name.
+  const bool is_name = !name.starts_with('/') && name.find_first_of(".:") == std::string::npos;
+  if (!name.empty() && (!is_name || !absl::LoadTimeZone(name, &zone)))
+    throw InputError("unknown time zone " + in_quotes(name) + ": use a name such as America/New_York");
+  return zone;
+}
+
+std::optional<Time> read_moment(std::string_view name, std::string_view text, const ReadOptions& options) {
+  if (text.empty()) return std::nullopt;
+  const Source source(profile_for_header({}), options);
+  try {
+    Stamp stamp = read_stamp(text, source.date_order, name);
+    if (!stamp.date) throw RowError(name, text, "needs a date, as 2026-03-02T14:05:00Z");
+    const bool whole_day = !stamp.clock;
+    if (whole_day) *stamp.date += std::chrono::days(1);
+    return SourceClock(source, source.zone).to_time(stamp, text, name) - nanoseconds(whole_day ? 1 : 0);
+  } catch (const RowError& error) {
+    throw InputError(std::string(name) + ' ' + in_quotes(text) + ": " + error.what());
+  }
+}
+
+Source::Source(const Profile& chosen, const ReadOptions& given)
+    : profile(chosen),
       options(overlay(given, profile.defaults)),
+      zone(zone_named(options.timezone)),
       signed_quantity(profile.signed_quantity),
       has_aliases_(!profile.account_aliases.empty() || !profile.symbol_aliases.empty()) {
   options.account = std::string(trim(options.account));
   options.currency = std::string(trim(options.currency));
-  if (!options.timezone.empty() && !absl::LoadTimeZone(options.timezone, &zone)) {
-    throw InputError("unknown time zone " + in_quotes(options.timezone) +
-                     ": use a name such as America/New_York");
-  }
   choose<DateOrder>(options.date_order, {"dmy", DateOrder::kDayFirst}, {"mdy", DateOrder::kMonthFirst},
                     date_order);
   choose<DecimalMark>(options.decimal, {"point", DecimalMark::kPoint}, {"comma", DecimalMark::kComma},

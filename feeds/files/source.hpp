@@ -15,8 +15,8 @@ namespace deltamatch {
 /// All that is settled once for a file: its profile, the options laid over that, and the conventions that
 /// its first rows showed.
 struct Source {
-  /// Throws an `InputError` for an option that is not valid.
-  Source(Profile chosen, const ReadOptions& given);
+  /// Throws an `InputError` for an option that is not valid. `chosen` must outlive it.
+  Source(const Profile& chosen, const ReadOptions& given);
 
   /// Applies the aliases, and the default account and currency.
   void complete(TradeView& trade) const {
@@ -28,7 +28,7 @@ struct Source {
     }
   }
 
-  Profile profile;
+  const Profile& profile;
   ReadOptions options;
   absl::TimeZone zone;
   DateOrder date_order = DateOrder::kUnknown;
@@ -79,5 +79,12 @@ class SourceClock {
   Time dated_minute_ = Time::min();
   Date date_;
 };
+
+/// A time that a person gave as `name`, in the options' zone. A date alone means the end of that day, and
+/// empty text nothing. Throws an `InputError`.
+std::optional<Time> read_moment(std::string_view name, std::string_view text, const ReadOptions& options);
+
+/// Throws an `InputError`. Empty text is UTC.
+absl::TimeZone zone_named(const std::string& name);
 
 }  // namespace deltamatch

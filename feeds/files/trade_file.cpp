@@ -14,6 +14,7 @@ namespace {
 constexpr std::size_t kBlockBytes = std::size_t{1} << 17;
 /// The longest record, and its line end.
 constexpr std::size_t kLongest = kMaxRowBytes + 2;
+constexpr std::size_t kFirstRead = std::size_t{1} << 14;
 
 std::unique_ptr<Format> open_format(const FileStart& start) {
   if (auto json = open_json(start)) return json;
@@ -42,13 +43,15 @@ std::vector<std::string> notes_on(const Source& source, const std::vector<std::s
   return notes;
 }
 
-TradeFile::TradeFile(std::string name, ByteSource& bytes, const ReadOptions& options,
-                     const Settings& settings)
-    : name_(std::move(name)) {
-  const auto profile = options.profile.empty() ? std::nullopt : std::optional(load_profile(options.profile));
-  text_ = open_text(bytes, profile ? overlay(options, profile->defaults).encoding : options.encoding);
+TradeFile::TradeFile(std::string name, ByteSource& bytes, const Reading& reading, const Settings& settings,
+                     Extent extent)
+    : name_(std::move(name)), extent_(extent) {
+  const auto& [options, profile] = reading;
+  text_ =
+      open_text(bytes, profile && options.encoding.empty() ? profile->defaults.encoding : options.encoding);
   TextBuffer head;
-  fill(head, kLongest + kBlockBytes);
+  // A request is seldom large, and most of the cost of a small one would be in mapping this buffer.
+  for (const std::size_t size : {kFirstRead, kLongest + kBlockBytes}) fill(head, size);
   unread_ = head.view();
   if (unread_.starts_with("\uFEFF")) unread_.erase(0, 3);
   // Line feeds inside a few quoted cells do not make them the file's line end.
@@ -60,9 +63,12 @@ TradeFile::TradeFile(std::string name, ByteSource& bytes, const ReadOptions& opt
 
   const std::size_t size = unread_.size();
   unread_.resize(size + TextBuffer::kPadding);
-  format_ = open_format({{unread_.data(), size}, source_ended_, options, profile, settings});
+  std::string_view start(unread_.data(), size);
+  const bool growing = extent_ == Extent::kGrowing;
+  if (growing && start.find('\n') != std::string_view::npos) start = start.substr(0, start.rfind('\n') + 1);
+  format_ = open_format({start, source_ended_ && !growing, options, profile.get(), settings});
   unread_.resize(size);
-  unread_from_ = format_->preamble.size;
+  offset_ = unread_from_ = format_->preamble.size;
   next_line_ += format_->preamble.lines;
 }
 
@@ -71,12 +77,14 @@ void TradeFile::fill(TextBuffer& text, std::size_t size) {
   const std::string_view held = std::string_view(unread_).substr(unread_from_, size - text.size());
   text.append(held);
   unread_from_ += held.size();
+  offset_ += held.size();
   const std::size_t wanted = size - text.size();
   if (wanted == 0 || source_ended_) return;
   const std::span<char> room(text.room(wanted), wanted);
   const std::size_t count = text_->read(room);
   if (returns_end_lines_) std::ranges::replace(room.first(count), '\r', '\n');
   text.advance_to(room.data() + count);
+  offset_ += count;
   source_ended_ = count < wanted;
 }
 
@@ -97,24 +105,29 @@ void TradeFile::skip_overlong_line(Block& block) {
 void TradeFile::put_back(TextBuffer& text, std::size_t kept) {
   unread_.replace(0, unread_from_, text.view().substr(kept));
   unread_from_ = 0;
+  offset_ -= text.size() - kept;
   text.truncate(kept);
 }
 
-bool TradeFile::next(Block& block) {
+bool TradeFile::next(Block& block, std::uint64_t stop) {
   if (ended_) return false;
   block.text.truncate(0);
   block.overlong.clear();
   block.unfinished = {};
+  const std::uint64_t most = stop > offset_ ? stop - offset_ : kLongest;
   for (const std::size_t size : {kBlockBytes, kLongest}) {
     fill(block.text, size);
-    ended_ = block.text.size() < size;
-    const std::size_t whole = ended_ ? block.text.size() : format_->whole_records(block.text.view());
-    if (whole == 0 && !ended_) continue;
+    const bool is_all = block.text.size() < size;
+    ended_ = is_all && extent_ == Extent::kWhole && block.text.size() <= most;
+    const std::size_t whole =
+        std::min(most, ended_ ? block.text.size() : format_->whole_records(block.text.view()));
+    if (extent_ == Extent::kGrowing) source_ended_ = false;
+    if (whole == 0 && !is_all) continue;
     put_back(block.text, whole);
     if (const std::string_view visible = trim(block.text.view()); !visible.empty())
       last_visible_ = visible.back();
     if (ended_) block.unfinished = format_->unfinished(last_visible_);
-    return true;
+    return ended_ || whole > 0;
   }
   skip_overlong_line(block);
   return true;

@@ -7,6 +7,7 @@
 #include "deltamatch/replay.hpp"
 #include "feeds/files/block.hpp"
 #include "feeds/files/byte_source.hpp"
+#include "feeds/files/profile.hpp"
 
 namespace deltamatch {
 
@@ -16,14 +17,25 @@ namespace deltamatch {
 /// Where a block ends depends only on the bytes, so no result depends on the threads or on a pipe's timing.
 class TradeFile {
  public:
-  /// `bytes` and `settings` must outlive it. This and `next` throw `InputError`s that do not name the file.
-  TradeFile(std::string name, ByteSource& bytes, const ReadOptions& options, const Settings& settings);
+  enum class Extent : std::uint8_t {
+    kWhole,
+    /// More may be appended, so a last record that has no end yet is left for later.
+    kGrowing
+  };
 
-  /// False at the end.
-  bool next(Block& block);
+  /// Its arguments must outlive it. This and `next` throw `InputError`s that do not name the file.
+  TradeFile(std::string name, ByteSource& bytes, const Reading& reading, const Settings& settings,
+            Extent extent = Extent::kWhole);
+
+  /// False at the end, which in a growing file is only for now. `stop`, if ahead, is the end of a record.
+  bool next(Block& block, std::uint64_t stop = 0);
   void parse(Block& block) const;
   /// Gives the rows their lines in the file, and ids where they have none.
   void finish(Block& block);
+
+  void stop_growing() { extent_ = Extent::kWhole; }
+  /// How much of the text, unpacked and in UTF-8, has gone into blocks.
+  [[nodiscard]] std::uint64_t offset() const { return offset_; }
 
   [[nodiscard]] std::uint32_t title_lines() const { return format_ ? format_->preamble.titles : 0; }
   [[nodiscard]] std::vector<std::string> notes() const {
@@ -37,6 +49,8 @@ class TradeFile {
   void skip_overlong_line(Block& block);
 
   std::string name_;
+  Extent extent_;
+  std::uint64_t offset_ = 0;
   std::unique_ptr<ByteSource> text_;
   /// Null for a file with nothing in it.
   std::unique_ptr<Format> format_;

@@ -1,13 +1,12 @@
 #include "feeds/tables/row_writer.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <charconv>
 
 #include "engine/rows/packing.hpp"
 #include "engine/rows/text.hpp"
 #include "feeds/tables/formula_guard.hpp"
+#include "feeds/tables/json_text.hpp"
 
 namespace deltamatch {
 namespace {
@@ -20,19 +19,6 @@ constexpr auto kSpecial = [] {
   return special;
 }();
 
-std::string json_string(std::string_view text) {
-  std::string escaped = "\"";
-  for (const char c : text) {
-    if (static_cast<unsigned char>(c) < ' ') {
-      escaped += fmt::format("\\u{:04x}", static_cast<int>(c));
-      continue;
-    }
-    if (c == '"' || c == '\\') escaped += '\\';
-    escaped += c;
-  }
-  return escaped + '"';
-}
-
 std::string csv_cell(std::string_view text) {
   const bool quote = text.find_first_of("\",;\t\r\n") != std::string_view::npos;
   std::string cell = quote ? "\"" : "";
@@ -43,14 +29,15 @@ std::string csv_cell(std::string_view text) {
 
 }  // namespace
 
-RowWriter::RowWriter(TableFormat format, const std::vector<std::string>& columns, TextBuffer& out)
+RowWriter::RowWriter(TableFormat format, const std::vector<std::string>& columns, TextBuffer& out,
+                     std::string_view lead)
     : format_(format),
       json_(format == TableFormat::kJson),
       cell_end_(format == TableFormat::kAligned ? kCellEnd : ','),
       out_(out) {
   if (!json_) return;
   for (const std::string& column : columns)
-    keys_.push_back((keys_.empty() ? ",\n{" : "") + json_string(column) + ':');
+    keys_.push_back((keys_.empty() ? std::string(lead) + '{' : "") + json_string(column) + ':');
 }
 
 void RowWriter::word(std::string_view value) {

@@ -19,7 +19,9 @@ class RowWriter {
   /// Parts the cells of an aligned table until their widths are known.
   static constexpr char kCellEnd = '\x1F';
 
-  RowWriter(TableFormat format, const std::vector<std::string>& columns, TextBuffer& out);
+  /// `lead` comes before each JSON object.
+  RowWriter(TableFormat format, const std::vector<std::string>& columns, TextBuffer& out,
+            std::string_view lead = ",\n");
 
   void text(std::string_view value);
   /// Text of ours, which needs no escape.

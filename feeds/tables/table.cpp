@@ -1,6 +1,9 @@
 #include "feeds/tables/table.hpp"
 
+#include "deltamatch/replay.hpp"
+
 #include "engine/queries.hpp"
+#include "feeds/tables/trade_rows.hpp"
 
 namespace deltamatch {
 namespace {
@@ -11,36 +14,16 @@ std::size_t one_row(std::size_t /*part*/) {
   return 1;
 }
 
-std::vector<std::string> with_attributes(std::vector<std::string> columns, const DailyTable& daily) {
-  for (std::size_t column = 0; column < daily.attributes.size(); ++column)
-    columns.push_back(daily.attributes[column]);
-  return columns;
-}
-
 void write_key(const BookKey& key, RowWriter& out) {
   out.text(key.account);
   out.text(key.symbol);
   out.text(key.currency);
 }
 
-/// The columns from `time` to `order`, which both tables of trades have.
-void write_fields(const TradeView& row, RowWriter& out) {
-  out.time(row.time);
-  out.date(row.stated_date());
-  write_key({row.account, row.symbol, row.currency}, out);
-  out.word(to_string(row.side));
-  for (const auto* figure : {&row.quantity, &row.price, &row.fee, &row.multiplier}) out.decimal(*figure);
-  out.word(to_string(row.effect));
-  out.text(row.lot);
-  out.text(row.order);
-}
-
-void end_with_attributes(const TradeView& row, const DailyTable& daily, RowWriter& out) {
-  absl::InlinedVector<std::string_view, 32> values(daily.attributes.size());
-  for_each_attribute(row.attributes,
-                     [&](AttributeColumn column, std::string_view value) { values[column] = value; });
-  for (const std::string_view value : values) out.text(value);
-  out.end_row();
+void write_reject(const Reject& reject, RowWriter& out) {
+  out.text(reject.file);
+  out.count(reject.line);
+  for (const auto* cell : {&reject.column, &reject.value, &reject.reason, &reject.text}) out.text(*cell);
 }
 
 }  // namespace
@@ -56,19 +39,31 @@ Table EngineTables::make(std::string_view name) const {
 }
 
 Table EngineTables::unmatched() const {
-  return {
-      with_attributes({"seq", "id", "time", "trade_date", "account", "symbol", "currency", "side", "quantity",
-                       "price", "fee", "multiplier", "effect", "lot", "order", "original_quantity"},
-                      daily_),
-      (books_.size() + kBooksPerPart - 1) / kBooksPerPart,
-      [this](std::size_t part) {
-        std::size_t rows = 0;
-        for (const KeyId key : books_of(part)) rows += core_.delta().book(key)->unmatched_count();
-        return rows;
-      },
-      [this](std::size_t part, RowWriter& out, const RowDone& row_done) {
-        write_unmatched(books_of(part), out, row_done);
-      }};
+  return {unmatched_columns(names_in(daily_.attributes)), (books_.size() + kBooksPerPart - 1) / kBooksPerPart,
+          [this](std::size_t part) {
+            std::size_t rows = 0;
+            for (const KeyId key : books_of(part)) rows += core_.delta().book(key)->unmatched_count();
+            return rows;
+          },
+          [this](std::size_t part, RowWriter& out, const RowDone& row_done) {
+            write_unmatched(books_of(part), out, row_done);
+          }};
+}
+
+Table unmatched_among(const Core& core, const Filter& filter, const absl::flat_hash_set<Seq>& seqs) {
+  std::vector<Lot> lots;
+  for_each_unmatched(core, filter, [&](Seq seq, const Lot& lot) {
+    if (seqs.contains(seq)) lots.push_back(lot);
+  });
+  const DailyTable& daily = core.daily();
+  std::ranges::sort(lots, {}, [&](const Lot& lot) {
+    return std::pair(daily.keys[daily[lot.slot].key], daily[lot.slot].place());
+  });
+  return {unmatched_columns(names_in(daily.attributes)), lots.size(), one_row,
+          [&daily, lots](std::size_t part, RowWriter& out, const RowDone& /*row_done*/) {
+            write_unmatched_row(daily[lots[part].slot].seq, unmatched_view(lots[part], daily),
+                                daily.attributes.size(), out);
+          }};
 }
 
 std::span<const KeyId> EngineTables::books_of(std::size_t part) const {
@@ -91,12 +86,7 @@ void EngineTables::write_unmatched(std::span<const KeyId> books, RowWriter& out,
     daily_.keys.prefetch(daily_[lot.slot].key);
   }
   for (const Lot& lot : lots) {
-    const TradeView row = unmatched_view(lot, daily_);
-    out.count(daily_[lot.slot].seq);
-    out.text(row.id);
-    write_fields(row, out);
-    out.decimal(row.original_quantity);
-    end_with_attributes(row, daily_, out);
+    write_unmatched_row(daily_[lot.slot].seq, unmatched_view(lot, daily_), daily_.attributes.size(), out);
     row_done();
   }
 }
@@ -147,22 +137,10 @@ Table EngineTables::positions() const {
 
 Table EngineTables::received(std::vector<Slot> slots) const {
   const std::size_t count = slots.size();
-  return {
-      with_attributes({"seq", "action", "id", "ref", "time", "trade_date", "account", "symbol", "currency",
-                       "side", "quantity", "price", "fee", "multiplier", "effect", "lot", "order", "ratio"},
-                      daily_),
-      count, one_row,
-      [this, slots = std::move(slots)](std::size_t part, RowWriter& out, const RowDone& /*row_done*/) {
-        const TradeView row = daily_.view(slots[part]);
-        out.count(daily_[slots[part]].seq);
-        out.word(to_string(row.action));
-        out.text(row.id);
-        out.text(row.ref);
-        write_fields(row, out);
-        out.word(row.ratio ? row.ratio->new_shares.to_string() + ':' + row.ratio->old_shares.to_string()
-                           : "");
-        end_with_attributes(row, daily_, out);
-      }};
+  return {daily_columns(names_in(daily_.attributes)), count, one_row,
+          [this, slots = std::move(slots)](std::size_t part, RowWriter& out, const RowDone& /*row_done*/) {
+            write_daily_row(daily_[slots[part]].seq, daily_.view(slots[part]), daily_.attributes.size(), out);
+          }};
 }
 
 Table rejects_table(const std::vector<Reject>& rejects) {
@@ -170,13 +148,36 @@ Table rejects_table(const std::vector<Reject>& rejects) {
           rejects.size(),
           one_row,
           [&rejects](std::size_t part, RowWriter& out, const RowDone& /*row_done*/) {
-            const Reject& reject = rejects[part];
-            out.text(reject.file);
-            out.count(reject.line);
-            for (const auto* cell : {&reject.column, &reject.value, &reject.reason, &reject.text})
-              out.text(*cell);
+            write_reject(rejects[part], out);
             out.end_row();
           }};
+}
+
+Table rejects_table(const std::vector<KeptReject>& rejects) {
+  return {{"file", "line", "column", "value", "reason", "text", "version", "time"},
+          rejects.size(),
+          one_row,
+          [&rejects](std::size_t part, RowWriter& out, const RowDone& /*row_done*/) {
+            write_reject(rejects[part].reject, out);
+            out.count(rejects[part].version);
+            out.time(Time(std::chrono::nanoseconds(rejects[part].time)));
+            out.end_row();
+          }};
+}
+
+void require_applicable(std::string_view name, const Filter& filter, const When& when) {
+  if (name == "rejects" && (!filter.account.empty() || !filter.symbol.empty() || when.until))
+    throw InputError(
+        "a reject has no account, symbol or trade time that can be trusted, so none can filter them");
+}
+
+StoredTable::StoredTable(Reader& reader, std::string_view name, const Filter& filter) {
+  if (name == "rejects") {
+    rejects_ = reader.stored.rejects(reader.version);
+    table = rejects_table(rejects_);
+  } else {
+    table = tables_.emplace(core_of(reader.engine_for(name, filter)), filter).make(name);
+  }
 }
 
 }  // namespace deltamatch

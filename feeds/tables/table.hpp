@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
+
 #include <array>
 #include <functional>
 #include <string>
@@ -8,6 +10,7 @@
 #include "deltamatch/snapshot.hpp"
 #include "engine/core.hpp"
 #include "feeds/tables/row_writer.hpp"
+#include "store/reader.hpp"
 
 namespace deltamatch {
 
@@ -24,15 +27,15 @@ struct Table {
   std::function<void(std::size_t part, RowWriter& out, const RowDone& row_done)> write;
 };
 
-constexpr std::array<std::string_view, 5> kEngineTables{"unmatched", "matches", "positions", "daily",
-                                                        "pending"};
+/// An engine has all but the last.
+constexpr std::array<std::string_view, 6> kTables{"unmatched", "matches", "positions",
+                                                  "daily",     "pending", "rejects"};
 
 /// Makes the engine's tables, and sorts its books once for all of them.
 class EngineTables {
  public:
   EngineTables(const Core& core, Filter filter);
 
-  /// `name` is one of `kEngineTables`.
   [[nodiscard]] Table make(std::string_view name) const;
 
  private:
@@ -54,5 +57,25 @@ class EngineTables {
 Table lineage_table(const std::vector<Lineage>& lineages);
 
 Table rejects_table(const std::vector<Reject>& rejects);
+Table rejects_table(const std::vector<KeptReject>& rejects);
+
+Table unmatched_among(const Core& core, const Filter& filter, const absl::flat_hash_set<Seq>& seqs);
+
+/// Throws an `InputError` for a filter that the table could only ignore.
+void require_applicable(std::string_view name, const Filter& filter, const When& when);
+
+/// One of `kTables` as a reader has it, until the reader moves.
+class StoredTable {
+ public:
+  StoredTable(Reader& reader, std::string_view name, const Filter& filter);
+  StoredTable(const StoredTable&) = delete;
+  StoredTable& operator=(const StoredTable&) = delete;
+
+  Table table;
+
+ private:
+  std::optional<EngineTables> tables_;
+  std::vector<KeptReject> rejects_;
+};
 
 }  // namespace deltamatch

@@ -47,7 +47,7 @@ struct StoreOptions {
 /// How far a source has been read, committed together with the batch that it led to.
 struct SourcePosition {
   std::string source;
-  /// A file offset, a stream sequence or the like, in any form.
+  /// A file offset, a stream sequence or the like, in any form. Empty text forgets the source.
   std::string position;
 };
 

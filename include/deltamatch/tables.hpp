@@ -66,6 +66,8 @@ struct Reject {
 
 /// One line for a person: place, column, value and cause, with control characters made visible.
 std::string to_string(const Reject& reject);
+/// The same without the place.
+std::string describe(const Reject& reject);
 
 /// What became of a batch: its rows = `accepted` + `duplicates` + `rejects.size()`.
 struct Receipt {

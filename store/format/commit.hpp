@@ -4,11 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "deltamatch/trade.hpp"
+#include "deltamatch/tables.hpp"
 
 namespace deltamatch {
 
 using Positions = std::map<std::string, std::string>;
+
+/// An empty position forgets its source.
+inline void move_position(Positions& positions, const std::string& source, const std::string& position) {
+  position.empty() ? void(positions.erase(source)) : void(positions[source] = position);
+}
 
 /// What is kept of a batch besides its rows.
 struct Commit {
@@ -17,6 +22,8 @@ struct Commit {
   std::int64_t time = 0;
   std::vector<std::string> new_columns;
   Positions positions;
+  /// Those that nobody could be told of.
+  std::vector<Reject> rejects{};
 
   template <class Codec, class AnyCommit>
   static void layout(Codec& codec, AnyCommit& commit) {
@@ -24,6 +31,12 @@ struct Commit {
     codec.number(commit.time);
     codec.list(commit.new_columns, [&](auto& name) { codec.text(name); });
     codec.map(commit.positions, [&](auto& position) { codec.text(position); });
+    codec.list(commit.rejects, [&](auto& reject) {
+      codec.number(reject.line);
+      codec.number(reject.seq);
+      for (auto* text : {&reject.file, &reject.column, &reject.value, &reject.reason, &reject.text})
+        codec.text(*text);
+    });
   }
 };
 

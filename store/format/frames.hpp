@@ -14,7 +14,14 @@ constexpr std::uint64_t kHeaderSize = 16;
 constexpr std::uint64_t kFrameLead = 16;
 constexpr std::uint64_t kFrameOverhead = kFrameLead + 8;
 
-enum class FileKind : char { kManifest = 'M', kJournal = 'J', kHead = 'H', kCheckpoint = 'C', kDay = 'D' };
+enum class FileKind : char {
+  kManifest = 'M',
+  kJournal = 'J',
+  kHead = 'H',
+  kCheckpoint = 'C',
+  kDay = 'D',
+  kPublished = 'P'
+};
 
 std::string file_header(FileKind kind);
 /// The checksums depend on `offset`, so that a frame in the wrong place is not taken for a good one.

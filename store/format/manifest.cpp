@@ -31,6 +31,7 @@ void layout(Codec& codec, AnyManifest& manifest) {
     codec.number(day.sealed_at);
     horizon(day.horizon);
     codec.number(day.earliest);
+    codec.number(day.rejects);
   });
   codec.number(manifest.oldest_version);
   horizon(manifest.floor);
@@ -40,6 +41,12 @@ void layout(Codec& codec, AnyManifest& manifest) {
 
 std::string Manifest::numbered(std::string_view kind, Seq version) {
   return fmt::format("{}-{:012}", kind, version);
+}
+
+std::uint64_t Manifest::sealed_rejects() const {
+  std::uint64_t count = 0;
+  for (const SealedDay& day : days) count += day.after >= oldest_version ? day.rejects : 0;
+  return count;
 }
 
 std::string Manifest::new_id() {

@@ -15,6 +15,7 @@ constexpr const char* kLockName = "lock";
 constexpr const char* kHeadName = "head";
 constexpr const char* kCheckpointName = "checkpoint";
 constexpr const char* kSetAsideName = "set-aside";
+constexpr std::string_view kChangesKind = "changes";
 
 /// A century, which nanoseconds can still count back.
 constexpr std::int64_t kMostDaysKept = 36'500;
@@ -30,6 +31,7 @@ struct Manifest {
     Horizon horizon;
     /// The earliest trade time at which it changed any book.
     std::int64_t earliest = 0;
+    std::uint64_t rejects = 0;
 
     [[nodiscard]] bool is_base() const { return after == last; }
   };
@@ -50,6 +52,8 @@ struct Manifest {
 
   [[nodiscard]] Seq sealed_version() const { return days.empty() ? 0 : days.back().last; }
   [[nodiscard]] std::string journal_name() const { return numbered("journal", sealed_version()); }
+  /// Those that the sealed days still reachable hold.
+  [[nodiscard]] std::uint64_t sealed_rejects() const;
 
   static std::string numbered(std::string_view kind, Seq version);
   static std::string new_id();

@@ -1,0 +1,97 @@
+#include "feeds/follow/file_intake.hpp"
+
+#include <fcntl.h>
+
+namespace deltamatch {
+
+void FileSource::reject_file(const Path& path, std::string_view reason,
+                             const std::optional<SourcePosition>& position) const {
+  Block block;
+  block.reset(path.string());
+  block.reject({0, ""}, {"", "", std::string(reason)});
+  live.book(name, {&block, 1}, OnReject::kKeep, position);
+}
+
+std::optional<struct stat> status_of(const Path& path) {
+  struct stat status {};
+  return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) ? std::optional(status) : std::nullopt;
+}
+
+std::int64_t modified_at(const struct stat& status) {
+  return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+}
+
+FileIntake::FileIntake(const FileSource& source, Path path, TradeFile::Extent extent, std::uint64_t booked)
+    : source_(source),
+      path_(std::move(path)),
+      extent_(extent),
+      descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)),
+      booked_(booked) {
+  if (descriptor_.number() < 0)
+    throw InputError(printable(path_.string()) + ": " + std::generic_category().message(errno));
+}
+
+std::size_t FileIntake::read(std::span<char> buffer) {
+  const ssize_t count =
+      ::pread(descriptor_.number(), buffer.data(), buffer.size(), static_cast<off_t>(bytes_read_));
+  if (count < 0) throw InputError(std::generic_category().message(errno));
+  bytes_read_ += static_cast<std::uint64_t>(count);
+  return static_cast<std::size_t>(count);
+}
+
+void FileIntake::drain(absl::FunctionRef<SourcePosition(std::uint64_t)> position_at) {
+  Live& live = source_.live;
+  const bool is_new = !file_;
+  bool has_records = false;
+  try {
+    if (is_new) {
+      bytes_read_ = 0;
+      file_.emplace(path_.string(), static_cast<ByteSource&>(*this), source_.reading, live.store.settings,
+                    extent_);
+    }
+    while (!live.stop.raised() && file_->next(block_, booked_)) {
+      has_records = true;
+      file_->parse(block_);
+      file_->finish(block_);
+      if (file_->offset() <= booked_ && block_.unfinished.empty()) continue;
+      live.book(source_.name, {&block_, 1}, OnReject::kKeep, position_at(file_->offset()));
+      booked_ = file_->offset();
+      live.sources.heard_from(source_.name);
+    }
+  } catch (const InputError&) {
+    file_.reset();
+    throw;
+  }
+  ended_early_ = file_->offset() < booked_ && !live.stop.raised();
+  // How a file writes its numbers and dates is learned when it is opened, and that needs rows.
+  if (is_new && !has_records) file_.reset();
+}
+
+void FileIntake::stop_growing() {
+  extent_ = TradeFile::Extent::kWhole;
+  if (file_) file_->stop_growing();
+}
+
+std::string FileIntake::start(std::size_t size) {
+  std::string text(size, '\0');
+  const std::uint64_t resume_at = std::exchange(bytes_read_, 0);
+  try {
+    text.resize(open_text(*this, "")->read(text));
+  } catch (const InputError&) {
+    text.clear();  // Whoever drains it will hear why.
+  }
+  bytes_read_ = resume_at;
+  return text;
+}
+
+struct stat FileIntake::status() const {
+  struct stat status {};
+  ::fstat(descriptor_.number(), &status);
+  return status;
+}
+
+bool FileIntake::has_shrunk() const {
+  return ended_early_ || static_cast<std::uint64_t>(status().st_size) < bytes_read_;
+}
+
+}  // namespace deltamatch

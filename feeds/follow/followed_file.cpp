@@ -1,0 +1,143 @@
+#include "feeds/follow/followed_file.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "feeds/net/log.hpp"
+
+namespace deltamatch {
+namespace {
+
+using Extent = TradeFile::Extent;
+using std::chrono::milliseconds;
+
+constexpr std::uint64_t kStartBytes = 16 << 10;
+/// A program may go on writing to its file for a moment after that is renamed.
+constexpr std::chrono::seconds kQuietAfterRotation{1};
+
+struct Relative {
+  Path path;
+  struct stat status;
+};
+
+/// The files beside `path` whose names start with its own, or that have this inode; oldest first.
+std::vector<Relative> relatives_of(const Path& path, ino_t inode) {
+  std::vector<Relative> found;
+  std::error_code missing;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(std::filesystem::absolute(path).parent_path(), missing)) {
+    const Path name = entry.path().filename();
+    const auto status = status_of(entry.path());
+    if (status && (name.string().starts_with(path.filename().string()) || status->st_ino == inode))
+      found.push_back({Path(path).replace_filename(name), *status});
+  }
+  std::ranges::sort(found, {}, [](const Relative& relative) { return modified_at(relative.status); });
+  return found;
+}
+
+}  // namespace
+
+FollowedFile::FollowedFile(const FileSource& source, Path path)
+    : source_(source),
+      path_(std::move(path)),
+      key_("followed " + std::filesystem::absolute(path_).lexically_normal().string()) {
+  std::istringstream(source.live.store.positions()[key_]) >> mark_.offset >> mark_.inode >>
+      mark_.start_size >> mark_.start_hash;
+}
+
+void FollowedFile::run() {
+  do {
+    try {
+      step();
+    } catch (const InputError& error) {
+      fault_ = error.what();
+    }
+    const std::string why_down = status_of(path_) ? fault_ : path_.string() + " is not there";
+    source_.live.sources.set(source_.name, why_down.empty() ? Sources::State::kUp : Sources::State::kDown,
+                             why_down);
+  } while (source_.live.stop.sleep_for(milliseconds(fault_.empty() ? 25 : 500)));
+}
+
+bool FollowedFile::is_marked(FileIntake& intake) const {
+  return mark_.offset > 0 && hash_text(intake.start(mark_.start_size)) == mark_.start_hash;
+}
+
+void FollowedFile::drain(FileIntake& intake) {
+  intake.drain([&](std::uint64_t offset) {
+    const std::string start = intake.start(std::min(offset, kStartBytes));
+    mark_ = {offset, intake.status().st_ino, start.size(), hash_text(start)};
+    finished_at_.reset();
+    return SourcePosition{
+        key_, fmt::format("{} {} {} {}", mark_.offset, mark_.inode, mark_.start_size, mark_.start_hash)};
+  });
+}
+
+void FollowedFile::step() {
+  if (!intake_) resume();
+  if (!intake_) return;
+  const struct stat open = intake_->status();
+  if (const std::pair seen(open.st_size, modified_at(open)); last_seen_ != seen) {
+    last_seen_ = seen;
+    last_change_ = Clock::now();
+    if (intake_->has_shrunk() || (intake_->booked() > 0 && !is_marked(*intake_))) return intake_.reset();
+    fault_.clear();
+    drain(*intake_);
+    if (!intake_->has_shrunk()) return;
+    // It starts as the marked file did but is shorter, so it is another.
+    mark_ = {};
+    return intake_.reset();
+  }
+  const auto named = status_of(path_);
+  if (!named || named->st_ino == open.st_ino || Clock::now() - last_change_ < kQuietAfterRotation) return;
+  try {
+    intake_->stop_growing();
+    drain(*intake_);
+  } catch (const InputError& error) {
+    source_.reject_file(path_, error.what());
+  }
+  finished_at_ = modified_at(open);
+  intake_.reset();
+}
+
+void FollowedFile::finish(const Path& path, const struct stat& status, std::uint64_t booked) {
+  try {
+    FileIntake intake(source_, path, Extent::kWhole, booked);
+    drain(intake);
+  } catch (const InputError& error) {
+    source_.reject_file(path, error.what());
+  }
+  finished_at_ = modified_at(status);
+}
+
+void FollowedFile::resume() {
+  last_seen_.reset();
+  const std::vector<Relative> relatives = relatives_of(path_, mark_.inode);
+  const Relative* marked = nullptr;
+  const auto likeness = [&](const Relative& one) {
+    return std::pair(one.status.st_ino == mark_.inode, one.path == path_);
+  };
+  for (const Relative& relative : relatives) {
+    if (mark_.offset == 0 || (marked != nullptr && likeness(relative) < likeness(*marked))) continue;
+    if (FileIntake intake(source_, relative.path, Extent::kWhole, 0); is_marked(intake)) marked = &relative;
+  }
+  const bool goes_on = marked != nullptr && marked->path == path_;
+  if (!goes_on && !finished_at_) {
+    if (marked != nullptr) {
+      finish(marked->path, marked->status, mark_.offset);
+    } else if (mark_.offset > 0) {
+      log_warning(path_.string() +
+                  " was replaced, and the old file is gone: any rows at its end that were not yet read must "
+                  "be sent again");
+      mark_ = {};
+    }
+  }
+  for (const Relative& relative : relatives) {
+    const bool is_later = finished_at_ && modified_at(relative.status) > *finished_at_;
+    if (!goes_on && is_later && relative.path != path_ && &relative != marked)
+      finish(relative.path, relative.status, 0);
+  }
+  if (status_of(path_)) intake_.emplace(source_, path_, Extent::kGrowing, goes_on ? mark_.offset : 0);
+}
+
+}  // namespace deltamatch

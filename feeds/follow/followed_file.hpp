@@ -1,0 +1,43 @@
+#pragma once
+
+#include "feeds/follow/file_intake.hpp"
+
+namespace deltamatch {
+
+/// A file that another program appends to, and now and then renames, copies or empties.
+class FollowedFile {
+ public:
+  FollowedFile(const FileSource& source, Path path);
+
+  /// Until the server stops.
+  void run();
+
+ private:
+  /// How far which file has been booked. A file is known by how it starts, which a copy or `gzip` keeps.
+  struct Mark {
+    std::uint64_t offset = 0;
+    ino_t inode = 0;
+    std::size_t start_size = 0;
+    std::uint64_t start_hash = 0;
+  };
+
+  void step();
+  /// Finishes the files that it was rotated into, and opens it.
+  void resume();
+  void finish(const Path& path, const struct stat& status, std::uint64_t booked);
+  void drain(FileIntake& intake);
+  [[nodiscard]] bool is_marked(FileIntake& intake) const;
+
+  const FileSource& source_;
+  const Path path_;
+  const std::string key_;
+  Mark mark_;
+  std::optional<FileIntake> intake_;
+  /// Set once the marked file has been read to its end after a rotation: when it was last changed.
+  std::optional<std::int64_t> finished_at_;
+  std::optional<std::pair<off_t, std::int64_t>> last_seen_;
+  Clock::time_point last_change_;
+  std::string fault_;
+};
+
+}  // namespace deltamatch

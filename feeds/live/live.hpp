@@ -1,0 +1,76 @@
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "feeds/live/change_feed.hpp"
+#include "feeds/live/sources.hpp"
+
+namespace deltamatch {
+
+/// How far each listening consumer has been sent. Any thread may call it.
+class Consumers {
+ public:
+  class Cursor {
+   public:
+    Cursor(Consumers& all, Seq start) : version(start), all_(all) {
+      const std::lock_guard lock(all_.mutex_);
+      all_.cursors_.push_back(this);
+    }
+    Cursor(const Cursor&) = delete;
+    Cursor& operator=(const Cursor&) = delete;
+    ~Cursor() {
+      const std::lock_guard lock(all_.mutex_);
+      std::erase(all_.cursors_, this);
+    }
+
+    std::atomic<Seq> version;
+
+   private:
+    Consumers& all_;
+  };
+
+  [[nodiscard]] std::vector<Seq> versions() const {
+    const std::lock_guard lock(mutex_);
+    std::vector<Seq> found;
+    found.reserve(cursors_.size());
+    for (const Cursor* cursor : cursors_) found.push_back(cursor->version);
+    return found;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::vector<const Cursor*> cursors_;
+};
+
+/// All that a server's feeds and routes share.
+struct Live {
+  Live(const Path& folder, StoreOptions options, Stop& process_stop)
+      : stop(process_stop), store(folder, std::move(options), metrics, stop) {}
+
+  /// Books a batch, and counts it to its source.
+  Receipt book(const std::string& source, std::span<Block> blocks, OnReject on_reject,
+               const std::optional<SourcePosition>& position = {}) {
+    Receipt receipt = store.book(blocks, on_reject, position);
+    metrics.count_rows(source, receipt, skipped_in(blocks));
+    return receipt;
+  }
+
+  static std::uint64_t skipped_in(std::span<const Block> blocks) {
+    std::uint64_t skipped = 0;
+    for (const Block& block : blocks) {
+      for (const auto& [reason, count] : block.skipped) skipped += count;
+    }
+    return skipped;
+  }
+
+  Stop& stop;
+  Metrics metrics;
+  LiveStore store;
+  Replicas replicas{store};
+  ChangeFeed changes{store, replicas};
+  Sources sources;
+  Consumers consumers;
+};
+
+}  // namespace deltamatch

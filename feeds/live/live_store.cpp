@@ -1,0 +1,216 @@
+#include "feeds/live/live_store.hpp"
+
+#include <fmt/format.h>
+
+#include "feeds/net/log.hpp"
+#include "feeds/tables/trade_rows.hpp"
+
+namespace deltamatch {
+namespace {
+
+constexpr std::size_t kMostRejectsLogged = 10;
+
+void add_own_rejects(std::span<Block> blocks, Receipt& receipt) {
+  for (Reject& reject : receipt.rejects) {
+    const auto next = std::ranges::upper_bound(blocks, reject.line, {}, &Block::first_line);
+    if (next != blocks.begin() && !std::prev(next)->added.empty())
+      reject.text = std::prev(next)->text_on(reject.line);
+  }
+  for (Block& block : blocks) std::ranges::move(block.rejects, std::back_inserter(receipt.rejects));
+  std::ranges::stable_sort(receipt.rejects, {}, &Reject::line);
+}
+
+void log_kept(const std::vector<Reject>& rejects) {
+  for (const Reject& reject : std::span(rejects).first(std::min(rejects.size(), kMostRejectsLogged)))
+    log_warning("rejected: " + to_string(reject));
+  if (rejects.size() > kMostRejectsLogged)
+    log_warning(fmt::format("and {} more: see the rejects table", rejects.size() - kMostRejectsLogged));
+}
+
+}  // namespace
+
+LiveStore::LiveStore(const Path& store_folder, StoreOptions options, Metrics& metrics, Stop& stop)
+    : writer_(store_folder, std::move(options)),
+      folder(store_folder),
+      id(writer_.manifest().id),
+      settings(writer_.manifest().settings),
+      metrics_(metrics),
+      stop_(stop),
+      log_(file_system(nullptr), folder, writer_.manifest().sealed_version(), writer_.engine().version(),
+           [this](const Published& batch) {
+             activity_.note(
+                 {batch.time, batch.version - writer_.manifest().sealed_version(), batch.unmatched});
+             return true;
+           }),
+      publisher_(writer_.core()),
+      reloads_counted_(writer_.engine().work().reloads) {
+  for (const std::string& notice : writer_.notices) log_warning(notice);
+  publish();
+}
+
+Receipt LiveStore::book(std::span<Block> blocks, OnReject on_reject,
+                        const std::optional<SourcePosition>& position) {
+  std::vector<Batch*> parts;
+  for (Block& block : blocks) parts.push_back(&block.batch);
+  Receipt receipt;
+  const Clock::time_point began = Clock::now();
+  group_.run([&] {
+    Core& core = writer_.core();
+    receipt = core.prepare(parts, on_reject == OnReject::kRefuseAll);
+    add_own_rejects(blocks, receipt);
+    if (on_reject == OnReject::kRefuseAll && !receipt.rejects.empty()) {
+      core.discard();
+      receipt = {core.version(), 0, 0, std::move(receipt.rejects), {}};
+      return;
+    }
+    std::vector<Reject> kept = receipt.late_rejects;
+    if (on_reject == OnReject::kKeep) kept.insert(kept.end(), receipt.rejects.begin(), receipt.rejects.end());
+    writer_.record(position, std::move(kept));
+    core.settle();
+    if (core.version() != publisher_.version()) stage(writer_.commits().back().time);
+  });
+  if (receipt.accepted > 0) metrics_.observe_commit(Clock::now() - began);
+  log_kept(receipt.late_rejects);
+  if (on_reject == OnReject::kKeep) log_kept(receipt.rejects);
+  return receipt;
+}
+
+Seq LiveStore::roll() {
+  Seq version = 0;
+  group_.run([&] {
+    publish();
+    version = writer_.roll();
+    if (version == publisher_.version()) return;
+    stage(writer_.now());
+    log_.append(std::exchange(staged_, {}));
+    log_.start_day(version);
+    activity_.clear();
+    reloads_counted_ = 0;
+    ++generation_;
+    log_info(fmt::format("sealed the day at version {}", version));
+  });
+  return version;
+}
+
+Seq LiveStore::reload(const std::string& account) {
+  Seq version = 0;
+  group_.run([&] {
+    Core& core = writer_.core();
+    core.reload(account);
+    bool differs = false;
+    core.keep_changes().net_unmatched(core.daily(),
+                                      [&](Seq, const TradeView*, const TradeView*) { differs = true; });
+    // Only a fault in the engine could cause that, and consumers can be told only under a new version.
+    if (differs) {
+      log_error("reloading " + in_quotes(account) + " changed its unmatched rows");
+      writer_.skip_version();
+      stage(writer_.now());
+    }
+    core.keep_changes().clear();
+    version = core.version();
+  });
+  return version;
+}
+
+Vacuumed LiveStore::vacuum() {
+  Vacuumed outcome;
+  group_.run([&] {
+    publish();
+    outcome = writer_.vacuum();
+    if (writer_.core().version() == publisher_.version()) return;
+    stage(writer_.now());
+    reloads_counted_ = writer_.engine().work().reloads;
+    ++generation_;
+  });
+  return outcome;
+}
+
+void LiveStore::checkpoint() {
+  group_.run([&] {
+    publish();
+    writer_.checkpoint();
+  });
+}
+
+Positions LiveStore::positions() {
+  return writer_.exclusively([&] { return writer_.positions; });
+}
+
+void LiveStore::inspect(absl::FunctionRef<void(const Core&)> look) {
+  writer_.exclusively([&] { look(writer_.core()); });
+}
+
+void LiveStore::stage(std::int64_t time) {
+  staged_.push_back(publisher_.take(writer_.core(), time));
+  activity_.note(
+      {time, publisher_.version() - writer_.manifest().sealed_version(), publisher_.unmatched().rows});
+}
+
+void LiveStore::commit(std::span<const GroupCommit::Step> steps) {
+  try {
+    writer_.exclusively([&] {
+      writer_.or_fail([&] {
+        writer_.checkpoint_if_due();
+        for (const GroupCommit::Step& step : steps) step();
+        publish();
+      });
+    });
+  } catch (const std::exception& error) {
+    const std::lock_guard lock(mutex_);
+    if (failure_.empty()) failure_ = error.what();
+    stop_.raise();
+    throw StoreError(failure_);
+  }
+}
+
+void LiveStore::publish() {
+  writer_.sync();
+  log_.append(std::exchange(staged_, {}));
+  const Core& core = writer_.core();
+  const Manifest& manifest = writer_.manifest();
+  const std::uint64_t reloads = core.delta().work().reloads;
+  metrics_.count_reloads(reloads - std::exchange(reloads_counted_, reloads));
+
+  // Only this thread writes the status, so it reads it without the lock.
+  Status next{core.version(),
+              manifest.sealed_version(),
+              manifest.oldest_version,
+              publisher_.unmatched(),
+              core.pending().size(),
+              writer_.rejects(),
+              {},
+              status_.attributes,
+              generation_};
+  const auto first = std::ranges::upper_bound(writer_.commits(), next.sealed_version, {}, &Commit::version);
+  if (first != writer_.commits().end()) next.day_began = Time(std::chrono::nanoseconds(first->time));
+  if (!next.attributes || next.attributes->size() != core.daily().attributes.size())
+    next.attributes = std::make_shared<const std::vector<std::string>>(names_in(core.daily().attributes));
+  {
+    const std::lock_guard lock(mutex_);
+    status_ = std::move(next);
+    must_wake_others_ = true;
+  }
+  advanced_.notify_one();
+}
+
+LiveStore::Status LiveStore::status() const {
+  const std::lock_guard lock(mutex_);
+  return status_;
+}
+
+LiveStore::Status LiveStore::wait_past(Seq version, Clock::time_point deadline) {
+  std::unique_lock lock(mutex_);
+  advanced_.wait_until(lock, deadline, [&] { return status_.version > version; });
+  const bool wakes_others = std::exchange(must_wake_others_, false);
+  Status now = status_;
+  lock.unlock();
+  if (wakes_others) advanced_.notify_all();
+  return now;
+}
+
+std::string LiveStore::failure() const {
+  const std::lock_guard lock(mutex_);
+  return failure_;
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+
+#include "feeds/files/block.hpp"
+#include "feeds/live/activity.hpp"
+#include "feeds/live/metrics.hpp"
+#include "feeds/net/stop.hpp"
+#include "store/published_log.hpp"
+#include "store/writer.hpp"
+
+namespace deltamatch {
+
+/// What becomes of a batch that has rows which cannot be booked.
+enum class OnReject : std::uint8_t {
+  kRefuseAll,
+  /// The others count, and the sender is told.
+  kTell,
+  /// The others count, and these go to the `rejects` table, since there is nobody to tell.
+  kKeep
+};
+
+/// The store's writer in a server. Any thread may call it. A failure stops the server, which must be started
+/// again.
+class LiveStore {
+ public:
+  /// All of it is on disk.
+  struct Status {
+    Seq version = 0;
+    Seq sealed_version = 0;
+    Seq oldest_version = 0;
+    UnmatchedCount unmatched;
+    std::uint64_t pending = 0;
+    std::uint64_t rejects = 0;
+    /// When the first row since the last roll was committed.
+    std::optional<Time> day_began;
+    std::shared_ptr<const std::vector<std::string>> attributes;
+    /// Counts the rolls and vacuums, after which a reader must open the store again.
+    std::uint64_t generation = 0;
+  };
+
+  LiveStore(const Path& store_folder, StoreOptions options, Metrics& metrics, Stop& stop);
+
+  /// One batch, of blocks that are parsed and finished. Returns once it is on disk, with the blocks' own
+  /// rejects too.
+  Receipt book(std::span<Block> blocks, OnReject on_reject,
+               const std::optional<SourcePosition>& position = {});
+  /// Each returns the version after it.
+  Seq roll();
+  Seq reload(const std::string& account);
+  Vacuumed vacuum();
+  void checkpoint();
+
+  [[nodiscard]] Positions positions();
+  /// Holds up all writes meanwhile.
+  void inspect(absl::FunctionRef<void(const Core&)> look);
+
+  [[nodiscard]] Status status() const;
+  /// Returns at a version past `version`, or at the deadline.
+  Status wait_past(Seq version, Clock::time_point deadline);
+  /// Empty unless the store has failed.
+  [[nodiscard]] std::string failure() const;
+  [[nodiscard]] PublishedLog& published() { return log_; }
+  [[nodiscard]] const Activity& activity() const { return activity_; }
+
+ private:
+  void commit(std::span<const GroupCommit::Step> steps);
+  /// Queues for consumers what the engine has done since the last call.
+  void stage(std::int64_t time);
+  void publish();
+
+  Writer writer_;
+
+ public:
+  const Path folder;
+  const std::string id;
+  const Settings settings;
+
+ private:
+  Metrics& metrics_;
+  Stop& stop_;
+  Activity activity_;
+  PublishedLog log_;
+  Publisher publisher_;
+  std::vector<std::string> staged_;
+  std::uint64_t generation_ = 0;
+  std::uint64_t reloads_counted_ = 0;
+  GroupCommit group_{[this](auto steps) { commit(steps); }};
+
+  mutable std::mutex mutex_;
+  std::condition_variable advanced_;
+  /// The writer wakes one consumer, and that one the rest.
+  bool must_wake_others_ = false;
+  Status status_;
+  std::string failure_;
+};
+
+}  // namespace deltamatch

@@ -1,0 +1,150 @@
+#include <fmt/format.h>
+
+#include "feeds/files/source.hpp"
+#include "feeds/files/trade_file.hpp"
+#include "feeds/live/wire.hpp"
+#include "feeds/server/routes.hpp"
+
+namespace deltamatch {
+namespace {
+
+/// Past this many a request is plainly not what its sender meant, and reading on would only fill memory.
+constexpr std::size_t kMostRejects = 10'000;
+
+/// A connection keeps a few blocks between requests, which would otherwise map fresh pages for every trade.
+class RequestBlocks {
+ public:
+  RequestBlocks() = default;
+  RequestBlocks(const RequestBlocks&) = delete;
+  RequestBlocks& operator=(const RequestBlocks&) = delete;
+  ~RequestBlocks() { kept().resize(used_ <= kMostKept ? std::min(kept().size(), kMostKept) : 0); }
+
+  Block& spare() { return used_ < kept().size() ? kept()[used_] : kept().emplace_back(); }
+  void use_spare() { rejects_ += kept()[used_++].rejects.size(); }
+  [[nodiscard]] std::span<Block> used() const { return std::span(kept()).first(used_); }
+  [[nodiscard]] bool has_too_many_rejects() const { return rejects_ > kMostRejects; }
+
+ private:
+  static constexpr std::size_t kMostKept = 2;
+  static std::vector<Block>& kept() {
+    thread_local std::vector<Block> blocks;
+    return blocks;
+  }
+
+  std::size_t used_ = 0;
+  std::size_t rejects_ = 0;
+};
+
+Reading reading_for(const Call& call) {
+  const ReadOptions given{call.text("profile"), call.text("timezone"), call.text("date_order"),
+                          call.text("decimal"), call.text("encoding"), call.text("account"),
+                          call.text("currency")};
+  if (!given.profile.empty() && !is_built_in_profile(given.profile))
+    throw HttpError(400, "profile " + in_quotes(given.profile) + ": a request can name only a built-in one");
+  Reading reading = given.profile.empty() ? call.reading : Reading(given);
+  reading.options = overlay(given, call.reading.options);
+  const Source checks_options(profile_for_header({}), given);
+  return reading;
+}
+
+void parse_text(const Call& call, const Reading& reading, RequestBlocks& blocks) {
+  MemoryBytes bytes(call.exchange.body());
+  const std::string source = call.text("source");
+  TradeFile file(source.empty() ? "http" : source, bytes, reading, call.live.store.settings);
+  while (!blocks.has_too_many_rejects() && file.next(blocks.spare())) {
+    if (file.offset() > kMostBodyBytes)
+      throw HttpError(413, "the body unpacks to over 64 MiB: send it in parts");
+    file.parse(blocks.spare());
+    file.finish(blocks.spare());
+    blocks.use_spare();
+  }
+}
+
+Json to_json(const std::vector<Reject>& rejects) {
+  Json list = Json::array();
+  for (const Reject& reject : std::span(rejects).first(std::min(rejects.size(), kMostRejects))) {
+    list.push(Json()
+                  .add("line", reject.line)
+                  .add("reason", describe(reject))
+                  .add("file", reject.file)
+                  .add("column", reject.column)
+                  .add("value", reject.value)
+                  .add("cause", reject.reason)
+                  .add("seq", reject.seq));
+  }
+  return list;
+}
+
+[[noreturn]] void refuse(const std::string& why, const std::vector<Reject>& rejects) {
+  HttpError error(422, "nothing was booked: " + why);
+  error.body.add("rejects", to_json(rejects));
+  throw std::move(error);
+}
+
+void reply_version(const Call& call, Seq version) {
+  call.exchange.reply(call.reply_object().add("version", version));
+}
+
+}  // namespace
+
+void post_trades(const Call& call) {
+  call.allow_only({"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency",
+                   "source", "partial"});
+  const Reading reading = reading_for(call);
+  const bool partial = call.choice("partial", {"false", "true"}) == "true";
+  RequestBlocks blocks;
+  try {
+    if (call.exchange.headers.value("content-type") == kWireType) {
+      from_wire(call.exchange.body(), blocks.spare());
+      blocks.use_spare();
+    } else {
+      parse_text(call, reading, blocks);
+    }
+  } catch (const InputError& error) {
+    refuse(error.what(), {});
+  }
+  const bool may_be_partial = partial && !blocks.has_too_many_rejects();
+  const Receipt receipt =
+      call.live.book("http", blocks.used(), may_be_partial ? OnReject::kTell : OnReject::kRefuseAll);
+  call.live.sources.heard_from("http");
+  if (!receipt.rejects.empty() && !may_be_partial) {
+    refuse(fmt::format("{}{} of the rows cannot be", blocks.has_too_many_rejects() ? "at least " : "",
+                       receipt.rejects.size()),
+           receipt.rejects);
+  }
+  Json reply = call.reply_object();
+  reply.add("version", receipt.version)
+      .add("accepted", receipt.accepted)
+      .add("duplicates", receipt.duplicates);
+  reply.add("skipped", Live::skipped_in(blocks.used()));
+  if (partial) reply.add("rejected", receipt.rejects.size()).add("rejects", to_json(receipt.rejects));
+  if (!receipt.late_rejects.empty()) reply.add("late_rejects", to_json(receipt.late_rejects));
+  call.exchange.reply(reply);
+}
+
+void post_roll(const Call& call) {
+  call.allow_only({});
+  reply_version(call, call.live.store.roll());
+}
+
+void post_reload(const Call& call) {
+  call.allow_only({});
+  reply_version(call, call.live.store.reload(call.exchange.url.path[2]));
+}
+
+void post_vacuum(const Call& call) {
+  call.allow_only({});
+  const Vacuumed done = call.live.store.vacuum();
+  const auto list = [](const std::vector<std::string>& names) {
+    Json all = Json::array();
+    for (const std::string& name : names) all.push(name);
+    return all;
+  };
+  call.exchange.reply(call.reply_object()
+                          .add("version", call.live.store.status().version)
+                          .add("oldest_version", done.oldest_version)
+                          .add("set_aside", list(done.set_aside))
+                          .add("deleted", list(done.deleted)));
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,140 @@
+#include "feeds/session/fix_feed.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "feeds/files/fix/decoder.hpp"
+#include "feeds/net/log.hpp"
+#include "feeds/net/secret.hpp"
+
+namespace deltamatch {
+
+using State = Sources::State;
+
+FixFeed::FixFeed(FixFeedConfig config, Reading reading, Live& live)
+    : config_(std::move(config)),
+      live_(live),
+      reading_(std::move(reading)),
+      source_(reading_.profile ? *reading_.profile : profile_for_header({}), reading_.options),
+      tls_(config_.tls ? std::optional(Tls(Tls::Role::kClient, *config_.tls)) : std::nullopt) {
+  SessionSettings settings = config_.session;
+  settings.password = read_secret(config_.password_file, config_.password_variable);
+  if (settings.password.empty() && !config_.password_variable.empty())
+    throw InputError(printable(config_.name + ": the variable " + config_.password_variable + " is not set"));
+  committed_.source = fmt::format("fix {} {} {}", settings.begin_string, settings.sender, settings.target);
+  committed_.position = live.store.positions()[committed_.source];
+  SessionNumbers numbers;
+  if (!committed_.position.empty())
+    std::istringstream(committed_.position) >> numbers.incoming >> numbers.outgoing >> numbers.began;
+  try {
+    session_.emplace(settings, numbers, static_cast<Line&>(*this));
+  } catch (const std::invalid_argument& error) {
+    throw InputError(printable(config_.name) + ": " + error.what());
+  }
+  live.sources.set(config_.name, State::kDown, "starting");
+}
+
+void FixFeed::run() {
+  do {
+    if (!session_->is_in_hours()) {
+      live_.sources.set(config_.name, State::kClosed, "outside the session's hours");
+      continue;
+    }
+    try {
+      socket_ = Socket::connect(config_.host, config_.port, tls_ ? &*tls_ : nullptr, live_.stop,
+                                std::chrono::seconds(config_.session.heartbeat_seconds));
+      converse();
+    } catch (const NetworkError& error) {
+      last_event_ = error.what();
+    }
+    const std::string reason = last_event_;
+    if (socket_) {
+      session_->disconnected();
+      socket_.reset();
+      commit();
+    }
+    live_.sources.set(config_.name, State::kDown, reason);
+  } while (live_.stop.sleep_for(config_.reconnect));
+}
+
+void FixFeed::converse() {
+  hung_up_ = false;
+  last_event_.clear();
+  session_->connected();
+  std::vector<char> bytes(std::size_t{1} << 16);
+  for (session_->tick(); !hung_up_; session_->tick()) {
+    const bool stopping = live_.stop.raised();
+    if (stopping && !session_->is_logged_on()) return;
+    if (stopping) {
+      session_->log_out();
+      session_->tick();
+      if (hung_up_) return;
+    }
+    const auto count = socket_->read(bytes, Clock::now() + std::chrono::milliseconds(500), stopping);
+    if (!count) continue;
+    if (count == 0)
+      throw NetworkError(session_->is_logged_on() ? "the other side closed the line"
+                                                  : "the other side closed the line at logon");
+    session_->receive(bytes.data(), *count);
+    commit();
+    live_.sources.heard_from(config_.name);
+    if (session_->is_logged_on()) live_.sources.set(config_.name, State::kUp);
+  }
+}
+
+void FixFeed::commit() {
+  const SessionNumbers numbers = session_->numbers();
+  const SourcePosition position{committed_.source,
+                                fmt::format("{} {} {}", numbers.incoming, numbers.outgoing, numbers.began)};
+  if (position.position == committed_.position && delivered_.empty()) return;
+
+  block_.text.truncate(0);
+  for (const auto& [number, text] : delivered_) block_.text.append(text);
+  block_.reset(config_.name);
+  FixDecoder decoder(source_, live_.store.settings, block_);
+  FixMessage message;
+  std::string_view rest = block_.text.view();
+  for (const auto& [number, text] : delivered_) {
+    const Record record{static_cast<std::uint32_t>(number), rest.substr(0, text.size())};
+    rest.remove_prefix(text.size());
+    if (find_fix_message(record.text, 0) == 0) {
+      message.read(record.text);
+      decoder.decode(message, record);
+    } else {
+      block_.reject(record, {"", "", "does not start as a FIX message does"});
+    }
+  }
+  block_.batch.derive_ids(occurrences_);
+  live_.book(config_.name, {&block_, 1}, OnReject::kKeep, position);
+  delivered_.clear();
+  committed_ = position;
+}
+
+void FixFeed::deliver(int number, const std::string& message) {
+  delivered_.emplace_back(number, message);
+}
+
+/// The number that a message uses is on disk before the other side can see it.
+bool FixFeed::send(const std::string& message) {
+  try {
+    commit();
+    socket_->write(message);
+    return true;
+  } catch (const std::exception& error) {
+    last_event_ = error.what();
+    hung_up_ = true;
+    return false;
+  }
+}
+
+void FixFeed::tell(const std::string& event) {
+  log_info(config_.name + ": " + event);
+  // What QuickFIX says as it closes the line is never the cause.
+  for (const char* routine : {"Disconnecting", "Received logout", "Sending logout"}) {
+    if (event.starts_with(routine)) return;
+  }
+  last_event_ = event;
+}
+
+}  // namespace deltamatch

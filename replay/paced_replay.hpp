@@ -1,0 +1,14 @@
+#pragma once
+
+#include "deltamatch/replay.hpp"
+#include "feeds/client/remote.hpp"
+
+namespace deltamatch {
+
+/// Reads the files here and books their rows in a running server, `speed` times as fast as they traded; 0 is
+/// as fast as it takes them. A server that is away is waited for, for a minute. `settings` give the
+/// multipliers that a FIX fee may need.
+ReplaySummary replay_to(Remote& server, const std::vector<std::string>& files, const ReplayOptions& options,
+                        const Settings& settings, double speed);
+
+}  // namespace deltamatch

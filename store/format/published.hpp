@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/queries.hpp"
+#include "store/format/row_codec.hpp"
+
+namespace deltamatch {
+
+/// What consumers are told of one batch. It borrows its bytes.
+class Published {
+ public:
+  explicit Published(std::string_view bytes);
+
+  /// Each in `seq` order.
+  void for_each_change(TakeChange take) const;
+  void for_each_received(absl::FunctionRef<void(Seq, const TradeView&)> take) const;
+
+  /// It leads from version `after` to `version`.
+  Seq after = 0;
+  Seq version = 0;
+  std::int64_t time = 0;
+  /// How many rows are then unmatched.
+  std::uint64_t unmatched = 0;
+  std::vector<std::int64_t> match_dates;
+
+ private:
+  friend class Publisher;
+  Published() = default;
+
+  template <class Codec>
+  void layout(Codec& codec);
+
+  std::string_view received_, removed_, added_;
+};
+
+/// Turns what an engine does from now on into the bytes of `Published` batches.
+class Publisher {
+ public:
+  explicit Publisher(Core& core);
+
+  /// All since the last call. The engine is settled; it may be a new one, with the same rows.
+  std::string take(Core& core, std::int64_t time);
+  [[nodiscard]] Seq version() const { return version_; }
+  [[nodiscard]] const UnmatchedCount& unmatched() const { return unmatched_; }
+
+ private:
+  Seq version_;
+  UnmatchedCount unmatched_;
+  RowEncoder received_, removed_, added_;
+  TextArena tails_;
+};
+
+}  // namespace deltamatch

@@ -1,0 +1,125 @@
+import gzip
+import os
+import random
+import shutil
+import time
+
+import pytest
+from server import eventually, replayed
+from trades import HEADER, batch, busy_day, lots, trade
+
+
+def append(path, text, encoding="utf-8"):
+    with open(path, "ab") as file:
+        file.write(text if isinstance(text, bytes) else text.encode(encoding))
+
+
+def wait_for_version(server, version):
+    eventually(lambda: server.get("status")["version"] >= version)
+    assert server.get("status")["version"] == version
+
+
+def duplicates(server):
+    return b'outcome="duplicate"' in server.ask("/metrics").body
+
+
+def test_a_growing_file_is_booked_once_whatever_its_pieces_and_kills(serve, tmp_path):
+    server = serve("--follow", "fills.csv")
+    eventually(lambda: "not there" in server.source("fills.csv")["detail"])
+    # Twins with no id, and a cell with a line end, are right only if the file is read as one.
+    odd = [trade("", price="10.25"), trade("q", note='"two\nlines"'), trade("bad", quantity="x")]
+    text = batch(*odd, *busy_day(1, 300), trade("", price="10.25")).encode()
+    chance = random.Random(1)
+    at = 0
+    while at < len(text):
+        size = 17 if at < 300 else chance.randint(1, 900)
+        append(tmp_path / "fills.csv", text[at : at + size])
+        at += size
+        time.sleep(0.03)
+        if chance.random() < 0.15:
+            server.kill()
+            server.start()
+    expected = replayed(text.decode(), "--print", "daily")
+    wait_for_version(server, len(expected))
+    assert server.rows("daily") == expected
+    assert (server.column("line", "rejects"), duplicates(server)) == ([5], False)
+    assert server.source("fills.csv")["state"] == "up"
+
+
+def rename(path, old):
+    path.rename(old)
+
+
+def copy_and_empty(path, old):
+    shutil.copy(path, old)
+    path.write_bytes(b"")
+
+
+def compress(path, old):
+    old.with_name(old.name + ".gz").write_bytes(gzip.compress(path.read_bytes()))
+    path.unlink()
+
+
+@pytest.mark.parametrize("rotate", [rename, copy_and_empty, compress])
+@pytest.mark.parametrize("while_down", [False, True])
+def test_no_row_is_lost_to_rotation(serve, tmp_path, rotate, while_down):
+    path = tmp_path / "fills.csv"
+    append(path, batch(*lots(3)))
+    server = serve("--follow", "fills.csv")
+    wait_for_version(server, 3)
+    if while_down:
+        server.kill()
+    append(path, "".join(lots(2, 3)).rstrip("\n"))
+    rotate(path, tmp_path / "fills.csv.2")
+    time.sleep(0.02)
+    append(path, batch(*lots(10, 5)))
+    rotate(path, tmp_path / "fills.csv.1")
+    time.sleep(0.02)
+    append(path, batch(*lots(5, 15)))
+    if while_down:
+        server.start()
+    wait_for_version(server, 20)
+    assert [row["id"] for row in sorted(server.rows(), key=lambda row: row["seq"])] == [f"L{n}" for n in range(20)]
+    assert server.rows("rejects") == []
+
+
+def test_a_followed_file_has_settings_of_its_own(serve, tmp_path):
+    config = '[[follow]]\nname = "eu"\npath = "eu.txt"\ninput = { account = "EU", date_order = "dmy" }\n'
+    append(tmp_path / "eu.txt", "time;symbol;side;quantity;price\r\n", "utf-16")
+    server = serve(config=config)
+    append(tmp_path / "eu.txt", "03/04/2026;É;buy;1;2,5\r\n", "utf-16-le")
+    (row,) = eventually(server.rows)
+    assert (row["account"], row["symbol"], row["trade_date"], row["price"]) == ("EU", "É", "2026-04-03", "2.5")
+
+
+def test_a_file_that_cannot_be_read_is_a_source_that_is_down(serve, tmp_path):
+    append(tmp_path / "fills.csv", "when,what\n1,2\n")
+    server = serve("--follow", "fills.csv")
+    eventually(lambda: "no column for" in server.source("fills.csv")["detail"])
+    (tmp_path / "fills.csv").write_text(batch(trade("a")))
+    wait_for_version(server, 1)
+    eventually(lambda: server.source("fills.csv")["state"] == "up")
+
+
+def test_dropped_files_are_booked_once_and_left_in_place(serve, tmp_path):
+    folder = tmp_path / "in"
+    folder.mkdir()
+    (folder / "z.csv").write_text(batch(*lots(2), trade("bad", price="?")))
+    os.utime(folder / "z.csv", (1, 1))
+    (folder / "a.csv.gz").write_bytes(gzip.compress(batch(*lots(2, 2)).encode()))
+    (folder / "notes.txt").write_text("not trades\n")
+    (folder / "b.csv.part").write_text(batch(*lots(1, 4)))
+    (folder / "slow.csv").write_text(HEADER + trade("slow", price="10.25", note="whole")[:-3])
+    server = serve("--follow", "in")
+    eventually(lambda: len(server.rows("rejects")) == 2 and len(server.rows()) == 4)
+    assert server.column("id", version=2) == ["L0", "L1"]
+    server.kill()
+    server.start()
+    (folder / "b.csv.part").rename(folder / "b.csv")
+    append(folder / "slow.csv", "le\n")
+    wait_for_version(server, 6)
+    assert server.column("note", account="A") == ["whole"]
+    assert (sorted(server.column("file", "rejects")), duplicates(server)) == (["in/notes.txt", "in/z.csv"], False)
+    (folder / "z.csv").write_text(batch(*lots(2), trade("bad", price="7")))
+    wait_for_version(server, 7)
+    assert len(os.listdir(folder)) == 5

@@ -1,0 +1,141 @@
+import random
+import time
+
+import pytest
+from consumer import Background, Mirror, keyed
+from counterparty import Counterparty, encode
+from server import eventually, replayed
+
+
+def fill(version, name, side=1, quantity=10, price=5, ref=None, bust=False):
+    if version == "FIX.4.2":
+        kind = [(20, 0 if not ref else 1 if bust else 2), (150, 2)]
+    else:
+        kind = [(150, "F" if not ref else "H" if bust else "G")]
+    trade = [(1, "A"), (55, "K"), (54, side), (32, quantity), (31, price), (60, "20260511-10:00:00")]
+    # A repeating group, which a session with no dictionary is apt to reject.
+    fees = [(136, 2), (137, "0.5"), (139, 1), (137, "0.25"), (139, 4)]
+    return [(17, name), *kind, *([(19, ref)] if ref else []), *trade, *fees]
+
+
+def state(server):
+    source = server.source("broker")
+    return source["state"], source["detail"]
+
+
+@pytest.mark.parametrize("version", ["FIX.4.2", "FIX.4.4"])
+def test_every_fill_counts_once_through_drops_gaps_resends_and_kills(serve, version):
+    chance = random.Random(version)
+    with Counterparty(version) as broker:
+        server = serve(config=broker.config())
+        mirror, end = Mirror(server), [10**9]
+        listener = Background(mirror.follow_through_outages, lambda: end[0])
+        sent = []
+        for number in range(600):
+            if number % 100 == 0:
+                eventually(lambda: broker.logged_on)
+            edit = {"ref": f"E{number - 3}", "bust": number % 20 == 9} if number % 10 == 9 else {}
+            sent.append(fill(version, f"E{number}", chance.choice([1, 2]), chance.randint(1, 50), number, **edit))
+            mishap = chance.randrange(40)
+            if mishap == 0:
+                broker.skip(chance.randint(1, 5))
+            lost, garbled = (lambda _: b""), (lambda message: message.replace(b"55=K", b"55=J"))
+            broker.send("8", sent[-1], {1: lost, 2: garbled}.get(mishap, bytes))
+            if mishap == 3:
+                broker.resend(max(1, broker.next_out - 20))
+            if mishap == 4:
+                broker.send("8", [(97, "Y"), *chance.choice(sent)])
+            if number % 200 == 70:
+                broker.drop_line()
+            if number % 100 == 40:
+                server.kill()
+                server.start()
+            time.sleep(0.001)
+
+        def has_all():
+            broker.send("0", [])
+            return server.get("status")["version"] == 600
+
+        eventually(has_all)
+        end[0] = 600
+        listener.finish()
+        log = "\n".join(encode(version, [(35, 8), *fields]).decode() for fields in sent)
+        assert server.rows("daily") == replayed(log, "--print", "daily")
+        assert mirror.copy == keyed(replayed(log))
+        assert (server.rows("rejects"), broker.faults) == ([], [])
+        assert len(broker.got("A")) > 6 and broker.got("2")
+
+
+def test_a_report_that_cannot_be_booked_is_kept_once_and_blocks_nothing(serve):
+    with Counterparty() as broker:
+        server = serve(config=broker.config())
+        eventually(lambda: state(server) == ("up", ""))
+        broker.send("8", fill("FIX.4.4", "bad", price="free"))
+        broker.send("8", fill("FIX.4.4", "good"))
+        eventually(server.rows)
+        server.kill()
+        server.start()
+        eventually(lambda: state(server)[0] == "up")
+        broker.resend(1)
+        broker.send("8", fill("FIX.4.4", "good", quantity=11))
+        first, second = eventually(lambda: len(rows := server.rows("rejects")) > 1 and rows)
+        assert (first["file"], first["line"], first["value"], second["column"]) == ("broker", 2, "free", "id")
+        assert "17=bad" in first["text"] and "32=11" in second["text"]
+        assert server.column("fee") == ["0.75"]
+        assert not broker.got("2")
+
+
+def test_a_fill_that_came_early_is_not_lost_to_a_gap_fill(serve):
+    with Counterparty() as broker:
+        server = serve(config=broker.config())
+        eventually(lambda: state(server)[0] == "up")
+        broker.skip(3)
+        broker.send("8", fill("FIX.4.4", "early"), keep=False)
+        assert eventually(lambda: server.column("id")) == ["early"]
+
+
+def test_a_wrapped_report_is_read_and_what_we_sent_is_gap_filled(serve):
+    with Counterparty("FIX.4.2") as broker:
+        server = serve(config=broker.config())
+        eventually(lambda: state(server)[0] == "up")
+        inner = encode("FIX.4.2", [(35, 8), (34, 999), (43, "Y"), *fill("FIX.4.2", "inner")]).decode()
+        wrapped = f"<RTRF>{inner}</RTRF>"
+        broker.send("n", [(212, len(wrapped)), (213, wrapped)])
+        broker.send("2", [(7, 1), (16, 0)])
+        assert eventually(lambda: broker.got("4"))[0]["123"] == "Y"
+        assert server.column("id") == ["inner"]
+        assert server.stop() == 0
+        assert broker.got("5")
+
+
+def test_credentials_go_over_tls_to_the_right_host_only(serve, certificate):
+    login = 'username = "desk"\npassword_env = "SECRET"\ntls_ca = "{}"\n'
+    right, wrong = certificate(), certificate("elsewhere")
+    with Counterparty(certificate=right, password="s3cret") as broker:
+        server = serve(config=broker.config(login.format(right), "localhost"), env={"SECRET": "s3cret"})
+        eventually(lambda: state(server)[0] == "up")
+        assert broker.got("A")[0]["553"] == "desk"
+        assert server.metric('source_up{source="broker"}') == 1
+        assert "s3cret" not in server.log()
+    eventually(lambda: state(server)[0] == "down")
+    assert server.ask("/healthz").json == {"status": "degraded", "sources_down": 1}
+    with Counterparty(certificate=right, password="s3cret") as broker:
+        server = serve(store="b", config=broker.config(login.format(right), "localhost"), env={"SECRET": "guess"})
+        eventually(lambda: "wrong password" in state(server)[1])
+    with Counterparty(certificate=wrong, password="s3cret") as broker:
+        server = serve(store="c", config=broker.config(login.format(wrong), "localhost"), env={"SECRET": "s3cret"})
+        eventually(lambda: "verify failed" in state(server)[1])
+        assert broker.received == []
+
+
+def test_a_line_that_goes_silent_is_down(serve):
+    with Counterparty() as broker:
+        server = serve(config=broker.config("heartbeat_seconds = 1\nreset_on_logon = true\n"))
+        eventually(lambda: state(server)[0] == "up")
+        broker.send("8", fill("FIX.4.4", "one"))
+        with broker.lock:
+            eventually(lambda: state(server)[0] == "down")
+            assert "heartbeat" in state(server)[1]
+        eventually(lambda: state(server)[0] == "up")
+        broker.send("8", fill("FIX.4.4", "two"))
+        eventually(lambda: server.column("id") == ["one", "two"])
