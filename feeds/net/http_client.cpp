@@ -48,17 +48,17 @@ HttpClient::Reply HttpClient::send(const Request& request, absl::FunctionRef<voi
   // The body is taken from the parser as it comes, so only the size that it reserves would be large.
   http::response_parser<http::string_body> parser;
   parser.body_limit(std::numeric_limits<std::uint64_t>::max());
-  Inbox inbox;
+  inbox_.consume(inbox_.unread().size());
   while (!parser.is_done()) {
     boost::system::error_code error = http::error::need_more;
-    if (const std::string_view unread = inbox.unread(); !unread.empty())
-      inbox.consume(parser.put(boost::asio::buffer(unread.data(), unread.size()), error));
+    if (const std::string_view unread = inbox_.unread(); !unread.empty())
+      inbox_.consume(parser.put(boost::asio::buffer(unread.data(), unread.size()), error));
     if (std::string& body = parser.get().body(); !body.empty() && parser.get().result_int() == 200) {
       take(body);
       body.clear();
     }
     if (error == http::error::need_more) {
-      const auto count = inbox.fill(*socket, Clock::now() + request.patience, false);
+      const auto count = inbox_.fill(*socket, Clock::now() + request.patience, false);
       if (!count) throw NetworkError("the server is silent");
       if (count > 0) continue;
       if (!parser.got_some()) throw NetworkError("the server closed the connection");

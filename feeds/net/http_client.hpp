@@ -43,6 +43,7 @@ class HttpClient {
   std::optional<Tls> tls_;
   const Stop& stop_;
   std::optional<Socket> socket_;
+  Inbox inbox_;
 };
 
 }  // namespace deltamatch

@@ -11,6 +11,9 @@ std::optional<Url> Url::parse(std::string_view text) {
   if (!parsed || parsed->has_userinfo() ||
       (!parsed->port().empty() && parsed->port() != "0" && parsed->port_number() == 0))
     return std::nullopt;
+  // Boost 1.81 reads the host 127.0.0.1.example.com as an address and a path.
+  if (parsed->has_authority() && !parsed->encoded_path().empty() && !parsed->is_path_absolute())
+    return std::nullopt;
   Url url{parsed->scheme(), parsed->host_address(), parsed->port(), {}, {}};
   for (std::string segment : parsed->segments()) {
     if (!segment.empty()) url.path.push_back(std::move(segment));

@@ -63,14 +63,12 @@ void FixFeed::converse() {
   last_event_.clear();
   session_->connected();
   std::vector<char> bytes(std::size_t{1} << 16);
-  for (session_->tick(); !hung_up_; session_->tick()) {
+  while (!hung_up_) {
     const bool stopping = live_.stop.raised();
     if (stopping && !session_->is_logged_on()) return;
-    if (stopping) {
-      session_->log_out();
-      session_->tick();
-      if (hung_up_) return;
-    }
+    if (stopping) session_->log_out();
+    session_->tick();
+    if (hung_up_) return;
     const auto count = socket_->read(bytes, Clock::now() + std::chrono::milliseconds(500), stopping);
     if (!count) continue;
     if (count == 0)

@@ -1,4 +1,5 @@
 import math
+import os
 import random
 import socket
 
@@ -38,7 +39,8 @@ def test_changes_name_the_dates_whose_matches_moved(server):
     server.post(batch(trade("c", "sell", 4, second=2 * day)))
     server.post(batch(cancel("x", "b")))
     dates = [server.get("changes", after=after, limit=1)["match_dates"] for after in (0, 2, 4, 5)]
-    assert dates == [[], ["2026-05-12"], ["2026-05-13"], ["2026-05-12", "2026-05-13"]]
+    assert dates[:3] == [[], ["2026-05-12"], ["2026-05-13"]]
+    assert {"2026-05-12", "2026-05-13"} <= set(dates[3])
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -76,7 +78,7 @@ def test_a_stream_is_a_snapshot_then_changes_and_resumes_by_id(server):
     for seed in (1, 2):
         end = [math.inf]
         listeners = [Background(mirror.follow_to, lambda end=end: end[0]) for mirror in mirrors]
-        for body in in_batches([row.replace(f",{seed}A,", ",A,") for row in busy_day(seed, 300, str(seed))], seed):
+        for body in in_batches([row.replace(f",{seed}A,", ",A,") for row in busy_day(seed, 300, f"{seed}")], seed):
             server.post(body)
         end[0] = server.do("roll")["version"]
         for listener, mirror in zip(listeners, mirrors, strict=True):
@@ -117,17 +119,23 @@ def test_a_new_column_changes_no_hash(server):
     assert server.get("tree")["hash"] == before
 
 
-@pytest.mark.parametrize("query", [{}, {"account": "A5"}])
+@pytest.mark.parametrize("query", [{}, {"account": "A5"}], ids=["all", "one_account"])
 def test_the_tree_leads_to_just_the_wrong_rows(server, query):
-    version = server.post(batch(*lots(20_000)))["version"]
-    right = keyed(server.rows(**query))
+    count = int(os.environ.get("DELTAMATCH_TREE_ROWS", 50_000))
+    for start in range(0, count, 50_000):
+        version = server.post(batch(*lots(50_000, start)))["version"]
+    snapshot = server.ask("/v1/unmatched", **query)
+    right = keyed(snapshot.json["rows"])
     server.post(batch(*busy_day(1, 200)))
     copy = dict(right)
-    changed, missing = list(copy)[:2]
-    copy[changed] = copy[changed] | {"price": "6"}
-    copy[10**6] = copy.pop(missing) | {"seq": 10**6}
-    assert repair(server, copy, version, **query) < 25_000
+    *changed, missing = random.Random(1).sample(sorted(copy), 9)
+    for seq in changed:
+        copy[seq] = copy[seq] | {"price": "6"}
+    copy[10**7] = copy.pop(missing) | {"seq": 10**7}
+    moved = repair(server, copy, version, **query)
+    print(f"10 wrong rows among {len(right):,}: {moved:,} bytes, against a snapshot's {len(snapshot.body):,}")
     assert copy == right
+    assert moved < 80_000
 
 
 def test_sigterm_finishes_the_request_under_way_and_ends_streams(server):

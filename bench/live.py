@@ -1,0 +1,66 @@
+"""`serve` beside a PostgreSQL that only stores the same rows: live.py PROGRAM CLIENTS TOOLS SCRATCH."""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import servers
+from compare import make_day
+from measure import ROUNDS
+
+NEW_TABLE = """drop table if exists trades;
+    create table trades (action text, id text primary key, ref text, time timestamptz, account text, symbol text,
+                         side text, quantity numeric, price numeric, fee numeric);
+    checkpoint"""
+STEADY_ROWS = 40_000
+
+
+def figures(*command: str | int | Path) -> list[float]:
+    return [float(word) for word in subprocess.check_output([str(part) for part in command]).split()]
+
+
+def compare_rates(program: Path, clients: Path, day: Path) -> None:
+    print("| load | deltamatch, rows/s | PostgreSQL by | its rows/s | ratio |\n|---|--:|---|--:|--:|")
+    with servers.postgres() as address:
+        for title, shape, ways in [
+            ("batches of 1,000, one connection", (1_000_000, 1000, 1), ["insert", "copy"]),
+            ("single trades, 16 connections", (100_000, 1, 16), ["insert"]),
+        ]:
+            seconds: dict[str, list[float]] = {way: [] for way in ["post", *ways]}
+            for _ in range(ROUNDS):
+                with servers.deltamatch(program) as server:
+                    seconds["post"] += figures(clients, "post", server.url, day, *shape)
+                for way in ways:
+                    subprocess.run([servers.POSTGRES / "psql", address, "-qc", NEW_TABLE], check=True, capture_output=True)
+                    seconds[way] += figures(clients, way, address, day, *shape)
+            rate = {way: shape[0] / statistics.median(times) for way, times in seconds.items()}
+            for way in ways:
+                ratio = rate["post"] / rate[way]
+                print(f"| {title} | {rate['post']:,.0f} | `{way}` | {rate[way]:,.0f} | {ratio:.1f}× |", flush=True)
+
+
+def compare_latency(program: Path, clients: Path, day: Path) -> None:
+    print("| consumers | median, µs | p99 | p99.9 | `fdatasync` + round trip | median ÷ that | server's peak MiB |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for title, consumers in [("1", 1), ("100, one stalled throughout", 100)]:
+        with tempfile.NamedTemporaryFile() as file:
+            sync, trip = figures(clients, "floor", file.name)
+        with servers.deltamatch(program) as server:
+            delays = figures(clients, "latency", server.url, day, STEADY_ROWS, 1, consumers)
+            memory = server.peak_mebibytes()
+        cells = " | ".join(f"{delay:,.0f}" for delay in delays)
+        print(f"| {title} | {cells} | {sync:.0f} + {trip:.0f} | {delays[0] / (sync + trip):.1f} | {memory:.0f} |")
+
+
+def main() -> None:
+    program, clients, tools, scratch = (Path(argument) for argument in sys.argv[1:])
+    day = make_day(tools, scratch / "day.csv")
+    compare_rates(program, clients, day)
+    print()
+    compare_latency(program, clients, day)
+
+
+if __name__ == "__main__":
+    main()
