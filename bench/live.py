@@ -1,5 +1,6 @@
 """`serve` beside a PostgreSQL that only stores the same rows: live.py PROGRAM CLIENTS TOOLS SCRATCH."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -45,6 +46,7 @@ def compare_latency(program: Path, clients: Path, day: Path) -> None:
     print("| consumers | median, µs | p99 | p99.9 | `fdatasync` + round trip | median ÷ that | server's peak MiB |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     for title, consumers in [("1", 1), ("100, one stalled throughout", 100)]:
+        os.sync()
         with tempfile.NamedTemporaryFile() as file:
             sync, trip = figures(clients, "floor", file.name)
         with servers.deltamatch(program) as server:

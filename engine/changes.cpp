@@ -13,11 +13,14 @@ struct Half {
   const Lot* lot;
 };
 
-void join(std::vector<Half> halves, const DailyTable& daily, TakeChange take) {
+TradeView view_of(const Half& half, const DailyTable& daily) {
+  return half.lot != nullptr ? unmatched_view(*half.lot, daily) : daily.view(half.slot);
+}
+
+/// Calls `take(before, after)` for each row that differs, with null for a side that it lacks.
+template <class Take>
+void join(std::vector<Half> halves, const DailyTable& daily, Take take) {
   std::ranges::sort(halves, {}, [](const Half& half) { return 2 * half.seq + static_cast<Seq>(half.after); });
-  const auto view = [&](const Half& half) {
-    return half.lot != nullptr ? unmatched_view(*half.lot, daily) : daily.view(half.slot);
-  };
   for (std::size_t i = 0; i < halves.size(); ++i) {
     constexpr std::size_t kAhead = 8;
     if (i + kAhead < halves.size()) {
@@ -25,13 +28,13 @@ void join(std::vector<Half> halves, const DailyTable& daily, TakeChange take) {
       daily.keys.prefetch(daily[halves[i + kAhead].slot].key);
     }
     const Half& half = halves[i];
-    const TradeView row = view(half);
     if (i + 1 == halves.size() || halves[i + 1].seq != half.seq) {
-      take(half.seq, half.after ? nullptr : &row, half.after ? &row : nullptr);
-    } else if (const TradeView after = view(halves[++i]);
-               row.quantity != after.quantity || !same_fields(row, after)) {
-      take(half.seq, &row, &after);
+      take(half.after ? nullptr : &half, half.after ? &half : nullptr);
+      continue;
     }
+    const Half& after = halves[++i];
+    const bool plainly_differs = half.lot != nullptr && half.lot->quantity != after.lot->quantity;
+    if (plainly_differs || !same_fields(view_of(half, daily), view_of(after, daily))) take(&half, &after);
   }
 }
 
@@ -39,7 +42,10 @@ void join(std::vector<Half> halves, const DailyTable& daily, TakeChange take) {
 std::vector<Half> net_lots(const std::vector<LotEvent>& events, const DailyTable& daily) {
   std::vector<std::pair<Slot, const LotEvent*>> by_slot;
   by_slot.reserve(events.size());
-  for (const LotEvent& event : events) by_slot.emplace_back(event.lot.slot, &event);
+  for (const LotEvent& event : events) {
+    prefetch(&daily[event.lot.slot]);
+    by_slot.emplace_back(event.lot.slot, &event);
+  }
   std::ranges::sort(by_slot);
   std::vector<Half> halves;
   for (std::size_t i = 0; i < by_slot.size(); ++i) {
@@ -59,23 +65,11 @@ void ChangeLog::note(const Staged& batch) {
   for (const Move& move : batch.withdrawn) withdrawn_.push_back(move.slot);
 }
 
-void ChangeLog::net_unmatched(const DailyTable& daily, TakeChange take) const {
-  join(net_lots(effects.lots, daily), daily, take);
-}
-
-void ChangeLog::net_trades(const DailyTable& daily, TakeChange take) {
-  std::sort(entered_.begin(), entered_.end());
-  std::sort(withdrawn_.begin(), withdrawn_.end());
-  std::vector<Half> trades;
-  const auto add_net = [&](const std::vector<Slot>& slots, const std::vector<Slot>& undone, bool after) {
-    for (const Slot slot : slots) {
-      if (!std::binary_search(undone.begin(), undone.end(), slot))
-        trades.push_back({daily[slot].seq, after, slot, nullptr});
-    }
-  };
-  add_net(withdrawn_, entered_, false);
-  add_net(entered_, withdrawn_, true);
-  join(std::move(trades), daily, take);
+void ChangeLog::net_unmatched(const DailyTable& daily, TakeLots take) const {
+  join(net_lots(effects.lots, daily), daily, [&](const Half* before, const Half* after) {
+    take((before != nullptr ? before : after)->seq, before != nullptr ? before->lot : nullptr,
+         after != nullptr ? after->lot : nullptr);
+  });
 }
 
 std::vector<std::int64_t> ChangeLog::match_dates() const {
@@ -93,16 +87,29 @@ void ChangeLog::clear() {
 }
 
 ChangeSet ChangeLog::take(const DailyTable& daily, Seq version) {
-  const auto into = [&daily](std::vector<Change>& list) {
-    return [&daily, &list](Seq seq, const TradeView* before, const TradeView* after) {
-      Change& change = list.emplace_back(Change{seq, {}, {}});
-      if (before != nullptr) change.before = to_trade(seq, *before, daily.attributes);
-      if (after != nullptr) change.after = to_trade(seq, *after, daily.attributes);
-    };
+  std::sort(entered_.begin(), entered_.end());
+  std::sort(withdrawn_.begin(), withdrawn_.end());
+  std::vector<Half> trades;
+  const auto add_net = [&](const std::vector<Slot>& slots, const std::vector<Slot>& undone, bool after) {
+    for (const Slot slot : slots) {
+      if (!std::binary_search(undone.begin(), undone.end(), slot))
+        trades.push_back({daily[slot].seq, after, slot, nullptr});
+    }
   };
-  ChangeSet changes{version, {}, {}};
-  net_trades(daily, into(changes.trades));
-  net_unmatched(daily, into(changes.unmatched));
+  add_net(withdrawn_, entered_, false);
+  add_net(entered_, withdrawn_, true);
+  const auto to_changes = [&daily](std::vector<Half> halves) {
+    const auto row = [&daily](const Half* half) {
+      return half != nullptr ? std::optional(to_trade(half->seq, view_of(*half, daily), daily.attributes))
+                             : std::nullopt;
+    };
+    std::vector<Change> changes;
+    join(std::move(halves), daily, [&](const Half* before, const Half* after) {
+      changes.push_back({(before != nullptr ? before : after)->seq, row(before), row(after)});
+    });
+    return changes;
+  };
+  ChangeSet changes{version, to_changes(std::move(trades)), to_changes(net_lots(effects.lots, daily))};
   clear();
   return changes;
 }

@@ -11,16 +11,14 @@
 namespace deltamatch {
 
 /// An insert has no `before` and a delete no `after`.
-using TakeChange = absl::FunctionRef<void(Seq seq, const TradeView* before, const TradeView* after)>;
+using TakeLots = absl::FunctionRef<void(Seq seq, const Lot* before, const Lot* after)>;
 
 /// Collects what has happened since it was last cleared, and nets it. Changes come in `seq` order.
 class ChangeLog {
  public:
   void note(const Staged& batch);
 
-  void net_unmatched(const DailyTable& daily, TakeChange take) const;
-  /// Of trades, splits and expiries as they stand after their edits.
-  void net_trades(const DailyTable& daily, TakeChange take);
+  void net_unmatched(const DailyTable& daily, TakeLots take) const;
   /// The trade dates, sorted, on which a closing leg's matches may differ.
   [[nodiscard]] std::vector<std::int64_t> match_dates() const;
   void clear();

@@ -2,7 +2,6 @@
 
 #include <absl/functional/function_ref.h>
 
-#include <condition_variable>
 #include <exception>
 #include <functional>
 #include <mutex>
@@ -24,12 +23,7 @@ class GroupCommit {
   void run(Step step);
 
  private:
-  struct Request {
-    Step step;
-    std::condition_variable woken{};
-    std::exception_ptr failure{};
-    bool done = false;
-  };
+  struct Request;
 
   std::function<void(std::span<const Step>)> commit_;
   std::mutex mutex_;

@@ -68,6 +68,8 @@ class JournalWriter {
   void sync();
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
+  /// The last batch's, packed.
+  [[nodiscard]] std::string_view last_rows() const { return batch_.bytes; }
 
  private:
   void write_head();

@@ -58,6 +58,7 @@ class Writer {
   [[nodiscard]] const Manifest& manifest() const { return stored_->manifest; }
   /// Today's.
   [[nodiscard]] const std::deque<Commit>& commits() const { return commits_; }
+  [[nodiscard]] std::string_view last_rows_journalled() const { return journal_->last_rows(); }
   /// Of all the days kept.
   [[nodiscard]] std::uint64_t rejects() const { return manifest().sealed_rejects() + rejects_today_; }
   std::int64_t now();

@@ -37,7 +37,9 @@ bool IdIndex::join_crowd(std::string_view name, std::uint64_t hash, Slot carrier
   if (trade != carrier) {
     const std::pair membership(*entry, trade);
     if (!enlisted_.insert(membership).second) return true;
-    undo_.record([this, membership] { enlisted_.erase(membership); });
+    undo_.record([this, first = membership.first, second = membership.second] {
+      enlisted_.erase({first, second});
+    });
   }
   enlist(crowds_[*entry - kCrowd], trade);
   return true;

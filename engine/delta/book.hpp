@@ -37,6 +37,23 @@ class Book {
     return rows_.empty() ? Place() : daily[rows_.back()].place();
   }
 
+  /// Settling a book that is not in cache is a chain of misses. Each step asks for what the one before leads
+  /// to.
+  static constexpr std::size_t kPrefetchSteps = 4;
+  void prefetch_step(std::size_t step, const DailyTable& daily) const {
+    if (step == 0) {
+      prefetch(this);
+      prefetch(&opening_);
+    } else if (step == 1) {
+      prefetch(matcher_.get());
+      prefetch(reinterpret_cast<const char*>(matcher_.get()) + 64);
+      if (!rows_.empty()) prefetch(&rows_.back());
+    } else {
+      matcher_->prefetch_lots(step == 2);
+      if (step == 2 && !rows_.empty()) prefetch(&daily[rows_.back()]);
+    }
+  }
+
   /// Forgets the rows after `time`, for a look at the past.
   void cut(const DailyTable& daily, std::int64_t time);
 

@@ -93,6 +93,7 @@ void DeltaTable::group_moves() {
     end = begin;
   };
   for (Touched& touched : touched_) {
+    prefetch(&books_[touched.key]);
     allot(touched.entered_begin, touched.entered_end);
     allot(touched.withdrawn_begin, touched.withdrawn_end);
   }
@@ -112,6 +113,14 @@ void DeltaTable::settle_book(const Touched& touched, Trace& trace) {
   book.has_trades = terms_[touched.key].trades > 0;
   book.settle(daily_, entered_by(touched),
               {grouped_.data() + touched.withdrawn_begin, grouped_.data() + touched.withdrawn_end}, trace);
+}
+
+void DeltaTable::prefetch_books_after(std::size_t at) const {
+  constexpr std::size_t kBooksPerStep = 3;
+  for (std::size_t step = Book::kPrefetchSteps; step > 0 && (at += kBooksPerStep) < touched_.size();) {
+    --step;
+    if (const Book* book = books_[touched_[at].key].get()) book->prefetch_step(step, daily_);
+  }
 }
 
 void DeltaTable::settle(const Executor& executor, Effects* effects) {
@@ -141,7 +150,10 @@ void DeltaTable::settle(const Executor& executor, Effects* effects) {
     }
   } else {
     Trace trace{.effects = effects, .work = {}};
-    for (const Touched& touched : touched_) settle_book(touched, trace);
+    for (std::size_t at = 0; at < touched_.size(); ++at) {
+      prefetch_books_after(at);
+      settle_book(touched_[at], trace);
+    }
     add_work(trace.work);
   }
   for (const Touched& touched : touched_) touched_at_[touched.key] = 0;

@@ -76,6 +76,7 @@ class DeltaTable {
   void cover_new_keys();
   Book& book_for(KeyId key);
   void group_moves();
+  void prefetch_books_after(std::size_t at) const;
   void settle_book(const Touched& touched, Trace& trace);
   void add_work(const Work& more);
 

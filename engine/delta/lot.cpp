@@ -37,13 +37,17 @@ Decimal original_quantity(const Lot& lot, const DailyTable& daily) {
   return lot.original_quantity != 0 ? lot.original_quantity : original_quantity(lot, daily.view(lot.slot));
 }
 
-TradeView unmatched_view(const Lot& lot, const DailyTable& daily) {
-  TradeView row = daily.view(lot.slot);
+void make_unmatched(const Lot& lot, TradeView& row) {
   row.original_quantity = original_quantity(lot, row);
   row.quantity = lot.quantity;
   row.price = lot.price;
   row.fee = lot.fee_known ? std::optional(lot.fee) : std::nullopt;
   row.effect = lot.closing ? Effect::kClose : Effect::kOpen;
+}
+
+TradeView unmatched_view(const Lot& lot, const DailyTable& daily) {
+  TradeView row = daily.view(lot.slot);
+  make_unmatched(lot, row);
   return row;
 }
 

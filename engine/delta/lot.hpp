@@ -35,6 +35,8 @@ Decimal original_quantity(const Lot& lot, const DailyTable& daily);
 
 /// The lot as a row of the `unmatched` table.
 TradeView unmatched_view(const Lot& lot, const DailyTable& daily);
+/// Turns the lot's Daily row into that.
+void make_unmatched(const Lot& lot, TradeView& row);
 
 /// All that a book's later rows depend on.
 struct BookState {

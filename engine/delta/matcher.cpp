@@ -73,6 +73,17 @@ class IndexedMatcher final : public Matcher {
     return end;
   }
 
+  void prefetch_lots(bool heads) const override {
+    for (const Lots& lots : open_) {
+      if (heads) prefetch(&lots.end().get_node()->next());
+      if (heads || lots.empty()) continue;
+      const auto* next =
+          reinterpret_cast<const char*>(method_ == Method::kLifo ? &lots.back() : &lots.front());
+      prefetch(next);
+      prefetch(next + sizeof(Lot));
+    }
+  }
+
   [[nodiscard]] std::size_t size() const override {
     return open_[0].size() + open_[1].size() + closes_.size();
   }

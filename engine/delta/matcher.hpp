@@ -37,6 +37,9 @@ class Matcher {
     return state;
   }
   virtual void restore(const DailyTable& daily, const BookState& state) = 0;
+
+  /// Asks for the heads of its lists, or once those have come, for the lots that would close first.
+  virtual void prefetch_lots(bool heads) const = 0;
 };
 
 /// Tells `trace` that all of `lots` have come or gone.

@@ -5,9 +5,7 @@
 #include "engine/queries.hpp"
 
 namespace deltamatch {
-namespace {
 
-/// In place, since it runs for every row of a load.
 void save_row(const DailyTable& daily, Slot slot, SavedRow& saved) {
   const Row& row = daily[slot];
   if (saved.source.data() == nullptr || saved.row.source != row.source)
@@ -20,6 +18,8 @@ void save_row(const DailyTable& daily, Slot slot, SavedRow& saved) {
   saved.tail_size = row.tail_bytes().size();
   saved.trade = saved.since = 0;
 }
+
+namespace {
 
 SavedRow save_binding(const DailyTable& daily, const Binding& binding) {
   SavedRow saved;
@@ -43,14 +43,6 @@ void save_batch(const Core& core, Seq before, absl::FunctionRef<void(const Saved
     for (; !bindings.empty() && bindings.front().since == daily[slot].seq; bindings = bindings.subspan(1)) {
       take(save_binding(daily, bindings.front()));
     }
-  });
-}
-
-void save_received(const Core& core, Seq after, absl::FunctionRef<void(const SavedRow&)> take) {
-  SavedRow saved;
-  core.daily().for_each_received(after, core.version(), [&](Slot slot) {
-    save_row(core.daily(), slot, saved);
-    take(saved);
   });
 }
 

@@ -19,8 +19,8 @@ void save_books(const Core& core, absl::FunctionRef<void(const SavedBook&)> take
 
 std::vector<SavedRow> save_pending(const Core& core);
 
-/// The rows received after a version, without the decisions on them.
-void save_received(const Core& core, Seq after, absl::FunctionRef<void(const SavedRow&)> take);
+/// In place, since it runs for every row of a load.
+void save_row(const DailyTable& daily, Slot slot, SavedRow& saved);
 
 /// The trades booked or edited after a version, and the edits that found none, by holding.
 class Day {

@@ -92,6 +92,16 @@ Layout::Layout(std::span<const std::string_view> header, const Profile& profile)
   name_attributes(claims, *this);
 }
 
+std::shared_ptr<const Layout> Layout::of(std::span<const std::string_view> header, const Profile& profile) {
+  thread_local std::shared_ptr<const Layout> last;
+  thread_local std::uint64_t last_profile = 0;
+  if (last_profile != profile.serial || !std::ranges::equal(header, last->names)) {
+    last = std::make_shared<const Layout>(header, profile);
+    last_profile = profile.serial;
+  }
+  return last;
+}
+
 std::string Layout::name_for(const std::string& field) const {
   if (field == "fee" && !fee.empty()) return names[fee.front().amount];
   const auto* found = std::ranges::find(kFieldNames, field);

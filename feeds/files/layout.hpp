@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -32,6 +33,8 @@ struct Layout {
 
   /// `profile` must outlive it.
   Layout(std::span<const std::string_view> header, const Profile& profile);
+  /// The same, but kept from this thread's last call if it can be: a feed's requests all have one header.
+  static std::shared_ptr<const Layout> of(std::span<const std::string_view> header, const Profile& profile);
 
   [[nodiscard]] std::size_t cell(Field field) const { return cells[static_cast<std::size_t>(field)]; }
   [[nodiscard]] bool has(Field field) const { return cell(field) != names.size(); }

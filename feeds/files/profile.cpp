@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <filesystem>
 
 #include "built_in_profiles.hpp"
@@ -117,6 +118,8 @@ Profile laid_over(Profile profile, std::string_view name, const toml::table& fil
   allow_only(file, {"header", "timezone", "session_start", "date_order", "decimal", "encoding", "account",
                     "currency", "signed_quantity", "columns", "fee", "words", "skip", "reject", "derivative",
                     "aliases", "fix"});
+  static std::atomic<std::uint64_t> serials = 0;
+  profile.serial = ++serials;
   profile.name = name;
   for (const toml::node* header : list(file, "header")) profile.headers.push_back(folded(*header));
   profile.defaults = read_options_in(file);
@@ -171,17 +174,18 @@ bool is_built_in_profile(std::string_view name) {
   return std::ranges::any_of(kBuiltInProfiles, [&](const auto& profile) { return profile.first == name; });
 }
 
-Profile load_profile(const std::string& name_or_path) {
+std::shared_ptr<const Profile> load_profile(const std::string& name_or_path) {
   std::vector<std::string_view> names;
   for (const Profile& profile : built_in_profiles()) {
-    if (profile.name == name_or_path) return profile;
+    if (profile.name == name_or_path) return {std::shared_ptr<void>(), &profile};
     names.push_back(profile.name);
   }
   if (std::error_code ignored; !std::filesystem::exists(name_or_path, ignored)) {
     throw InputError(fmt::format("the profile {} is neither a file nor one of {}", in_quotes(name_or_path),
                                  fmt::join(names, ", ")));
   }
-  return laid_over(built_in_profiles().front(), name_or_path, parse_file(name_or_path));
+  return std::make_shared<const Profile>(
+      laid_over(built_in_profiles().front(), name_or_path, parse_file(name_or_path)));
 }
 
 const Profile& profile_for_header(std::span<const std::string_view> names) {

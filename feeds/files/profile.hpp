@@ -95,6 +95,8 @@ struct Profile {
   };
 
   std::string name;
+  /// No other that was read has the same.
+  std::uint64_t serial = 0;
   /// The profile is chosen for a header that has every name of one of these lists.
   std::vector<std::vector<std::string>> headers;
   std::array<ColumnNames, kFieldNames.size()> columns;
@@ -118,14 +120,13 @@ struct Profile {
 bool is_built_in_profile(std::string_view name);
 
 /// A built-in profile by its name, or else a file.
-Profile load_profile(const std::string& name_or_path);
+std::shared_ptr<const Profile> load_profile(const std::string& name_or_path);
 
 /// Options, with the profile that they name read once for all the files or requests that use them.
 struct Reading {
   explicit Reading(ReadOptions given)
       : options(std::move(given)),
-        profile(options.profile.empty() ? nullptr
-                                        : std::make_shared<const Profile>(load_profile(options.profile))) {}
+        profile(options.profile.empty() ? nullptr : load_profile(options.profile)) {}
 
   ReadOptions options;
   std::shared_ptr<const Profile> profile;

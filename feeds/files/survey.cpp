@@ -1,9 +1,15 @@
 #include "feeds/files/survey.hpp"
 
+#include <algorithm>
+
+#include "engine/numbers/digits.hpp"
+
 namespace deltamatch {
 
 void Survey::see(const Layout& layout, std::span<const std::string_view> cells) {
   const auto see_number = [&](std::size_t cell) {
+    // Once a point is proved, only a comma could tell anything more.
+    if (points_ > 0 && std::ranges::find(cells[cell], ',') == cells[cell].end()) return;
     if (const auto mark = mark_shown_by(cells[cell])) ++(*mark == DecimalMark::kPoint ? points_ : commas_);
   };
   for (const Field field : {Field::kQuantity, Field::kPrice, Field::kMultiplier})
@@ -11,7 +17,9 @@ void Survey::see(const Layout& layout, std::span<const std::string_view> cells) 
   for (const Layout::FeePart& part : layout.fee) see_number(part.amount);
 
   for (const Field field : {Field::kTime, Field::kTradeDate}) {
-    if (const auto order = order_shown_by(cells[layout.cell(field)])) {
+    const std::string_view text = cells[layout.cell(field)];
+    const bool starts_with_year = text.size() >= 4 && std::ranges::all_of(text.substr(0, 4), is_digit);
+    if (const auto order = text.empty() || starts_with_year ? std::nullopt : order_shown_by(text)) {
       ++(*order == DateOrder::kDayFirst ? day_firsts_ : month_firsts_);
     }
   }

@@ -55,8 +55,8 @@ TradeFile::TradeFile(std::string name, ByteSource& bytes, const Reading& reading
   unread_ = head.view();
   if (unread_.starts_with("\uFEFF")) unread_.erase(0, 3);
   // Line feeds inside a few quoted cells do not make them the file's line end.
-  returns_end_lines_ = std::ranges::count(unread_, '\r') > 2 * std::ranges::count(unread_, '\n') &&
-                       unread_.find("\r\n") == std::string::npos;
+  returns_end_lines_ = unread_.find('\r') != std::string::npos && unread_.find("\r\n") == std::string::npos &&
+                       std::ranges::count(unread_, '\r') > 2 * std::ranges::count(unread_, '\n');
   if (returns_end_lines_) std::ranges::replace(unread_, '\r', '\n');
   ended_ = source_ended_ && trim(unread_).empty();
   if (ended_) return;

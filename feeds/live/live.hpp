@@ -30,6 +30,11 @@ class Consumers {
     Consumers& all_;
   };
 
+  [[nodiscard]] std::size_t count() const {
+    const std::lock_guard lock(mutex_);
+    return cursors_.size();
+  }
+
   [[nodiscard]] std::vector<Seq> versions() const {
     const std::lock_guard lock(mutex_);
     std::vector<Seq> found;

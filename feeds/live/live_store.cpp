@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <future>
+
 #include "feeds/net/log.hpp"
 #include "feeds/tables/trade_rows.hpp"
 
@@ -9,6 +11,7 @@ namespace deltamatch {
 namespace {
 
 constexpr std::size_t kMostRejectsLogged = 10;
+constexpr std::size_t kRowsWorthAThread = 400;
 
 void add_own_rejects(std::span<Block> blocks, Receipt& receipt) {
   for (Reject& reject : receipt.rejects) {
@@ -66,8 +69,14 @@ Receipt LiveStore::book(std::span<Block> blocks, OnReject on_reject,
     std::vector<Reject> kept = receipt.late_rejects;
     if (on_reject == OnReject::kKeep) kept.insert(kept.end(), receipt.rejects.begin(), receipt.rejects.end());
     writer_.record(position, std::move(kept));
+    // Matching a large batch takes about as long as its sync, so the two go side by side.
+    std::future<void> syncing;
+    if (receipt.accepted >= kRowsWorthAThread)
+      syncing = std::async(std::launch::async, [this] { writer_.sync(); });
     core.settle();
-    if (core.version() != publisher_.version()) stage(writer_.commits().back().time);
+    if (core.version() != publisher_.version())
+      stage(writer_.commits().back().time, writer_.last_rows_journalled());
+    if (syncing.valid()) syncing.get();
   });
   if (receipt.accepted > 0) metrics_.observe_commit(Clock::now() - began);
   log_kept(receipt.late_rejects);
@@ -98,8 +107,7 @@ Seq LiveStore::reload(const std::string& account) {
     Core& core = writer_.core();
     core.reload(account);
     bool differs = false;
-    core.keep_changes().net_unmatched(core.daily(),
-                                      [&](Seq, const TradeView*, const TradeView*) { differs = true; });
+    core.keep_changes().net_unmatched(core.daily(), [&](Seq, const Lot*, const Lot*) { differs = true; });
     // Only a fault in the engine could cause that, and consumers can be told only under a new version.
     if (differs) {
       log_error("reloading " + in_quotes(account) + " changed its unmatched rows");
@@ -140,8 +148,8 @@ void LiveStore::inspect(absl::FunctionRef<void(const Core&)> look) {
   writer_.exclusively([&] { look(writer_.core()); });
 }
 
-void LiveStore::stage(std::int64_t time) {
-  staged_.push_back(publisher_.take(writer_.core(), time));
+void LiveStore::stage(std::int64_t time, std::string_view journalled) {
+  staged_.push_back(publisher_.take(writer_.core(), time, journalled));
   activity_.note(
       {time, publisher_.version() - writer_.manifest().sealed_version(), publisher_.unmatched().rows});
 }

@@ -68,7 +68,7 @@ class LiveStore {
  private:
   void commit(std::span<const GroupCommit::Step> steps);
   /// Queues for consumers what the engine has done since the last call.
-  void stage(std::int64_t time);
+  void stage(std::int64_t time, std::string_view journalled = {});
   void publish();
 
   Writer writer_;

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <thread>
+
 #include "feeds/server/change_text.hpp"
 #include "feeds/server/routes.hpp"
 #include "feeds/tables/table_page.hpp"
@@ -10,6 +12,9 @@ namespace {
 constexpr std::chrono::seconds kHeartbeat{1};
 constexpr std::uint64_t kBytesPerSend = 64 << 10;
 constexpr std::size_t kRowsPerEvent = 1000;
+/// Each listener waits this long between sends for every other that there is. However many there are, waking
+/// them then takes a bounded share of the processors from the writer.
+constexpr std::chrono::microseconds kRestPerListener{100};
 
 /// One listener. It pulls from the feed at its own pace, so all that it holds is the piece being sent.
 class Stream {
@@ -28,8 +33,7 @@ class Stream {
       send();
       do {
         beat();
-        for (const auto next = Clock::now() + kHeartbeat; Clock::now() < next && !live_.stop.raised();)
-          send_changes(live_.store.wait_past(cursor_.version, next).version);
+        listen_until(Clock::now() + kHeartbeat);
       } while (!live_.stop.raised());
       beat();
       add_event("end", Json().add("reason", "the server is stopping"));
@@ -98,6 +102,15 @@ class Stream {
     });
     send();
     cursor_.version = reached;
+  }
+
+  void listen_until(Clock::time_point deadline) {
+    const Clock::duration rest = kRestPerListener * (live_.consumers.count() - 1);
+    for (Clock::time_point now = Clock::now(); now < deadline && !live_.stop.raised(); now = Clock::now()) {
+      const Seq latest = live_.store.wait_past(cursor_.version, deadline).version;
+      send_changes(latest);
+      if (cursor_.version >= latest) std::this_thread::sleep_until(now + rest);
+    }
   }
 
   /// The hash is known for the latest version, so the consumer is first brought to just that one.

@@ -36,6 +36,7 @@ class RequestBlocks {
 };
 
 Reading reading_for(const Call& call) {
+  if (call.exchange.url.query.empty()) return call.reading;
   const ReadOptions given{call.text("profile"), call.text("timezone"), call.text("date_order"),
                           call.text("decimal"), call.text("encoding"), call.text("account"),
                           call.text("currency")};

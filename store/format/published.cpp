@@ -5,14 +5,61 @@
 namespace deltamatch {
 namespace {
 
-std::size_t closes(const TradeView* row) {
-  return static_cast<std::size_t>(row != nullptr && row->effect == Effect::kClose);
+/// What the number before each lot says of it.
+enum Mark : std::uint32_t {
+  kIsAfter = 1,
+  /// Its Daily row is the next of the earlier ones, or the batch's own with this `seq`; else that of the lot
+  /// before.
+  kEarlierRow = 2,
+  kOwnRow = 4,
+  kClosing = 8,
+  kFeeKnown = 16,
+  /// One for each of the quantity, price and fee that is not the row's, and for an original quantity.
+  kFirstFigure = 32
+};
+
+std::array<Decimal, 4> usual_figures(const Row& row) {
+  const auto [quantity, price, fee] = row.figures();
+  return {quantity, price, fee, 0};
+}
+
+constexpr std::array kFigures{&Lot::quantity, &Lot::price, &Lot::fee, &Lot::original_quantity};
+
+void write_lot(const Lot& lot, const Row& row, std::uint32_t marks, Encoder& out) {
+  const auto usual = usual_figures(row);
+  marks |= (lot.closing ? kClosing : 0U) | (lot.fee_known ? kFeeKnown : 0U);
+  for (std::size_t i = 0; i < usual.size(); ++i)
+    marks |= lot.*kFigures[i] != usual[i] ? kFirstFigure << i : 0;
+  out.number(marks);
+  for (std::size_t i = 0; i < usual.size(); ++i) {
+    if ((marks & kFirstFigure << i) != 0) out.decimal(lot.*kFigures[i]);
+  }
+}
+
+Lot read_lot(Decoder& in, const Row& row, std::uint64_t marks) {
+  const auto usual = usual_figures(row);
+  Lot lot{};
+  for (std::size_t i = 0; i < usual.size(); ++i) {
+    (marks & kFirstFigure << i) != 0 ? in.decimal(lot.*kFigures[i]) : void(lot.*kFigures[i] = usual[i]);
+  }
+  lot.multiplier = row.multiplier();
+  lot.side = row.side;
+  lot.closing = (marks & kClosing) != 0;
+  lot.fee_known = (marks & kFeeKnown) != 0;
+  return lot;
 }
 
 std::vector<SavedRow> rows_in(std::string_view bytes) {
   std::vector<SavedRow> rows;
   Decoder in(bytes);
   decode_rows(in, rows);
+  return rows;
+}
+
+/// The journal repeats an edit that waited, with the decision on it.
+std::vector<SavedRow> received_in(std::string_view bytes) {
+  std::vector<SavedRow> rows = rows_in(bytes);
+  std::erase_if(rows, [](const SavedRow& saved) { return saved.since > saved.row.seq; });
   return rows;
 }
 
@@ -25,7 +72,7 @@ void Published::layout(Codec& codec) {
   codec.number(time);
   codec.number(unmatched);
   codec.list(match_dates, [&](std::int64_t& date) { codec.number(date); });
-  for (std::string_view* rows : {&received_, &removed_, &added_}) codec.text(*rows);
+  for (std::string_view* rows : {&received_, &earlier_, &lots_}) codec.text(*rows);
 }
 
 Published::Published(std::string_view bytes) {
@@ -34,66 +81,90 @@ Published::Published(std::string_view bytes) {
 }
 
 void Published::for_each_change(TakeChange take) const {
-  const std::vector<SavedRow> removed = rows_in(removed_);
-  const std::vector<SavedRow> added = rows_in(added_);
-  for (auto gone = removed.begin(), come = added.begin(); gone != removed.end() || come != added.end();) {
-    const Seq gone_seq = gone == removed.end() ? ~Seq{0} : gone->row.seq;
-    const Seq come_seq = come == added.end() ? ~Seq{0} : come->row.seq;
-    const Seq seq = std::min(gone_seq, come_seq);
-    const TradeView before = gone_seq == seq ? unpack(gone->row, gone->key) : TradeView();
-    const TradeView now = come_seq == seq ? unpack(come->row, come->key) : TradeView();
-    take(seq, gone_seq == seq ? &before : nullptr, come_seq == seq ? &now : nullptr);
-    if (gone_seq == seq) ++gone;
-    if (come_seq == seq) ++come;
+  const std::vector<SavedRow> received = received_in(received_);
+  const std::vector<SavedRow> earlier = rows_in(earlier_);
+  std::size_t next_own = 0;
+  std::size_t next_earlier = 0;
+  const SavedRow* saved = nullptr;
+  Seq seq = 0;
+  Decoder in(lots_);
+  const auto read = [&](std::uint64_t marks) {
+    if ((marks & kEarlierRow) != 0) saved = &earlier.at(next_earlier++);
+    while ((marks & kOwnRow) != 0 && (saved = &received.at(next_own))->row.seq < seq) ++next_own;
+    if (saved == nullptr) throw StoreError("a published lot has no row");
+    TradeView row = unpack(saved->row, saved->key);
+    make_unmatched(read_lot(in, saved->row, marks), row);
+    return row;
+  };
+  while (!in.done()) {
+    const std::uint64_t step = in.next();
+    seq += step >> 1;
+    const std::uint64_t marks = in.next();
+    const TradeView first = read(marks);
+    if ((step & 1) != 0) {
+      const TradeView second = read(in.next());
+      take(seq, &first, &second);
+    } else {
+      (marks & kIsAfter) != 0 ? take(seq, nullptr, &first) : take(seq, &first, nullptr);
+    }
   }
 }
 
 void Published::for_each_received(absl::FunctionRef<void(Seq, const TradeView&)> take) const {
-  for (const SavedRow& saved : rows_in(received_)) take(saved.row.seq, unpack(saved.row, saved.key));
+  for (const SavedRow& saved : received_in(received_)) take(saved.row.seq, unpack(saved.row, saved.key));
 }
 
 Publisher::Publisher(Core& core) : version_(core.version()), unmatched_(count_unmatched(core)) {
   core.keep_changes();
 }
 
-std::string Publisher::take(Core& core, std::int64_t time) {
+std::string Publisher::take(Core& core, std::int64_t time, std::string_view journalled) {
+  const DailyTable& daily = core.daily();
+  for (Encoder* part : {&received_, &earlier_, &lots_}) part->bytes.clear();
   SavedRow saved;
-  const auto add = [&](Seq seq, const TradeView& row, RowEncoder& rows) {
-    char*& out = tails_.room(tail_bound(row));
-    pack(row, saved.row, out);
-    saved.row.seq = seq;
-    saved.row.line = static_cast<std::uint32_t>(seq);
-    saved.key = {row.account, row.symbol, row.currency};
-    saved.tail_size = static_cast<std::size_t>(out - saved.row.tail);
-    rows.add(saved);
+  const auto add_row = [&](Slot slot) {
+    save_row(daily, slot, saved);
+    rows_.add(saved);
   };
+  if (journalled.empty()) {
+    daily.for_each_received(version_, core.version(), add_row);
+    rows_.finish(received_);
+  }
+
+  Seq last_seq = 0;
   ChangeLog& changes = core.keep_changes();
-  changes.net_unmatched(core.daily(), [&](Seq seq, const TradeView* before, const TradeView* after) {
-    if (before != nullptr) add(seq, *before, removed_);
-    if (after != nullptr) add(seq, *after, added_);
-    unmatched_.closes += closes(after) - closes(before);
+  changes.net_unmatched(daily, [&](Seq seq, const Lot* before, const Lot* after) {
+    lots_.number((seq - std::exchange(last_seq, seq)) << 1 |
+                 static_cast<Seq>(before != nullptr && after != nullptr));
+    for (const Lot* lot : {before, after}) {
+      if (lot == nullptr) continue;
+      std::uint32_t marks = lot == after ? kIsAfter : 0U;
+      if (seq > version_ && daily.slot_of(seq) == lot->slot) {
+        marks |= kOwnRow;
+      } else if (lot == before || before == nullptr || before->slot != lot->slot) {
+        marks |= kEarlierRow;
+        add_row(lot->slot);
+      }
+      write_lot(*lot, daily[lot->slot], marks, lots_);
+      lot == after ? ++unmatched_.rows : --unmatched_.rows;
+      if (lot->closing) lot == after ? ++unmatched_.closes : --unmatched_.closes;
+    }
   });
-  save_received(core, version_, [&](const SavedRow& row) { received_.add(row); });
+  rows_.finish(earlier_);
 
   Published batch;
   batch.after = std::exchange(version_, core.version());
   batch.version = version_;
   batch.time = time;
-  batch.unmatched = unmatched_.rows += added_.size() - removed_.size();
+  batch.unmatched = unmatched_.rows;
   batch.match_dates = changes.match_dates();
-  Encoder received;
-  Encoder removed;
-  Encoder added;
-  received_.finish(received);
-  removed_.finish(removed);
-  added_.finish(added);
-  batch.received_ = received.bytes;
-  batch.removed_ = removed.bytes;
-  batch.added_ = added.bytes;
+  batch.received_ = journalled.empty() ? std::string_view(received_.bytes) : journalled;
+  batch.earlier_ = earlier_.bytes;
+  batch.lots_ = lots_.bytes;
   Encoder out;
+  out.bytes.reserve(batch.received_.size() + batch.earlier_.size() + batch.lots_.size() + 64);
   batch.layout(out);
   changes.clear();
-  tails_.truncate({});
   return std::move(out.bytes);
 }
 

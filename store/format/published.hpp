@@ -9,6 +9,9 @@
 
 namespace deltamatch {
 
+/// An insert has no `before` and a delete no `after`.
+using TakeChange = absl::FunctionRef<void(Seq seq, const TradeView* before, const TradeView* after)>;
+
 /// What consumers are told of one batch. It borrows its bytes.
 class Published {
  public:
@@ -33,7 +36,8 @@ class Published {
   template <class Codec>
   void layout(Codec& codec);
 
-  std::string_view received_, removed_, added_;
+  /// The batch's own rows; the other Daily rows that its lots are of; and the lots.
+  std::string_view received_, earlier_, lots_;
 };
 
 /// Turns what an engine does from now on into the bytes of `Published` batches.
@@ -42,15 +46,16 @@ class Publisher {
   explicit Publisher(Core& core);
 
   /// All since the last call. The engine is settled; it may be a new one, with the same rows.
-  std::string take(Core& core, std::int64_t time);
+  /// `journalled` spares it packing the rows received again, if they are one batch of the journal.
+  std::string take(Core& core, std::int64_t time, std::string_view journalled = {});
   [[nodiscard]] Seq version() const { return version_; }
   [[nodiscard]] const UnmatchedCount& unmatched() const { return unmatched_; }
 
  private:
   Seq version_;
   UnmatchedCount unmatched_;
-  RowEncoder received_, removed_, added_;
-  TextArena tails_;
+  RowEncoder rows_;
+  Encoder received_, earlier_, lots_;
 };
 
 }  // namespace deltamatch

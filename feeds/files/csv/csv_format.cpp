@@ -101,23 +101,19 @@ class RowSplitter {
   std::vector<std::string_view> cells_;
 };
 
-std::vector<std::string_view> views_of(const std::vector<std::string>& names) {
-  return {names.begin(), names.end()};
-}
-
 class CsvFormat final : public Format {
  public:
   CsvFormat(const FileStart& start, CsvHeader header)
       : header_(std::move(header)),
-        source_(start.profile_for(views_of(header_.names)), start.options),
-        layout_(views_of(header_.names), source_.profile),
-        named_width_(header_.names.size()) {
-    while (header_.names[named_width_ - 1].empty()) --named_width_;
+        source_(*header_.profile, start.options),
+        layout_(*header_.layout),
+        named_width_(layout_.names.size()) {
+    while (layout_.names[named_width_ - 1].empty()) --named_width_;
     if (!layout_.repeated.empty()) {
       throw InputError(fmt::format("line {} has two columns called {}: rename one", header_.lines,
                                    in_quotes(layout_.repeated)));
     }
-    for (const std::string& name : header_.names) {
+    for (const std::string& name : layout_.names) {
       if (!is_utf8(name)) throw InputError(fmt::format("line {} {}", header_.lines, kNotUtf8));
     }
     survey(start);
@@ -127,7 +123,7 @@ class CsvFormat final : public Format {
 
   std::size_t whole_records(std::string_view text) override {
     if (text.find('"') == std::string_view::npos) return text.rfind('\n') + 1;
-    QuotedRecord record(header_.delimiter, header_.names.size());
+    QuotedRecord record(header_.delimiter, layout_.names.size());
     std::size_t whole = 0;
     bool odd_quotes = false;
     for (const std::uint32_t at : scan_.find(text, {'"', '\n', '\n'})) {
@@ -147,7 +143,7 @@ class CsvFormat final : public Format {
 
   void parse(Block& block) const override {
     RowDecoder decoder(source_, layout_, block);
-    const std::size_t width = header_.names.size();
+    const std::size_t width = layout_.names.size();
     // One cell is enough to tell most rows from a blank one or a second header.
     const std::size_t telling = layout_.has(Field::kTime) ? layout_.cell(Field::kTime) : named_width_ - 1;
     RowSplitter rows(header_.delimiter, width);
@@ -155,13 +151,13 @@ class CsvFormat final : public Format {
         block.text.view(), block.scan,
         [&](std::vector<std::string_view>& cells, std::size_t count, const Record& record) {
           const bool ordinary =
-              count == width && !cells[telling].empty() && cells[telling] != header_.names[telling];
+              count == width && !cells[telling].empty() && cells[telling] != layout_.names[telling];
           if (!ordinary && !is_row(cells, count, count > width && rows.has_text_past_header, record, block))
             return;
           const std::size_t rejects = block.rejects.size();
           decoder.decode(cells, record);
           if (block.rejects.size() > rejects &&
-              std::is_permutation(header_.names.begin(), header_.names.end(), cells.begin())) {
+              std::is_permutation(layout_.names.begin(), layout_.names.end(), cells.begin())) {
             throw InputError(
                 "a second header has the columns in another order: give each part as a file of its own");
           }
@@ -177,7 +173,7 @@ class CsvFormat final : public Format {
 
     std::size_t rows_seen = 0;
     std::size_t padded_rows = 0;
-    const std::size_t width = header_.names.size();
+    const std::size_t width = layout_.names.size();
     RowSplitter rows(header_.delimiter, width);
     rows.split(sample, scan_, [&](Cells cells, std::size_t count, const Record&) {
       if (count < named_width_ || (count > width && rows.has_text_past_header)) return;
@@ -201,7 +197,7 @@ class CsvFormat final : public Format {
   /// Deals with a line that may not be an ordinary row, and says whether it is one after all.
   bool is_row(std::vector<std::string_view>& cells, std::size_t count, bool overflows, const Record& record,
               Block& block) const {
-    const std::size_t width = header_.names.size();
+    const std::size_t width = layout_.names.size();
     std::fill(cells.begin() + static_cast<std::ptrdiff_t>(std::min(count, width)), cells.end(),
               std::string_view());
     if (count == 0) {
@@ -223,13 +219,13 @@ class CsvFormat final : public Format {
 
   /// Files joined with `cat` repeat their header, and its byte-order mark.
   [[nodiscard]] bool is_header(Cells cells) const {
-    return std::equal(header_.names.begin() + 1, header_.names.end(), cells.begin() + 1) &&
-           cells[0].ends_with(header_.names[0]);
+    return std::equal(layout_.names.begin() + 1, layout_.names.end(), cells.begin() + 1) &&
+           cells[0].ends_with(layout_.names[0]);
   }
 
   CsvHeader header_;
   Source source_;
-  Layout layout_;
+  const Layout& layout_;
   /// A header's trailing delimiters leave columns with no name, which a row need not have.
   std::size_t named_width_;
   bool rows_end_in_delimiter_ = false;

@@ -45,12 +45,18 @@ std::optional<CsvHeader> find_csv_header(const FileStart& start, std::string& wh
         return std::nullopt;
       }
       for (std::string_view& cell : record.cells) cell = unguarded(trim(cell));
-      const Layout layout(record.cells, start.profile_for(record.cells));
+      const Profile& profile = start.profile_for(record.cells);
+      const auto fitted = Layout::of(record.cells, profile);
+      const Layout& layout = *fitted;
       if (layout.missing().empty()) {
         const auto inner_lines =
             static_cast<std::uint32_t>(std::ranges::count(rest.substr(0, record.size() - 1), '\n'));
-        return CsvHeader{delimiter, layout.names, start.text.size() - rest.size() + record.size(),
-                         lines + inner_lines + 1, titles};
+        return CsvHeader{delimiter,
+                         &profile,
+                         fitted,
+                         start.text.size() - rest.size() + record.size(),
+                         lines + inner_lines + 1,
+                         titles};
       }
       if (const std::pair likeness(layout.fields_found(), layout.names.size()); likeness > likeliest) {
         likeliest = likeness;

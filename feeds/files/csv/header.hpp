@@ -10,7 +10,8 @@ namespace deltamatch {
 
 struct CsvHeader {
   char delimiter;
-  std::vector<std::string> names;
+  const Profile* profile;
+  std::shared_ptr<const Layout> layout;
   /// Where the first row starts.
   std::size_t end;
   /// The lines up to there, and how many of those above the header hold text.

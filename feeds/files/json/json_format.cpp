@@ -74,11 +74,11 @@ class Decoders {
   Decoders(const Source& source, Block& block) : source_(source), block_(block) {}
 
   RowDecoder& for_keys(std::span<const std::string_view> keys) {
-    if (last_ != nullptr && std::ranges::equal(keys, last_->layout.names)) return last_->decoder;
+    if (last_ != nullptr && std::ranges::equal(keys, last_->layout->names)) return last_->decoder;
     if (keys.size() > kMaxAttributeColumns) throw RowError("", "", "has over 1,000 keys");
     std::unique_ptr<Shape>& shape = shapes_[{keys.begin(), keys.end()}];
     if (!shape) shape = std::make_unique<Shape>(keys, source_, block_);
-    if (!shape->layout.repeated.empty()) throw RowError(shape->layout.repeated, "", "is given twice");
+    if (!shape->layout->repeated.empty()) throw RowError(shape->layout->repeated, "", "is given twice");
     last_ = shape.get();
     return last_->decoder;
   }
@@ -86,8 +86,8 @@ class Decoders {
  private:
   struct Shape {
     Shape(std::span<const std::string_view> keys, const Source& source, Block& block)
-        : layout(keys, source.profile), decoder(source, layout, block) {}
-    Layout layout;
+        : layout(Layout::of(keys, source.profile)), decoder(source, *layout, block) {}
+    std::shared_ptr<const Layout> layout;
     RowDecoder decoder;
   };
 
@@ -164,7 +164,7 @@ class JsonFormat final : public Format {
   void survey(const FileStart& start) {
     ObjectReader object;
     Survey seen;
-    std::optional<Layout> layout;
+    std::shared_ptr<const Layout> layout;
     std::vector<std::string_view> unmet;
     bool has_accounts = false;
     for_each_record(start.text.substr(0, FileStart::kSurveyBytes), [&](const Record& record) {
@@ -176,8 +176,7 @@ class JsonFormat final : public Format {
       if (object.keys.size() > kMaxAttributeColumns) return;
       const bool first = !source_;
       if (first) source_ = std::make_unique<Source>(start.profile_for(object.keys), start.options);
-      if (!layout || !std::ranges::equal(object.keys, layout->names))
-        layout.emplace(object.keys, source_->profile);
+      layout = Layout::of(object.keys, source_->profile);
       seen.see(*layout, object.cells);
       has_accounts = has_accounts || layout->has(Field::kAccount);
       if (first || layout->unmet.size() < unmet.size()) unmet = layout->unmet;
