@@ -4,6 +4,7 @@ project(deltamatch VERSION 0.1.0 LANGUAGES CXX
 
 option(DELTAMATCH_TESTS "Build the tests" OFF)
 option(DELTAMATCH_WERROR "Treat warnings as errors" OFF)
+option(DELTAMATCH_UNITY "Compile several files as one, which halves a full build" ON)
 set(DELTAMATCH_SANITIZE "" CACHE STRING "Sanitizers to build with, as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

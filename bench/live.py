@@ -26,8 +26,8 @@ def compare_rates(program: Path, clients: Path, day: Path) -> None:
     print("| load | deltamatch, rows/s | PostgreSQL by | its rows/s | ratio |\n|---|--:|---|--:|--:|")
     with servers.postgres() as address:
         for title, shape, ways in [
-            ("batches of 1,000, one connection", (1_000_000, 1000, 1), ["insert", "copy"]),
-            ("single trades, 16 connections", (100_000, 1, 16), ["insert"]),
+            ("batches of 1,000, one connection", (500_000, 1000, 1), ["insert", "copy"]),
+            ("single trades, 16 connections", (50_000, 1, 16), ["insert"]),
         ]:
             seconds: dict[str, list[float]] = {way: [] for way in ["post", *ways]}
             for _ in range(ROUNDS):

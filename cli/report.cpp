@@ -54,7 +54,7 @@ std::string row_account(const ReplaySummary& summary) {
                      summary.rejects.size());
 }
 
-ExitCode report(const ReplaySummary& summary, const Outcome& outcome) {
+ExitCode tell(const ReplaySummary& summary, const Outcome& outcome) {
   std::vector<std::string> first_rejects;
   for (const Reject& reject : summary.rejects | std::views::take(kMostNamed))
     first_rejects.push_back(to_string(reject));
@@ -100,20 +100,20 @@ ExitCode report(const ReplaySummary& summary, const Core& core) {
     if (outcome.first_pending.size() < kMostNamed)
       outcome.first_pending.push_back(describe_pending(core.daily(), edit));
   }
-  return report(summary, outcome);
+  return tell(summary, outcome);
 }
 
 ExitCode report(const ReplaySummary& summary, Remote& server) {
   const auto status = server.ask({{"v1", "status"}});
   Outcome outcome{status["version"], {status["count"], status["unmatched_closes"]}, status["pending"]};
-  if (outcome.pending == 0) return report(summary, outcome);
+  if (outcome.pending == 0) return tell(summary, outcome);
   for (const auto edit : server.ask({{"v1", "pending"}, {{"limit", std::to_string(kMostNamed)}}})["rows"]) {
     outcome.first_pending.push_back(fmt::format(
         "seq {}: pending: no trade {} fits this {}", edit["seq"].get_uint64().value(),
         in_quotes(text_at(edit, edit["ref"].is_null() ? "id" : "ref")), printable(text_at(edit, "action"))));
   }
   outcome.pending = std::max(outcome.pending, outcome.first_pending.size());
-  return report(summary, outcome);
+  return tell(summary, outcome);
 }
 
 }  // namespace deltamatch

@@ -2,6 +2,8 @@
 function(deltamatch_compile target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS ON)
+  # Reading the headers is most of a file's time in the compiler, so files are compiled several at once.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${DELTAMATCH_UNITY} UNITY_BUILD_BATCH_SIZE 8)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_include_directories(${target} SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wnon-virtual-dtor

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/invariant.hpp"
+
 namespace deltamatch {
 namespace {
 
@@ -20,7 +22,8 @@ TradeView view_of(const Half& half, const DailyTable& daily) {
 /// Calls `take(before, after)` for each row that differs, with null for a side that it lacks.
 template <class Take>
 void join(std::vector<Half> halves, const DailyTable& daily, Take take) {
-  std::ranges::sort(halves, {}, [](const Half& half) { return 2 * half.seq + static_cast<Seq>(half.after); });
+  const auto place = [](const Half& half) { return 2 * half.seq + static_cast<Seq>(half.after); };
+  if (!std::ranges::is_sorted(halves, {}, place)) std::ranges::sort(halves, {}, place);
   for (std::size_t i = 0; i < halves.size(); ++i) {
     constexpr std::size_t kAhead = 8;
     if (i + kAhead < halves.size()) {
@@ -40,18 +43,21 @@ void join(std::vector<Half> halves, const DailyTable& daily, Take take) {
 
 /// A slot's events alternate, so it stood before if the first is a removal, and stands if the last is not.
 std::vector<Half> net_lots(const std::vector<LotEvent>& events, const DailyTable& daily) {
-  std::vector<std::pair<Slot, const LotEvent*>> by_slot;
+  invariant(events.size() >> 32 == 0, "fewer than 2^32 lots come or go in a batch");
+  // The slot, and below it the event's place.
+  std::vector<std::uint64_t> by_slot;
   by_slot.reserve(events.size());
-  for (const LotEvent& event : events) {
-    prefetch(&daily[event.lot.slot]);
-    by_slot.emplace_back(event.lot.slot, &event);
-  }
+  for (const LotEvent& event : events)
+    by_slot.push_back(std::uint64_t{event.lot.slot} << 32 | by_slot.size());
   std::ranges::sort(by_slot);
   std::vector<Half> halves;
+  halves.reserve(events.size());
   for (std::size_t i = 0; i < by_slot.size(); ++i) {
-    const auto& [lot, added] = *by_slot[i].second;
-    const bool first = i == 0 || by_slot[i - 1].first != lot.slot;
-    const bool last = i + 1 == by_slot.size() || by_slot[i + 1].first != lot.slot;
+    constexpr std::size_t kAhead = 16;
+    if (i + kAhead < by_slot.size()) prefetch(&daily[by_slot[i + kAhead] >> 32]);
+    const auto& [lot, added] = events[static_cast<std::uint32_t>(by_slot[i])];
+    const bool first = i == 0 || by_slot[i - 1] >> 32 != lot.slot;
+    const bool last = i + 1 == by_slot.size() || by_slot[i + 1] >> 32 != lot.slot;
     if (added ? last : first) halves.push_back({daily[lot.slot].seq, added, lot.slot, &lot});
   }
   return halves;

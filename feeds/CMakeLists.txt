@@ -15,6 +15,10 @@ target_include_directories(deltamatch_feeds SYSTEM PRIVATE ${CMAKE_CURRENT_BINAR
 target_link_libraries(deltamatch_feeds PUBLIC deltamatch_store PRIVATE
   absl::strings absl::time fmt::fmt simdjson::simdjson tomlplusplus::tomlplusplus ZLIB::ZLIB zstd::libzstd_shared)
 
+# The first names FIX's tags as others name our fields; the rest keep a library's types to themselves.
+set_source_files_properties(files/fix/decoder.cpp net/socket.cpp session/quickfix_session.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)
+
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kBlockBytes = std::size_t{1} << 17;
 /// The longest record, and its line end.
 constexpr std::size_t kLongest = kMaxRowBytes + 2;
-constexpr std::size_t kFirstRead = std::size_t{1} << 14;
+constexpr std::size_t kFirstRead = 900;
 
 std::unique_ptr<Format> open_format(const FileStart& start) {
   if (auto json = open_json(start)) return json;
@@ -50,7 +50,7 @@ TradeFile::TradeFile(std::string name, ByteSource& bytes, const Reading& reading
   text_ =
       open_text(bytes, profile && options.encoding.empty() ? profile->defaults.encoding : options.encoding);
   TextBuffer head;
-  // A request is seldom large, and most of the cost of a small one would be in mapping this buffer.
+  // A request is often one trade, for which the full buffer would cost more than the reading.
   for (const std::size_t size : {kFirstRead, kLongest + kBlockBytes}) fill(head, size);
   unread_ = head.view();
   if (unread_.starts_with("\uFEFF")) unread_.erase(0, 3);

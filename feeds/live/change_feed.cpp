@@ -4,6 +4,34 @@
 
 namespace deltamatch {
 
+namespace {
+
+constexpr std::size_t kBytesHashedAtOnce = std::size_t{16} << 20;
+
+/// Most lots come and go within moments, and a row's states in between would only be added and taken off
+/// again.
+template <class Take>
+void hash_net_changes(const std::vector<std::string>& run, const std::vector<std::string>& attributes,
+                      Take take) {
+  struct Changes {
+    std::uint32_t left = 0;
+    bool begun = false;
+  };
+  absl::flat_hash_map<Seq, Changes> by_seq;
+  for (const std::string& bytes : run) Published(bytes).for_each_seq([&](Seq seq) { ++by_seq[seq].left; });
+  for (const std::string& bytes : run) {
+    Published(bytes).for_each_change([&](Seq seq, const TradeView* before, const TradeView* after) {
+      Changes& changes = by_seq[seq];
+      if (!std::exchange(changes.begun, true) && before != nullptr)
+        take(seq, before->account, -hash_row(seq, *before, attributes));
+      if (--changes.left == 0 && after != nullptr)
+        take(seq, after->account, hash_row(seq, *after, attributes));
+    });
+  }
+}
+
+}  // namespace
+
 ChangeFeed::ChangeFeed(LiveStore& store, Replicas& replicas) : store_(store), replicas_(replicas) {
   const auto attributes = store.status().attributes;
   store.inspect([&](const Core& core) {
@@ -39,14 +67,15 @@ Seq ChangeFeed::read(Seq after, Seq last, PublishedLog::Take take) {
 void ChangeFeed::hash_changes(Seq& reached, Seq last, TakeSum take) {
   const auto attributes = store_.status().attributes;
   while (reached < last) {
-    read(reached, last, [&](const Published& batch) {
-      batch.for_each_change([&](Seq seq, const TradeView* before, const TradeView* now) {
-        if (before != nullptr) take(seq, before->account, -hash_row(seq, *before, *attributes));
-        if (now != nullptr) take(seq, now->account, hash_row(seq, *now, *attributes));
+    std::vector<std::string> run;
+    Seq end = reached;
+    for (std::size_t size = 0; end < last && size < kBytesHashedAtOnce;) {
+      end = read(end, last, [&](const Published& batch) {
+        return (size += run.emplace_back(batch.bytes).size()) < kBytesHashedAtOnce;
       });
-      reached = batch.version;
-      return true;
-    });
+    }
+    hash_net_changes(run, *attributes, take);
+    reached = end;
   }
 }
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <future>
-
 #include "feeds/net/log.hpp"
 #include "feeds/tables/trade_rows.hpp"
 
@@ -11,7 +9,7 @@ namespace deltamatch {
 namespace {
 
 constexpr std::size_t kMostRejectsLogged = 10;
-constexpr std::size_t kRowsWorthAThread = 400;
+constexpr std::size_t kRowsWorthAThread = 200;
 
 void add_own_rejects(std::span<Block> blocks, Receipt& receipt) {
   for (Reject& reject : receipt.rejects) {
@@ -69,14 +67,14 @@ Receipt LiveStore::book(std::span<Block> blocks, OnReject on_reject,
     std::vector<Reject> kept = receipt.late_rejects;
     if (on_reject == OnReject::kKeep) kept.insert(kept.end(), receipt.rejects.begin(), receipt.rejects.end());
     writer_.record(position, std::move(kept));
+    const auto match = [&] {
+      core.settle();
+      if (core.version() != publisher_.version())
+        stage(writer_.commits().back().time, writer_.last_rows_journalled());
+    };
+    if (receipt.accepted < kRowsWorthAThread) return match();
     // Matching a large batch takes about as long as its sync, so the two go side by side.
-    std::future<void> syncing;
-    if (receipt.accepted >= kRowsWorthAThread)
-      syncing = std::async(std::launch::async, [this] { writer_.sync(); });
-    core.settle();
-    if (core.version() != publisher_.version())
-      stage(writer_.commits().back().time, writer_.last_rows_journalled());
-    if (syncing.valid()) syncing.get();
+    side_.run([this] { writer_.sync(); }, match);
   });
   if (receipt.accepted > 0) metrics_.observe_commit(Clock::now() - began);
   log_kept(receipt.late_rejects);

@@ -7,6 +7,7 @@
 #include "feeds/files/block.hpp"
 #include "feeds/live/activity.hpp"
 #include "feeds/live/metrics.hpp"
+#include "feeds/live/side_thread.hpp"
 #include "feeds/net/stop.hpp"
 #include "store/published_log.hpp"
 #include "store/writer.hpp"
@@ -87,6 +88,7 @@ class LiveStore {
   std::vector<std::string> staged_;
   std::uint64_t generation_ = 0;
   std::uint64_t reloads_counted_ = 0;
+  SideThread side_;
   GroupCommit group_{[this](auto steps) { commit(steps); }};
 
   mutable std::mutex mutex_;

@@ -18,6 +18,10 @@ struct Metrics::Families {
   prometheus::Registry registry;
   Counters& rows = counters("rows_total", "Rows received, by source and by what became of them");
   Counters& replies = counters("http_replies_total", "Replies, by status");
+  // Finding a counter by its labels costs more than booking a trade, so the two that every request moves are
+  // held.
+  prometheus::Counter& accepted_by_http = rows.Add({{"source", "http"}, {"outcome", "accepted"}});
+  prometheus::Counter& replies_ok = replies.Add({{"status", "200"}});
   prometheus::Counter& reloads =
       counters("reloads_total", "Books matched again from an earlier state").Add({});
   prometheus::Histogram& commits =
@@ -37,14 +41,16 @@ void Metrics::count_rows(const std::string& source, const Receipt& receipt, std:
     if (rows > 0)
       families_->rows.Add({{"source", source}, {"outcome", outcome}}).Increment(static_cast<double>(rows));
   };
-  count("accepted", receipt.accepted);
+  source == "http" ? families_->accepted_by_http.Increment(static_cast<double>(receipt.accepted))
+                   : count("accepted", receipt.accepted);
   count("duplicate", receipt.duplicates);
   count("rejected", receipt.rejects.size());
   count("skipped", skipped);
 }
 
 void Metrics::count_reply(unsigned status) {
-  families_->replies.Add({{"status", std::to_string(status)}}).Increment();
+  (status == 200 ? families_->replies_ok : families_->replies.Add({{"status", std::to_string(status)}}))
+      .Increment();
 }
 
 void Metrics::count_reloads(std::uint64_t books) {

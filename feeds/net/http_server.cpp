@@ -130,12 +130,15 @@ class HttpExchange final : public Exchange {
     replied_ = true;
     stays_open_ = size && parser_.is_done() && parser_.keep_alive() && !shared_.stop.raised();
     shared_.service.count_reply(status);
-    reply_headers["content-type"] = type;
-    reply_headers["connection"] = stays_open_ ? "keep-alive" : "close";
-    if (size) reply_headers["content-length"] = std::to_string(*size);
-    return fmt::format(
-        "HTTP/1.1 {} {}\r\ncache-control: no-store\r\nx-content-type-options: nosniff\r\n{}\r\n", status,
-        std::string_view(http::obsolete_reason(http::int_to_status(status))), reply_headers.lines());
+    std::string text;
+    text.reserve(512);
+    fmt::format_to(std::back_inserter(text),
+                   "HTTP/1.1 {} {}\r\ncontent-type: {}\r\nconnection: {}\r\ncache-control: "
+                   "no-store\r\nx-content-type-options: nosniff\r\n",
+                   status, std::string_view(http::obsolete_reason(http::int_to_status(status))), type,
+                   stays_open_ ? "keep-alive" : "close");
+    if (size) fmt::format_to(std::back_inserter(text), "content-length: {}\r\n", *size);
+    return std::move(text.append(reply_headers.lines()).append("\r\n"));
   }
 
   Socket& socket_;

@@ -16,8 +16,12 @@ constexpr std::size_t kShortestToken = 16;
 /// directly, which `Origin` shows, or by pointing the page's own name at loopback, which `Host` shows.
 void require_own_page(const Exchange& exchange) {
   const std::string_view host = exchange.headers.value("host");
-  if (const auto named = Url::parse_authority(host); !host.empty() && (!named || !is_loopback(named->host)))
-    throw HttpError(403, "with no token set, the Host must be localhost or a loopback address");
+  thread_local std::string last_allowed;
+  if (host != last_allowed && !host.empty()) {
+    if (const auto named = Url::parse_authority(host); !named || !is_loopback(named->host))
+      throw HttpError(403, "with no token set, the Host must be localhost or a loopback address");
+    last_allowed = host;
+  }
   const std::string_view origin = exchange.headers.value("origin");
   if (!origin.empty() && origin != "http://" + std::string(host) && origin != "https://" + std::string(host))
     throw HttpError(403, "with no token set, a page from another origin is refused");

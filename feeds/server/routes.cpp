@@ -68,7 +68,7 @@ void route(const Call& call, const Access& access) {
     exchange.reply_headers["allow"] = writes ? "POST" : "GET, HEAD";
     throw HttpError(405, writes ? "this route takes POST" : "this route takes GET");
   }
-  if (found->right != Right::kNone) exchange.reply_headers["deltamatch-store"] = call.live.store.id;
+  if (found->right == Right::kRead) exchange.reply_headers["deltamatch-store"] = call.live.store.id;
   try {
     found->answer(call);
   } catch (const Forgotten& error) {

@@ -33,7 +33,7 @@ void keep_house(const ServeConfig& config, Live& live) {
       live.store.roll();
     live.changes.latest_sum("");
     live.replicas.release_idle();
-  } while (live.stop.sleep_for(std::chrono::milliseconds(100)));
+  } while (live.stop.sleep_for(std::chrono::milliseconds(250)));
 }
 
 void follow(const FileSource& source, const Path& path) {

@@ -25,7 +25,7 @@ Json& Json::add(std::string_view key, std::string_view text) {
 
 Json& Json::add_raw(std::string_view key, std::string_view value) {
   if (text_.size() > 1) text_ += ',';
-  if (end_ == '}') text_.append(json_string(key)).append(":");
+  if (end_ == '}') text_.append(json_string(key)).push_back(':');
   text_ += value;
   return *this;
 }

@@ -75,7 +75,7 @@ void Published::layout(Codec& codec) {
   for (std::string_view* rows : {&received_, &earlier_, &lots_}) codec.text(*rows);
 }
 
-Published::Published(std::string_view bytes) {
+Published::Published(std::string_view encoded) : bytes(encoded) {
   Decoder in(bytes);
   layout(in);
 }
@@ -106,6 +106,18 @@ void Published::for_each_change(TakeChange take) const {
       take(seq, &first, &second);
     } else {
       (marks & kIsAfter) != 0 ? take(seq, nullptr, &first) : take(seq, &first, nullptr);
+    }
+  }
+}
+
+void Published::for_each_seq(absl::FunctionRef<void(Seq)> take) const {
+  Decoder in(lots_);
+  Decimal figure;
+  for (Seq seq = 0; !in.done(); take(seq)) {
+    const std::uint64_t step = in.next();
+    seq += step >> 1;
+    for (std::uint64_t lots = 1 + (step & 1); lots > 0; --lots) {
+      for (int figures = std::popcount(in.next() / kFirstFigure); figures > 0; --figures) in.decimal(figure);
     }
   }
 }

@@ -15,12 +15,15 @@ using TakeChange = absl::FunctionRef<void(Seq seq, const TradeView* before, cons
 /// What consumers are told of one batch. It borrows its bytes.
 class Published {
  public:
-  explicit Published(std::string_view bytes);
+  explicit Published(std::string_view encoded);
 
   /// Each in `seq` order.
   void for_each_change(TakeChange take) const;
+  /// The same changes, far sooner, with only their `seq`.
+  void for_each_seq(absl::FunctionRef<void(Seq)> take) const;
   void for_each_received(absl::FunctionRef<void(Seq, const TradeView&)> take) const;
 
+  std::string_view bytes;
   /// It leads from version `after` to `version`.
   Seq after = 0;
   Seq version = 0;

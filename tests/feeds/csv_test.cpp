@@ -58,15 +58,15 @@ TEST_CASE("a bad row is named by line, column and value, and costs no other") {
 
 TEST_CASE("quoted cells hold delimiters, quotes and line ends, across any block's edge") {
   std::string csv = "id,time,symbol,side,quantity,price,note\n";
-  constexpr std::size_t kRows = 9000;
-  for (std::size_t row = 0; row < kRows; ++row)
+  constexpr std::size_t kRowCount = 9000;
+  for (std::size_t row = 0; row < kRowCount; ++row)
     csv += std::to_string(row) + ",@01,K,buy,1,1,\"a,\n\"\"b\"\"\nc\"\n";
   Day day(csv + "inches,@01,K,buy,1,1,5\" pipe\nbad,@01,K,buy,x,1,\n");
-  CHECK(day.rejected() == std::to_string(3 * kRows + 3) + " quantity");
+  CHECK(day.rejected() == std::to_string(3 * kRowCount + 3) + " quantity");
   const auto rows = day.engine.unmatched();
-  REQUIRE(rows.size() == kRows + 1);
+  REQUIRE(rows.size() == kRowCount + 1);
   CHECK(std::ranges::count(rows, "a,\n\"b\"\nc",
-                           [](const Trade& row) { return row.attributes.at("note"); }) == kRows);
+                           [](const Trade& row) { return row.attributes.at("note"); }) == kRowCount);
   CHECK(rows.back().attributes.at("note") == "5\" pipe");
 }
 

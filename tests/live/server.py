@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = os.environ.get("DELTAMATCH_PROGRAM", str(ROOT / "build" / "deltamatch"))
-PATIENCE = int(os.environ.get("P", 60))
+PATIENCE = 60
 
 
 def eventually(condition):

@@ -1,10 +1,11 @@
 import gzip
 import json
 import os
+import shutil
 import time
 
-from consumer import Background, keyed
-from server import eventually, replayed, run
+from consumer import Background, keyed, poll
+from server import ROOT, eventually, replayed, run
 from trades import HEADER, amend, batch, busy_day, cancel, in_batches, lots, trade
 
 TABLES = ["unmatched", "matches", "positions", "daily", "pending"]
@@ -171,6 +172,16 @@ def test_a_version_past_retention_gets_410_and_the_oldest(serve):
         assert (reply.status, reply.json["oldest_version"]) == (410, 3)
     assert (server.get("changes", after=3)["version"], keyed(server.rows())) == (4, before)
     assert [name for name in os.listdir(server.store) if name.startswith("changes")] == ["changes-000000000003"]
+
+
+def test_what_was_published_in_format_1_is_still_read(serve, tmp_path):
+    shutil.copytree(ROOT / "tests/fixtures/store-1", tmp_path / "store")
+    server = serve()
+    copy = keyed(server.rows(version=4))
+    assert poll(server, copy, 4) == 15
+    assert copy == keyed(server.rows())
+    # Time travel would have given the day and its roll as one batch.
+    assert server.get("changes", after=4, limit=1)["version"] == 11
 
 
 def test_metrics_count_what_happened(server):
