@@ -34,7 +34,9 @@ def compare_rates(program: Path, clients: Path, day: Path) -> None:
                 with servers.deltamatch(program) as server:
                     seconds["post"] += figures(clients, "post", server.url, day, *shape)
                 for way in ways:
-                    subprocess.run([servers.POSTGRES / "psql", address, "-qc", NEW_TABLE], check=True, capture_output=True)
+                    subprocess.run(
+                        [servers.POSTGRES / "psql", address, "-qc", NEW_TABLE], check=True, capture_output=True
+                    )
                     seconds[way] += figures(clients, way, address, day, *shape)
             rate = {way: shape[0] / statistics.median(times) for way, times in seconds.items()}
             for way in ways:

@@ -219,7 +219,9 @@ def test_the_description_fits_the_replies(server):
         query = {parameter["name"]: "" for parameter in parameters if parameter["in"] == "query"}
         query |= {name: value for name, value in [("after", 0), ("id", "a")] if name in query}
         content = operation["responses"]["200"]["content"].get("application/json")
-        reply = server.ask(path.format(table="daily", account="A"), method=method.upper() if content else "HEAD", **query)
+        reply = server.ask(
+            path.format(table="daily", account="A"), method=method.upper() if content else "HEAD", **query
+        )
         assert reply.status == 200, path
         if content:
             check(reply.json, content["schema"])

@@ -24,7 +24,10 @@ def test_replay_to_a_server_is_replay(server, tmp_path):
 
     assert (there.returncode, there.stdout) == (1, here.stdout)
     assert without_pending(there.stderr) == without_pending(here.stderr)
-    assert [(row["file"], row["line"]) for row in server.rows("explain", id="g")[:2]] == [("day.fix", 1), ("day.fix", 2)]
+    assert [(row["file"], row["line"]) for row in server.rows("explain", id="g")[:2]] == [
+        ("day.fix", 1),
+        ("day.fix", 2),
+    ]
     assert " 0 accepted" in run("replay", *files, "--to", server.url, cwd=tmp_path).stderr
 
 

@@ -69,7 +69,9 @@ def test_the_page_follows_the_book_and_looks_back(browser, server):
 
 def test_markup_in_a_trade_stays_text(browser, serve, tmp_path):
     markup = "<img src=x onerror=document.title=1>"
-    (tmp_path / "f.csv").write_text(batch(trade(markup, account=markup), trade("r", price=markup)).replace("note", markup))
+    (tmp_path / "f.csv").write_text(
+        batch(trade(markup, account=markup), trade("r", price=markup)).replace("note", markup)
+    )
     page = Page(browser, serve(config=f'[[follow]]\npath = "f.csv"\nname = "{markup}"\n'))
     page.shows("account", [markup])
     page["#rows tbody tr"].click()

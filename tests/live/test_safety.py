@@ -135,7 +135,9 @@ def test_damaged_binary_rows_are_refused_or_whole(server):
 
 def test_users_text_stays_text_in_logs_and_metrics(serve, tmp_path):
 
-    (tmp_path / "f.csv").write_text(batch(trade("x", price='"1\n2026 error: forged\x1b[2J"'), trade("y", note='"\n\n"')))
+    (tmp_path / "f.csv").write_text(
+        batch(trade("x", price='"1\n2026 error: forged\x1b[2J"'), trade("y", note='"\n\n"'))
+    )
     server = serve(config='[[follow]]\npath = "f.csv"\nname = "a\\"\\nb"\n')
     eventually(lambda: "forged" in server.log())
     assert not any(line.startswith(("2026 error", "b ")) or "\x1b" in line for line in server.log().splitlines())
