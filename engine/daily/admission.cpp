@@ -135,6 +135,8 @@ class Admission {
 }  // namespace
 
 void admit(Batch& batch, Ledger& ledger, Receipt& receipt) {
+  // A column is for good, and a header with no rows may be anything.
+  if (batch.rows().empty()) return;
   std::ranges::move(batch.adopt_columns(ledger.daily.attributes, ledger.strict),
                     std::back_inserter(receipt.rejects));
   ledger.daily.keys.intern_all(batch);

@@ -20,7 +20,7 @@ bool is_utf8(std::string_view text) {
 }
 
 void Block::reset(std::string_view source) {
-  batch.reset(source);
+  batch.reset(legible(source));
   added.clear();
   rejects.clear();
   skipped.clear();

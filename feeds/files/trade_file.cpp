@@ -114,13 +114,15 @@ bool TradeFile::next(Block& block, std::uint64_t stop) {
   block.text.truncate(0);
   block.overlong.clear();
   block.unfinished = {};
-  const std::uint64_t most = stop > offset_ ? stop - offset_ : kLongest;
+  if (stop <= offset_) stop = settled_end_;
+  const std::uint64_t most = stop > offset_ ? stop - offset_ : ~std::uint64_t{0};
   for (const std::size_t size : {kBlockBytes, kLongest}) {
     fill(block.text, size);
     const bool is_all = block.text.size() < size;
     ended_ = is_all && extent_ == Extent::kWhole && block.text.size() <= most;
-    const std::size_t whole =
-        std::min(most, ended_ ? block.text.size() : format_->whole_records(block.text.view()));
+    const std::size_t whole = block.text.size() >= most ? most
+                              : ended_                  ? block.text.size()
+                                                        : format_->whole_records(block.text.view());
     if (extent_ == Extent::kGrowing) source_ended_ = false;
     if (whole == 0 && !is_all) continue;
     put_back(block.text, whole);

@@ -4,6 +4,8 @@
 
 namespace deltamatch {
 
+constexpr std::uint64_t kStillLearning = 1 << 20;
+
 void FileSource::reject_file(const Path& path, std::string_view reason,
                              const std::optional<SourcePosition>& position) const {
   Block block;
@@ -54,6 +56,13 @@ void FileIntake::drain(absl::FunctionRef<SourcePosition(std::uint64_t)> position
       file_->parse(block_);
       file_->finish(block_);
       if (file_->offset() <= booked_ && block_.unfinished.empty()) continue;
+      // The few rows that there were at first may not have shown what these do.
+      if (!is_new && !block_.rejects.empty() && file_->offset() < kStillLearning &&
+          relearned_at_ != booked_) {
+        relearned_at_ = booked_;
+        file_.reset();
+        return drain(position_at);
+      }
       live.book(source_.name, {&block_, 1}, OnReject::kKeep, position_at(file_->offset()));
       booked_ = file_->offset();
       live.sources.heard_from(source_.name);
@@ -64,7 +73,16 @@ void FileIntake::drain(absl::FunctionRef<SourcePosition(std::uint64_t)> position
   }
   ended_early_ = file_->offset() < booked_ && !live.stop.raised();
   // How a file writes its numbers and dates is learned when it is opened, and that needs rows.
-  if (is_new && !has_records) file_.reset();
+  if (is_new && !has_records && !file_->is_held_up()) file_.reset();
+}
+
+bool FileIntake::gives_up_on_open_quote() {
+  constexpr std::chrono::seconds kLongestWait{3};
+  const bool is_held_up = file_ && file_->is_held_up();
+  if (!is_held_up || std::exchange(held_at_, booked_) != booked_) held_since_ = Clock::now();
+  if (Clock::now() - held_since_ < kLongestWait) return false;
+  file_->take_lines_held();
+  return true;
 }
 
 void FileIntake::stop_growing() {

@@ -33,6 +33,8 @@ class FileIntake final : ByteSource {
   /// Books what is there now, each block with the position after it. A stop ends it early.
   void drain(absl::FunctionRef<SourcePosition(std::uint64_t offset)> position_at);
   void stop_growing();
+  /// True if a row has held up those after it for too long. The next `drain` rejects it.
+  bool gives_up_on_open_quote();
 
   /// The first bytes of its text, or fewer.
   [[nodiscard]] std::string start(std::size_t size);
@@ -51,6 +53,9 @@ class FileIntake final : ByteSource {
   std::uint64_t bytes_read_ = 0;
   std::uint64_t booked_;
   bool ended_early_ = false;
+  std::optional<std::uint64_t> relearned_at_;
+  std::uint64_t held_at_ = 0;
+  Clock::time_point held_since_ = Clock::now();
   std::optional<TradeFile> file_;
   Block block_;
 };

@@ -42,8 +42,19 @@ FollowedFile::FollowedFile(const FileSource& source, Path path)
     : source_(source),
       path_(std::move(path)),
       key_("followed " + std::filesystem::absolute(path_).lexically_normal().string()) {
-  std::istringstream(source.live.store.positions()[key_]) >> mark_.offset >> mark_.inode >>
-      mark_.start_size >> mark_.start_hash;
+  if (std::istringstream(source.live.store.positions()[key_]) >> mark_.offset >> mark_.inode >>
+      mark_.start_size >> mark_.start_hash >> mark_.time)
+    return;
+  // What was rotated away before it was first followed is not wanted, and all that is rotated from now on is.
+  for (const Relative& relative : relatives_of(path_, 0)) {
+    if (relative.path != path_) mark_.time = std::max(mark_.time, modified_at(relative.status));
+  }
+  source.live.book(source.name, {}, OnReject::kKeep, position());
+}
+
+SourcePosition FollowedFile::position() const {
+  return {key_, fmt::format("{} {} {} {} {}", mark_.offset, mark_.inode, mark_.start_size, mark_.start_hash,
+                            mark_.time)};
 }
 
 void FollowedFile::run() {
@@ -66,10 +77,11 @@ bool FollowedFile::is_marked(FileIntake& intake) const {
 void FollowedFile::drain(FileIntake& intake) {
   intake.drain([&](std::uint64_t offset) {
     const std::string start = intake.start(std::min(offset, kStartBytes));
-    mark_ = {offset, intake.status().st_ino, start.size(), hash_text(start)};
-    finished_at_.reset();
-    return SourcePosition{
-        key_, fmt::format("{} {} {} {}", mark_.offset, mark_.inode, mark_.start_size, mark_.start_hash)};
+    const struct stat status = intake.status();
+    mark_ = {offset, status.st_ino, start.size(), hash_text(start),
+             std::max(mark_.time, modified_at(status))};
+    is_finished_ = false;
+    return position();
   });
 }
 
@@ -85,18 +97,22 @@ void FollowedFile::step() {
     drain(*intake_);
     if (!intake_->has_shrunk()) return;
     // It starts as the marked file did but is shorter, so it is another.
-    mark_ = {};
+    mark_.offset = 0;
     return intake_.reset();
   }
+  if (intake_->gives_up_on_open_quote()) drain(*intake_);
   const auto named = status_of(path_);
-  if (!named || named->st_ino == open.st_ino || Clock::now() - last_change_ < kQuietAfterRotation) return;
+  // Until the new file has something in it, its writer may not have heard of the rotation.
+  if (!named || named->st_ino == open.st_ino || named->st_size == 0) last_change_ = Clock::now();
+  if (Clock::now() - last_change_ < kQuietAfterRotation) return;
   try {
     intake_->stop_growing();
     drain(*intake_);
   } catch (const InputError& error) {
-    source_.reject_file(path_, error.what());
+    mark_.time = std::max(mark_.time, modified_at(open));
+    source_.reject_file(path_, error.what(), position());
   }
-  finished_at_ = modified_at(open);
+  is_finished_ = true;
   intake_.reset();
 }
 
@@ -105,9 +121,10 @@ void FollowedFile::finish(const Path& path, const struct stat& status, std::uint
     FileIntake intake(source_, path, Extent::kWhole, booked);
     drain(intake);
   } catch (const InputError& error) {
-    source_.reject_file(path, error.what());
+    mark_.time = std::max(mark_.time, modified_at(status));
+    source_.reject_file(path, error.what(), position());
   }
-  finished_at_ = modified_at(status);
+  is_finished_ = true;
 }
 
 void FollowedFile::resume() {
@@ -122,19 +139,17 @@ void FollowedFile::resume() {
     if (FileIntake intake(source_, relative.path, Extent::kWhole, 0); is_marked(intake)) marked = &relative;
   }
   const bool goes_on = marked != nullptr && marked->path == path_;
-  if (!goes_on && !finished_at_) {
-    if (marked != nullptr) {
-      finish(marked->path, marked->status, mark_.offset);
-    } else if (mark_.offset > 0) {
-      log_warning(path_.string() +
-                  " was replaced, and the old file is gone: any rows at its end that were not yet read must "
-                  "be sent again");
-      mark_ = {};
-    }
+  const std::int64_t read_up_to = mark_.time;
+  if (!goes_on && !is_finished_ && marked != nullptr) finish(marked->path, marked->status, mark_.offset);
+  if (!is_finished_ && marked == nullptr && mark_.offset > 0) {
+    log_warning(path_.string() +
+                " was replaced, and the old file is gone: any rows at its end that were not yet read must be "
+                "sent again");
+    is_finished_ = true;
   }
   for (const Relative& relative : relatives) {
-    const bool is_later = finished_at_ && modified_at(relative.status) > *finished_at_;
-    if (!goes_on && is_later && relative.path != path_ && &relative != marked)
+    if (!goes_on && modified_at(relative.status) > read_up_to && relative.path != path_ &&
+        &relative != marked)
       finish(relative.path, relative.status, 0);
   }
   if (status_of(path_)) intake_.emplace(source_, path_, Extent::kGrowing, goes_on ? mark_.offset : 0);

@@ -19,6 +19,8 @@ class FollowedFile {
     ino_t inode = 0;
     std::size_t start_size = 0;
     std::uint64_t start_hash = 0;
+    /// When it had last been changed. A rotated file that is newer has not been read.
+    std::int64_t time = 0;
   };
 
   void step();
@@ -26,6 +28,7 @@ class FollowedFile {
   void resume();
   void finish(const Path& path, const struct stat& status, std::uint64_t booked);
   void drain(FileIntake& intake);
+  [[nodiscard]] SourcePosition position() const;
   [[nodiscard]] bool is_marked(FileIntake& intake) const;
 
   const FileSource& source_;
@@ -33,9 +36,10 @@ class FollowedFile {
   const std::string key_;
   Mark mark_;
   std::optional<FileIntake> intake_;
-  /// Set once the marked file has been read to its end after a rotation: when it was last changed.
-  std::optional<std::int64_t> finished_at_;
+  /// Whether the marked file was read to its end after a rotation.
+  bool is_finished_ = false;
   std::optional<std::pair<off_t, std::int64_t>> last_seen_;
+  /// Of the open file, or of its being the one with the name.
   Clock::time_point last_change_;
   std::string fault_;
 };

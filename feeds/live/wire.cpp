@@ -60,10 +60,6 @@ void require(bool holds) {
   if (!holds) throw InputError("the body is not rows as this release's `replay --to` sends them");
 }
 
-bool is_clean(std::string_view text) {
-  return trim(text) == text && is_utf8(text);
-}
-
 void read_rows(Decoder& in, Block& block) {
   std::string_view source;
   in.text(source);
@@ -73,7 +69,7 @@ void read_rows(Decoder& in, Block& block) {
   std::vector<std::string_view> columns;
   in.list(columns, [&](std::string_view& name) {
     in.text(name);
-    require(!name.empty() && is_clean(name) && !is_reserved_column(name) &&
+    require(!name.empty() && is_utf8(name) && !is_reserved_column(name) &&
             block.batch.attribute_column(name) == columns.size() - 1);
   });
   for (std::string packed; !in.done(); packed.clear()) {
@@ -81,10 +77,10 @@ void read_rows(Decoder& in, Block& block) {
     row.layout(in);
     TradeView& trade = row.trade;
     require(trade.action <= Action::kExpire && trade.side <= Side::kSell && trade.effect <= Effect::kClose);
-    for (const std::string_view* text : row.texts()) require(is_clean(*text));
+    for (const std::string_view* text : row.texts()) require(is_utf8(*text));
     std::size_t least = 0;
     for (const auto& [column, value] : row.attributes) {
-      require(column >= std::exchange(least, column + 1) && column < columns.size() && is_clean(value));
+      require(column >= std::exchange(least, column + 1) && column < columns.size() && is_utf8(value));
       append_attribute(packed, static_cast<AttributeColumn>(column), value);
     }
     trade.attributes = packed;
@@ -98,7 +94,7 @@ void read_rows(Decoder& in, Block& block) {
 
 std::string to_wire(Batch& batch, std::size_t first, std::size_t end) {
   Encoder out{std::string(kMagic)};
-  out.text(legible(batch.source()));
+  out.text(batch.source());
   out.number(batch.columns().size());
   for (std::size_t column = 0; column < batch.columns().size(); ++column) out.text(batch.columns()[column]);
   for (std::size_t at = first; at < end; ++at) {

@@ -49,6 +49,8 @@ class HttpExchange final : public Exchange {
       shared_.service.handle(*this);
     } catch (const HttpError& error) {
       refuse(error);
+    } catch (const Spool::NoRoom& error) {
+      refuse({503, error.what()});
     } catch (const NetworkError&) {
       throw;
     } catch (const std::exception& error) {
@@ -75,11 +77,15 @@ class HttpExchange final : public Exchange {
     while (!parser_.is_done()) {
       parse_more(std::min(Clock::now(), began + std::chrono::seconds(content.size() / kLeastBytesPerSecond)) +
                  shared_.service.idle);
-      const std::size_t more = content.size() - std::exchange(body_bytes_, content.size());
-      if ((shared_.body_bytes += more) > kMostBodyBytesAtOnce)
-        throw HttpError(503, "the requests under way have 256 MiB between them: send this one again");
+      count_unpacked(content.size());
     }
     return content;
+  }
+
+  void count_unpacked(std::size_t size) override {
+    if (size > body_bytes_ &&
+        (shared_.body_bytes += size - std::exchange(body_bytes_, size)) > kMostBodyBytesAtOnce)
+      throw HttpError(503, "the requests under way have 256 MiB between them: send this one again");
   }
 
   void reply(unsigned status, std::string_view type, std::string_view content) override {

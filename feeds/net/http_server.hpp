@@ -28,6 +28,8 @@ class Exchange {
 
   /// It is read only now, so a request that is refused first costs nothing.
   virtual std::string_view body() = 0;
+  /// Counts it at this size, if that is more, towards the limit on all bodies.
+  virtual void count_unpacked(std::size_t size) = 0;
 
   virtual void reply(unsigned status, std::string_view type, std::string_view content) = 0;
   virtual void reply(std::string_view type, Spool& content) = 0;

@@ -11,6 +11,7 @@ namespace deltamatch {
 namespace {
 
 constexpr std::size_t kMostHeld = std::size_t{1} << 18;
+constexpr std::uintmax_t kLeastFree = std::uintmax_t{256} << 20;
 
 std::size_t checked(ssize_t result) {
   if (result < 0)
@@ -27,7 +28,7 @@ void Spool::write(std::string_view bytes) {
   }
   file(held_);
   held_.clear();
-  file(bytes);
+  bytes.size() > kMostHeld ? file(bytes) : void(held_ = bytes);
 }
 
 void Spool::file(std::string_view bytes) {
@@ -38,6 +39,7 @@ void Spool::file(std::string_view bytes) {
     checked(file_.number());
     ::unlink(path.c_str());
   }
+  if (std::filesystem::space(folder_).available < kLeastFree + bytes.size()) throw NoRoom();
   filed_ += bytes.size();
   while (!bytes.empty()) bytes.remove_prefix(checked(::write(file_.number(), bytes.data(), bytes.size())));
 }

@@ -12,6 +12,13 @@ namespace deltamatch {
 /// slow reader holds neither memory nor the tables that it was made from.
 class Spool final : public Output {
  public:
+  /// Readers must not take the last of the disk from the journal.
+  struct NoRoom : std::runtime_error {
+    NoRoom()
+        : std::runtime_error(
+              "the disk has under 256 MiB free for large replies: ask for fewer rows at once") {}
+  };
+
   explicit Spool(const std::filesystem::path& folder) : folder_(folder) {}
 
   void write(std::string_view bytes) override;

@@ -49,16 +49,23 @@ Reading reading_for(const Call& call) {
 }
 
 void parse_text(const Call& call, const Reading& reading, RequestBlocks& blocks) {
-  MemoryBytes bytes(call.exchange.body());
+  const std::string_view body = call.exchange.body();
+  MemoryBytes bytes(body);
   const std::string source = call.text("source");
   TradeFile file(source.empty() ? "http" : source, bytes, reading, call.live.store.settings);
   while (!blocks.has_too_many_rejects() && file.next(blocks.spare())) {
     if (file.offset() > kMostBodyBytes)
       throw HttpError(413, "the body unpacks to over 64 MiB: send it in parts");
+    call.exchange.count_unpacked(file.offset());
     file.parse(blocks.spare());
     file.finish(blocks.spare());
     blocks.use_spare();
   }
+  if (file.preamble_size() >= body.size() && !trim(body).empty() &&
+      body.find_first_of("\r\n") == std::string_view::npos)
+    throw InputError(
+        "the body is one line, which reads as a header: curl's -d drops line ends, and --data-binary keeps "
+        "them");
 }
 
 Json to_json(const std::vector<Reject>& rejects) {

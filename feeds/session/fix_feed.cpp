@@ -61,6 +61,7 @@ void FixFeed::run() {
 void FixFeed::converse() {
   hung_up_ = false;
   last_event_.clear();
+  gap_ = 0;
   session_->connected();
   std::vector<char> bytes(std::size_t{1} << 16);
   while (!hung_up_) {
@@ -69,6 +70,7 @@ void FixFeed::converse() {
     if (stopping) session_->log_out();
     session_->tick();
     if (hung_up_) return;
+    show_state();
     const auto count = socket_->read(bytes, Clock::now() + std::chrono::milliseconds(500), stopping);
     if (!count) continue;
     if (count == 0)
@@ -77,7 +79,20 @@ void FixFeed::converse() {
     session_->receive(bytes.data(), *count);
     commit();
     live_.sources.heard_from(config_.name);
-    if (session_->is_logged_on()) live_.sources.set(config_.name, State::kUp);
+  }
+}
+
+void FixFeed::show_state() {
+  if (std::exchange(gap_, session_->gap()) != gap_ || gap_ == 0) gap_since_ = Clock::now();
+  const Clock::duration waited = Clock::now() - gap_since_;
+  // A new logon asks for it again.
+  if (waited > std::chrono::seconds(config_.session.heartbeat_seconds))
+    throw NetworkError(fmt::format("message {} was not sent again", gap_));
+  if (waited > std::chrono::seconds(1)) {
+    live_.sources.set(config_.name, State::kDown,
+                      fmt::format("waiting for message {} to be sent again", gap_));
+  } else if (session_->is_logged_on()) {
+    live_.sources.set(config_.name, State::kUp);
   }
 }
 
@@ -85,7 +100,7 @@ void FixFeed::commit() {
   const SessionNumbers numbers = session_->numbers();
   const SourcePosition position{committed_.source,
                                 fmt::format("{} {} {}", numbers.incoming, numbers.outgoing, numbers.began)};
-  if (position.position == committed_.position && delivered_.empty()) return;
+  if (position.position == committed_.position && delivered_.empty() && lost_.empty()) return;
 
   block_.text.truncate(0);
   for (const auto& [number, text] : delivered_) block_.text.append(text);
@@ -103,9 +118,14 @@ void FixFeed::commit() {
       block_.reject(record, {"", "", "does not start as a FIX message does"});
     }
   }
+  for (const int number : lost_) {
+    block_.reject({static_cast<std::uint32_t>(number), ""},
+                  {"", "", "never came: the other side reset its numbers past it, so fills may be missing"});
+  }
   block_.batch.derive_ids(occurrences_);
   live_.book(config_.name, {&block_, 1}, OnReject::kKeep, position);
   delivered_.clear();
+  lost_.clear();
   committed_ = position;
 }
 

@@ -19,9 +19,11 @@ class FixFeed final : QuickFixSession::Line {
 
  private:
   void converse();
+  void show_state();
   void commit();
 
   void deliver(int number, const std::string& message) override;
+  void report_lost(int number) override { lost_.push_back(number); }
   bool send(const std::string& message) override;
   void hang_up() override { hung_up_ = true; }
   void tell(const std::string& event) override;
@@ -39,6 +41,9 @@ class FixFeed final : QuickFixSession::Line {
   /// Why the line is likely down, once it is.
   std::string last_event_;
   std::vector<std::pair<int, std::string>> delivered_;
+  std::vector<int> lost_;
+  int gap_ = 0;
+  Clock::time_point gap_since_;
   Block block_;
   Batch::Occurrences occurrences_;
 };

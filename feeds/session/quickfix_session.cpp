@@ -140,7 +140,16 @@ class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Re
     }
   }
 
+  int gap() { return held_.empty() ? 0 : store().getNextTargetMsgSeqNum(); }
+
  private:
+  void abandon_gap() {
+    line_.report_lost(gap());
+    for (const auto& held : held_) line_.deliver(held.first, held.second);
+    held_.clear();
+    held_bytes_ = 0;
+  }
+
   /// With no dictionary QuickFIX rejects repeating groups, so of an application message it sees only the
   /// header.
   void take(const std::string& message) {
@@ -148,7 +157,17 @@ class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Re
     if (FIX::Message::isAdminMsgType(type)) {
       if (type == FIX::MsgType_Logout || type == FIX::MsgType_Reject)
         line_.tell("the other side says: " + field(message, FIX::FIELD::Text));
-      return session->next(message, FIX::UtcTimeStamp());
+      const int expected = store().getNextTargetMsgSeqNum();
+      const bool abandons_gap =
+          gap() != 0 && type == FIX::MsgType_Logon && field(message, FIX::FIELD::ResetSeqNumFlag) == "Y";
+      if (abandons_gap) abandon_gap();
+      session->next(message, FIX::UtcTimeStamp());
+      // QuickFIX keeps the old messages queued under their numbers until the line drops.
+      if (abandons_gap) session->disconnect();
+      if (type == FIX::MsgType_SequenceReset && field(message, FIX::FIELD::GapFillFlag) != "Y" &&
+          store().getNextTargetMsgSeqNum() > expected + 1)
+        line_.report_lost(expected);
+      return;
     }
     if (!has_right_checksum(message)) throw FIX::InvalidMessage("its checksum is wrong");
     FIX::Message header_only;
@@ -178,6 +197,7 @@ class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Re
   bool send(const std::string& message) override { return line_.send(message); }
   void disconnect() override {
     deliver_passed();
+    if (gap() != 0 && settings_.reset_on_logon) abandon_gap();
     is_connected_ = false;
     line_.hang_up();
   }
@@ -208,6 +228,10 @@ bool QuickFixSession::is_in_hours() {
 
 bool QuickFixSession::is_logged_on() {
   return parts_->session->isLoggedOn();
+}
+
+int QuickFixSession::gap() {
+  return parts_->gap();
 }
 
 void QuickFixSession::connected() {

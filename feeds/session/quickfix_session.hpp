@@ -17,6 +17,8 @@ class QuickFixSession {
     virtual ~Line() = default;
     /// An application message as it came, in sequence.
     virtual void deliver(int number, const std::string& message) = 0;
+    /// The other side has moved past this message, and perhaps more, without saying what they were.
+    virtual void report_lost(int number) = 0;
     virtual bool send(const std::string& message) = 0;
     virtual void hang_up() = 0;
     virtual void tell(const std::string& event) = 0;
@@ -28,6 +30,8 @@ class QuickFixSession {
 
   bool is_in_hours();
   bool is_logged_on();
+  /// The message that those received wait for; 0 if none do.
+  int gap();
 
   void connected();
   void disconnected();

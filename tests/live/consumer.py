@@ -7,10 +7,8 @@ import threading
 import time
 from urllib.parse import urlencode
 
-COLUMNS = (
-    "seq id time trade_date account symbol currency side quantity price fee multiplier effect lot order "
-    "original_quantity"
-).split()
+HEADER = "seq,id,time,trade_date,account,symbol,currency,side,quantity,price,fee,multiplier,effect,lot,order"
+COLUMNS = [*HEADER.split(","), "original_quantity"]
 
 
 def filled(row):

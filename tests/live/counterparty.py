@@ -112,6 +112,8 @@ class Counterparty:
         with self.lock:
             self.received.append(message)
             number, kind = int(message["34"]), message["35"]
+            if kind == "A" and self.logged_on:
+                return
             if message.get("141") == "Y":
                 self.next_in, self.next_out, self.reports = 1, 1, {}
             if kind == "3" or (number < self.next_in and "43" not in message):

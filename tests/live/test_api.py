@@ -44,6 +44,13 @@ def test_a_body_that_is_no_table_is_refused_with_the_reason(server):
     assert (flood.status, len(flood.json["rejects"])) == (422, 10_000)
 
 
+def test_a_file_that_lost_its_line_ends_is_refused_and_adds_no_column(server):
+    reply = server.ask("/v1/trades", batch(trade("a")).replace("\n", ""))
+    assert (reply.status, "--data-binary" in reply.json["error"]) == (422, True)
+    server.post(HEADER)
+    assert server.get("daily")["columns"][-1] == "ratio"
+
+
 def test_a_request_can_say_how_it_is_read(server):
     body = "time,symbol,side,quantity,price\n03/04/2026 09:00,K,buy,1,2\n03/04/2026 09:00,K,buy,1,?\n"
     reply = server.post(body, timezone="Asia/Tokyo", date_order="dmy", account="T", source="tokyo", partial="true")

@@ -9,7 +9,7 @@ from trades import batch, busy_day, cancel, lots, trade
 
 
 def test_replay_to_a_server_is_replay(server, tmp_path):
-    twins = [trade("", price=7)] * 2
+    twins = [trade("", price=7, note="'\tguarded")] * 2
     (tmp_path / "day.csv").write_text(
         batch(*twins, *busy_day(4, 6000), *twins, trade("bad", price="?"), trade("L0"), trade("L0", quantity=1))
     )

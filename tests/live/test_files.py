@@ -83,6 +83,45 @@ def test_no_row_is_lost_to_rotation(serve, tmp_path, rotate, while_down):
     assert server.rows("rejects") == []
 
 
+def test_a_writer_may_go_on_with_a_file_that_was_renamed(serve, tmp_path):
+    append(tmp_path / "f.csv", batch(*lots(1)))
+    server = serve("--follow", "f.csv")
+    wait_for_version(server, 1)
+    (tmp_path / "f.csv").rename(tmp_path / "f.csv.1")
+    append(tmp_path / "f.csv", "")
+    time.sleep(1.3)
+    append(tmp_path / "f.csv.1", lots(1, 1)[0])
+    append(tmp_path / "f.csv", batch(*lots(1, 2)))
+    wait_for_version(server, 3)
+
+
+@pytest.mark.parametrize("booked", [0, 1])
+def test_what_was_rotated_unseen_is_read_though_the_last_file_read_is_gone(serve, tmp_path, booked):
+    append(tmp_path / "f.csv.9", batch(trade("before it was followed")))
+    append(tmp_path / "f.csv", batch(*lots(booked)))
+    server = serve("--follow", "f.csv")
+    eventually(lambda: server.source("f.csv")["state"] == "up")
+    server.stop()
+    (tmp_path / "f.csv").unlink()
+    append(tmp_path / "f.csv.2", "no header\n")
+    append(tmp_path / "f.csv.1", batch(trade("a")))
+    append(tmp_path / "f.csv", batch(trade("b")))
+    wait_for_version(server.start(), booked + 2)
+    assert (server.column("id", account="A"), server.column("file", "rejects")) == (["a", "b"], ["f.csv.2"])
+
+
+def test_an_open_quote_or_a_new_convention_holds_up_no_row(serve, tmp_path):
+    append(tmp_path / "f.csv", "id;time;symbol;side;quantity;price;note\na;2026-05-11;K;buy;1;187;\n")
+    server = serve("--follow", "f.csv")
+    wait_for_version(server, 1)
+    append(tmp_path / "f.csv", 'b;2026-05-11;K;buy;1;187,5;\nc;2026-05-11;K;buy;1;1;"oops\nd;2026-05-11;K;buy;1;2;\n')
+    wait_for_version(server, 3)
+    server.kill()
+    append(tmp_path / "f.csv", "e;2026-05-11;K;buy;1;3;\n")
+    wait_for_version(server.start(), 4)
+    assert (server.column("price"), server.column("line", "rejects")) == (["187", "187.5", "2", "3"], [4])
+
+
 def test_a_followed_file_has_settings_of_its_own(serve, tmp_path):
     config = '[[follow]]\nname = "eu"\npath = "eu.txt"\ninput = { account = "EU", date_order = "dmy" }\n'
     append(tmp_path / "eu.txt", "time;symbol;side;quantity;price\r\n", "utf-16")
@@ -107,7 +146,7 @@ def test_dropped_files_are_booked_once_and_left_in_place(serve, tmp_path):
     (folder / "z.csv").write_text(batch(*lots(2), trade("bad", price="?")))
     os.utime(folder / "z.csv", (1, 1))
     (folder / "a.csv.gz").write_bytes(gzip.compress(batch(*lots(2, 2)).encode()))
-    (folder / "notes.txt").write_text("not trades\n")
+    (folder / os.fsdecode(b"not\xe9s.txt")).write_text("not trades\n")
     (folder / "b.csv.part").write_text(batch(*lots(1, 4)))
     (folder / "slow.csv").write_text(HEADER + trade("slow", price="10.25", note="whole")[:-3])
     server = serve("--follow", "in")
@@ -119,7 +158,7 @@ def test_dropped_files_are_booked_once_and_left_in_place(serve, tmp_path):
     append(folder / "slow.csv", "le\n")
     wait_for_version(server, 6)
     assert server.column("note", account="A") == ["whole"]
-    assert (sorted(server.column("file", "rejects")), duplicates(server)) == (["in/notes.txt", "in/z.csv"], False)
+    assert (sorted(server.column("file", "rejects")), duplicates(server)) == (["in/not?s.txt", "in/z.csv"], False)
     (folder / "z.csv").write_text(batch(*lots(2), trade("bad", price="7")))
     wait_for_version(server, 7)
     assert len(os.listdir(folder)) == 5

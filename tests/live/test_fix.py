@@ -94,6 +94,28 @@ def test_a_fill_that_came_early_is_not_lost_to_a_gap_fill(serve):
         assert eventually(lambda: server.column("id")) == ["early"]
 
 
+@pytest.mark.parametrize("by_logon", [False, True])
+def test_a_gap_that_is_never_filled_is_told_of_and_costs_no_other_fill(serve, by_logon):
+    with Counterparty() as broker:
+        server = serve(config=broker.config())
+        eventually(lambda: state(server)[0] == "up")
+        resend, broker.resend = broker.resend, lambda _: None
+        broker.skip(1)
+        broker.send("8", fill("FIX.4.4", "held"))
+        eventually(lambda: state(server) == ("down", "waiting for message 2 to be sent again"))
+        with broker.lock:
+            broker.resend = resend
+            if by_logon:
+                broker.next_in, broker.next_out, broker.reports = 1, 1, {}
+                broker.send("A", [(98, 0), (108, 30), (141, "Y")])
+            else:
+                broker.send("4", [(36, broker.next_out + 1)])
+        for name in "abc":
+            broker.send("8", fill("FIX.4.4", name))
+        eventually(lambda: server.column("id") == ["held", "a", "b", "c"])
+        assert server.column("line", "rejects") == [2]
+
+
 def test_a_wrapped_report_is_read_and_what_we_sent_is_gap_filled(serve):
     with Counterparty("FIX.4.2") as broker:
         server = serve(config=broker.config())
