@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(deltamatch_cli flags.cpp follow_command.cpp main.cpp replay_command.cpp report.cpp serve_command.cpp
+add_executable(deltamatch_cli flags.cpp follow_command.cpp inspect_command.cpp main.cpp reconcile_command.cpp
+  replay_command.cpp report.cpp serve_command.cpp
   show_commands.cpp signals.cpp upkeep_commands.cpp)
 deltamatch_compile(deltamatch_cli)
 set_target_properties(deltamatch_cli PROPERTIES OUTPUT_NAME deltamatch RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -49,6 +49,9 @@ struct Flags {
   std::vector<std::string> followed;
   bool demo = false;
 
+  std::string ours, theirs, positions, rules, trade_date;
+  ReadOptions ours_input, theirs_input;
+
   /// The config file, with these flags laid over it.
   [[nodiscard]] Config to_config() const;
   [[nodiscard]] TableFormat table_format() const;
@@ -72,6 +75,8 @@ ExitCode run_vacuum(const Flags& flags);
 ExitCode run_restore(const Flags& flags);
 ExitCode run_serve(const Flags& flags);
 ExitCode run_follow(const Flags& flags);
+ExitCode run_reconcile(const Flags& flags);
+ExitCode run_inspect(const Flags& flags);
 
 class Remote;
 /// Prints a table that a server makes, and returns its version.

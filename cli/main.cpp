@@ -17,9 +17,13 @@ void add_common_flags(CLI::App& command, Flags& flags) {
       ->check(CLI::Range(1U, kMaxThreads));
 }
 
-void add_input_flags(CLI::App& command, ReadOptions& input) {
+/// With a `side`, as `ours`, they are for that side alone.
+void add_input_flags(CLI::App& command, ReadOptions& input, const std::string& side = {}) {
   const auto add = [&](const char* name, std::string& value, const char* type, const char* help) {
-    return command.add_option(name, value, help)->type_name(type)->group("Input");
+    if (side.empty()) return command.add_option(name, value, help)->type_name(type)->group("Input");
+    return command.add_option("--" + side + (name + 1), value)
+        ->type_name(type)
+        ->group("Input, for " + side + " alone");
   };
   add("--profile", input.profile, "NAME|FILE",
       "How the source writes its rows. Default: chosen by the header");
@@ -46,8 +50,8 @@ void add_method_flag(CLI::App& command, Flags& flags) {
       ->transform(CLI::IsMember({"fifo", "lifo", "hifo", "lofo", "average"}, CLI::ignore_case));
 }
 
-CLI::IsMember is_table() {
-  return CLI::IsMember(std::vector<std::string>(kTables.begin(), kTables.end()));
+CLI::IsMember is_table(std::size_t among_first = kTables.size()) {
+  return CLI::IsMember(std::vector<std::string>(kTables.begin(), kTables.begin() + among_first));
 }
 
 CLI::App& add_replay(CLI::App& app, Flags& flags) {
@@ -60,7 +64,7 @@ CLI::App& add_replay(CLI::App& app, Flags& flags) {
   replay
       .add_option("--print", flags.print,
                   "The table for standard output. Default: unmatched, or none with --out")
-      ->check(is_table());
+      ->check(is_table(6));
   replay
       .add_option("--out", flags.out, "Write unmatched.csv, matches.csv, positions.csv and rejects.csv here")
       ->type_name("DIR");
@@ -135,6 +139,34 @@ void add_store_commands(CLI::App& app, Flags& flags, Commands& commands) {
   restore.add_option("--to", flags.to, "An empty or new directory")->required()->type_name("DIR");
 }
 
+void add_file_commands(CLI::App& app, Flags& flags, Commands& commands) {
+  CLI::App& reconcile =
+      *app.add_subcommand("reconcile", "Compare our trades with the other side's, and print the breaks");
+  reconcile.add_option("ours", flags.ours, "A file of trades, or a store")->required();
+  reconcile.add_option("theirs", flags.theirs, "Their file of trades");
+  reconcile.add_option("--positions", flags.positions, "Compare open positions with this file's")
+      ->type_name("FILE")
+      ->excludes("theirs");
+  reconcile.add_option("--rules", flags.rules, "Tolerances, windows and aliases, in TOML")->type_name("FILE");
+  reconcile.add_option("--trade-date", flags.trade_date, "Only this date; with --positions, as at its end")
+      ->type_name("DATE");
+  reconcile.add_option("--print", flags.print, "Default: breaks")->check(CLI::IsMember({"breaks", "pairs"}));
+  reconcile
+      .add_option("--out", flags.out, "Also write breaks.csv, pairs.csv, rejects.csv and report.html here")
+      ->type_name("DIR");
+  add_common_flags(reconcile, flags);
+  add_input_flags(reconcile, flags.input);
+  add_input_flags(reconcile, flags.ours_input, "ours");
+  add_input_flags(reconcile, flags.theirs_input, "theirs");
+  commands.emplace_back(&reconcile, run_reconcile);
+
+  CLI::App& inspect = *app.add_subcommand("inspect", "Show how a file is read, as a profile to start from");
+  inspect.add_option("file", flags.ours, "A file of trades")->required();
+  add_common_flags(inspect, flags);
+  add_input_flags(inspect, flags.input);
+  commands.emplace_back(&inspect, run_inspect);
+}
+
 void add_live_commands(CLI::App& app, Flags& flags, Commands& commands) {
   CLI::App& serve = *app.add_subcommand("serve", "Book trades as they come, and publish the unmatched rows");
   serve.add_option("--store", flags.store, "Default: ./deltamatch-data")->type_name("DIR");
@@ -142,6 +174,8 @@ void add_live_commands(CLI::App& app, Flags& flags, Commands& commands) {
   serve.add_option("--follow", flags.followed, "A growing file, or a folder that files are dropped into")
       ->type_name("PATH");
   serve.add_option("--tokens", flags.tokens, "Lines of `read TOKEN` or `write TOKEN`")->type_name("FILE");
+  serve.add_option("--rules", flags.rules, "For reconciling statements. The store remembers them")
+      ->type_name("FILE");
   serve.add_option("--tls-cert", flags.tls.certificate, "A certificate chain in PEM")->type_name("FILE");
   serve.add_option("--tls-key", flags.tls.key, "Its key. Default: in the same file")->type_name("FILE");
   serve.add_flag("--demo", flags.demo, "Feed it a made-up day, in a temporary store")
@@ -166,10 +200,13 @@ int run(int argc, char** argv) {
   CLI::App app("Matches opening and closing trades, and publishes the rows that are left.", "deltamatch");
   app.set_version_flag("--version", "deltamatch " DELTAMATCH_VERSION);
   app.require_subcommand(0, 1);
-  app.footer("Exit status: 0 all is well; 1 finished, with rejected rows or pending edits; 2 could not run.");
+  app.footer(
+      "Exit status: 0 all is well; 1 finished, with rejected rows, pending edits or breaks; 2 could not "
+      "run.");
   Flags flags;
   Commands commands{{&add_replay(app, flags), run_replay}};
   add_store_commands(app, flags, commands);
+  add_file_commands(app, flags, commands);
   add_live_commands(app, flags, commands);
   try {
     app.parse(argc, argv);

@@ -1,8 +1,5 @@
-#include <cstdlib>
-#include <deque>
-#include <filesystem>
-
 #include "cli/commands.hpp"
+#include "cli/out_folder.hpp"
 #include "cli/report.hpp"
 #include "replay/paced_replay.hpp"
 #include "replay/write_table.hpp"
@@ -13,14 +10,6 @@ namespace deltamatch {
 namespace {
 
 constexpr std::array<std::string_view, 4> kOutTables{"unmatched", "matches", "positions", "rejects"};
-
-/// Opened before any work is done, so that a folder that cannot be written is known at once.
-void open_drafts(const std::filesystem::path& folder, std::deque<WholeFile>& drafts) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) throw std::system_error(error, "cannot make the folder " + printable(folder.string()));
-  for (const std::string_view table : kOutTables) drafts.emplace_back(folder / (std::string(table) + ".csv"));
-}
 
 /// `run` is given the options.
 template <class Run>
@@ -56,8 +45,7 @@ ExitCode replay_to_server(const Flags& flags, const Config& config) {
 ExitCode run_replay(const Flags& flags) {
   const Config config = flags.to_config();
   if (!flags.url.empty()) return replay_to_server(flags, config);
-  std::deque<WholeFile> drafts;
-  if (!flags.out.empty()) open_drafts(flags.out, drafts);
+  OutFolder out(flags.out, {"unmatched.csv", "matches.csv", "positions.csv", "rejects.csv"});
 
   ReplaySummary summary;
   Core* core = nullptr;
@@ -78,10 +66,9 @@ ExitCode run_replay(const Flags& flags) {
                 config.threads);
   };
 
-  for (std::size_t i = 0; i < drafts.size(); ++i) write(kOutTables.at(i), TableFormat::kCsv, drafts[i]);
-  for (WholeFile& draft : drafts) draft.sync();
-  for (WholeFile& draft : drafts) draft.publish();
-  if (!flags.print.empty() || drafts.empty()) {
+  for (std::size_t i = 0; i < out.files.size(); ++i) write(kOutTables.at(i), TableFormat::kCsv, out.files[i]);
+  out.publish();
+  if (!flags.print.empty() || out.files.empty()) {
     StandardOutput output;
     write(flags.print.empty() ? "unmatched" : flags.print, flags.table_format(), output);
   }

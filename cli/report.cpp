@@ -15,12 +15,8 @@ namespace {
 
 constexpr std::size_t kMostNamed = 50;
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 /// The book that a replay has left.
-struct Outcome {
+struct BookLeft {
   Seq version = 0;
   UnmatchedCount unmatched;
   std::size_t pending = 0;
@@ -54,7 +50,7 @@ std::string row_account(const ReplaySummary& summary) {
                      summary.rejects.size());
 }
 
-ExitCode tell(const ReplaySummary& summary, const Outcome& outcome) {
+ExitCode tell(const ReplaySummary& summary, const BookLeft& outcome) {
   std::vector<std::string> first_rejects;
   for (const Reject& reject : summary.rejects | std::views::take(kMostNamed))
     first_rejects.push_back(to_string(reject));
@@ -73,6 +69,24 @@ ExitCode tell(const ReplaySummary& summary, const Outcome& outcome) {
 }
 
 }  // namespace
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::vector<std::string> account_for(const ReplaySummary& summary, const Core* core) {
+  std::vector<std::string> lines{std::string(trim(row_account(summary)))};
+  for (const Reject& reject : summary.rejects | std::views::take(kMostNamed))
+    lines.push_back(to_string(reject));
+  if (core != nullptr && !core->pending().empty()) {
+    lines.push_back(counted(core->pending().size(), "pending edit"));
+    for (auto edit = core->pending().begin(); edit != core->pending().end() && lines.size() < 2 * kMostNamed;
+         ++edit)
+      lines.push_back(describe_pending(core->daily(), *edit));
+  }
+  for (const std::string& note : summary.notes) lines.push_back("note: " + printable(note));
+  return lines;
+}
 
 void ProgressBar::show(std::uint64_t rows, double share) {
   const auto now = std::chrono::steady_clock::now();
@@ -95,7 +109,7 @@ ExitCode report(const std::vector<std::string>& notices) {
 }
 
 ExitCode report(const ReplaySummary& summary, const Core& core) {
-  Outcome outcome{core.version(), count_unmatched(core), core.pending().size()};
+  BookLeft outcome{core.version(), count_unmatched(core), core.pending().size()};
   for (const Slot edit : core.pending()) {
     if (outcome.first_pending.size() < kMostNamed)
       outcome.first_pending.push_back(describe_pending(core.daily(), edit));
@@ -105,7 +119,7 @@ ExitCode report(const ReplaySummary& summary, const Core& core) {
 
 ExitCode report(const ReplaySummary& summary, Remote& server) {
   const auto status = server.ask({{"v1", "status"}});
-  Outcome outcome{status["version"], {status["count"], status["unmatched_closes"]}, status["pending"]};
+  BookLeft outcome{status["version"], {status["count"], status["unmatched_closes"]}, status["pending"]};
   if (outcome.pending == 0) return tell(summary, outcome);
   for (const auto edit : server.ask({{"v1", "pending"}, {{"limit", std::to_string(kMostNamed)}}})["rows"]) {
     outcome.first_pending.push_back(fmt::format(

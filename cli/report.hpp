@@ -31,4 +31,8 @@ ExitCode report(const std::vector<std::string>& notices);
 ExitCode report(const ReplaySummary& summary, const Core& core);
 ExitCode report(const ReplaySummary& summary, Remote& server);
 
+/// Lines that account for every row of one file, and name those that need attention.
+std::vector<std::string> account_for(const ReplaySummary& summary, const Core* core);
+std::string counted(std::size_t count, std::string_view noun);
+
 }  // namespace deltamatch

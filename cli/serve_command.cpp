@@ -25,6 +25,7 @@ ExitCode run_serve(const Flags& flags) {
   for (const auto& [setting, flag] : {std::pair(&own.store, &flags.store),
                                       {&own.listen, &flags.listen},
                                       {&own.tokens, &flags.tokens},
+                                      {&own.rules, &flags.rules},
                                       {&own.tls.certificate, &flags.tls.certificate},
                                       {&own.tls.key, &flags.tls.key}}) {
     if (!flag->empty()) *setting = *flag;

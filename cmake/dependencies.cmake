@@ -1,6 +1,7 @@
 find_package(Boost 1.81 REQUIRED)
 find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(Threads REQUIRED)

@@ -5,6 +5,8 @@ deltamatch_library(engine
   delta/book.cpp delta/delta_table.cpp delta/lot.cpp delta/matcher.cpp
   history/playback.cpp history/recall.cpp history/saving.cpp
   numbers/arithmetic.cpp numbers/decimal.cpp numbers/digits.cpp
+  reconcile/fill.cpp reconcile/finding.cpp reconcile/id_pass.cpp reconcile/key_passes.cpp reconcile/live_breaks.cpp
+  reconcile/matching.cpp reconcile/reconcile.cpp
   rows/arena.cpp rows/attributes.cpp rows/batch.cpp rows/row.cpp rows/text.cpp rows/trade_view.cpp
   rows/validation.cpp)
 target_link_libraries(deltamatch_engine PRIVATE

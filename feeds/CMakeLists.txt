@@ -2,18 +2,19 @@ deltamatch_embed(PROFILE_TEXTS files/profiles/*.toml STEM)
 configure_file(files/built_in_profiles.hpp.in built_in_profiles.hpp @ONLY)
 
 deltamatch_library(feeds
-  config.cpp serve_config.cpp toml_table.cpp
+  config.cpp rules_file.cpp serve_config.cpp toml_table.cpp
   files/block.cpp files/byte_scan.cpp files/byte_source.cpp files/layout.cpp files/number_text.cpp
   files/profile.cpp files/row_decoder.cpp files/source.cpp files/survey.cpp files/time_text.cpp
   files/trade_file.cpp
-  files/csv/csv_format.cpp files/csv/header.cpp files/csv/records.cpp
+  files/positions.cpp files/csv/csv_format.cpp files/csv/footers.cpp files/csv/header.cpp files/csv/records.cpp
   files/fix/decoder.cpp files/fix/fix_format.cpp files/fix/message.cpp
-  files/json/elements.cpp files/json/json_format.cpp
-  tables/json_text.cpp tables/lineage_table.cpp tables/output.cpp tables/row_writer.cpp tables/table.cpp
+  files/json/elements.cpp files/json/json_format.cpp files/json/object_reader.cpp
+  files/sections/activity.cpp files/sections/sections.cpp files/sections/statement_format.cpp
+  tables/break_tables.cpp tables/json_text.cpp tables/report_page.cpp tables/lineage_table.cpp tables/output.cpp tables/row_writer.cpp tables/table.cpp
   tables/table_page.cpp tables/table_text.cpp tables/trade_rows.cpp)
 target_include_directories(deltamatch_feeds SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(deltamatch_feeds PUBLIC deltamatch_store PRIVATE
-  absl::strings absl::time fmt::fmt simdjson::simdjson tomlplusplus::tomlplusplus ZLIB::ZLIB zstd::libzstd_shared)
+  absl::strings absl::time fmt::fmt pugixml::pugixml simdjson::simdjson tomlplusplus::tomlplusplus ZLIB::ZLIB zstd::libzstd_shared)
 
 # The first names FIX's tags as others name our fields; the rest keep a library's types to themselves.
 set_source_files_properties(files/fix/decoder.cpp net/socket.cpp session/quickfix_session.cpp PROPERTIES
@@ -42,7 +43,7 @@ configure_file(server/page_files.hpp.in page_files.hpp @ONLY)
 deltamatch_command_part(server
   client/listen.cpp client/remote.cpp
   follow/drop_folder.cpp follow/file_intake.cpp follow/followed_file.cpp
-  live/change_feed.cpp live/hash_tree.cpp live/live_store.cpp live/metrics.cpp live/replicas.cpp live/sources.cpp
+  live/change_feed.cpp live/hash_tree.cpp live/live_store.cpp live/metrics.cpp live/reconciler.cpp live/replicas.cpp live/sources.cpp
   live/wire.cpp
   net/http_client.cpp net/http_server.cpp net/log.cpp net/socket.cpp net/spool.cpp net/stop.cpp net/url.cpp
   server/access.cpp server/call.cpp server/change_text.cpp server/changes_route.cpp server/demo_feed.cpp

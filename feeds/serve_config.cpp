@@ -92,10 +92,12 @@ FixFeedConfig fix_feed_at(const toml::table& table, const Folder& folder) {
 
 void read_serve(const toml::table& serve, const Folder& folder, ServeConfig& config) {
   allow_only(serve, {"store", "listen", "tokens", "tls_cert", "tls_key", "roll_at", "roll_timezone",
-                     "max_connections", "idle_seconds"});
+                     "max_connections", "idle_seconds", "rules", "statements"});
   if (serve.contains("store")) config.store = path_at(serve, "store", folder);
   if (serve.contains("listen")) config.listen = text(serve, "listen");
   config.tokens = path_at(serve, "tokens", folder);
+  config.rules = path_at(serve, "rules", folder);
+  config.statements = input_in(section(serve, "statements"), folder);
   config.tls = {path_at(serve, "tls_cert", folder), path_at(serve, "tls_key", folder)};
   if (const auto* at = serve.get("roll_at"))
     config.roll_at = at->is_string() && text(*at) == "never" ? std::nullopt : std::optional(time_of_day(*at));

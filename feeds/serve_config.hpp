@@ -41,6 +41,9 @@ struct ServeConfig {
   std::string roll_timezone;
   std::size_t most_connections = 512;
   std::chrono::seconds idle{60};
+  /// A rules file, and how statements are read.
+  std::string rules;
+  ReadOptions statements;
   std::vector<FixFeedConfig> sessions;
   std::vector<FileFeedConfig> followed;
 };

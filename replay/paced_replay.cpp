@@ -71,7 +71,7 @@ ReplaySummary replay_to(Remote& server, const std::vector<std::string>& files, c
   Tally tally(status["version"].get_uint64().value() + 1, options);
   Pace pace(speed);
   Block block;
-  for_each_file(files, options.read, settings, [&](TradeFile& file, FileBytes& bytes) {
+  for_each_file(files, Reading(options.read), settings, [&](TradeFile& file, FileBytes& bytes) {
     tally.count_start(file);
     while (file.next(block)) {
       file.parse(block);

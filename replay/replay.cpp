@@ -1,6 +1,7 @@
 #include "deltamatch/replay.hpp"
 
 #include "engine/core.hpp"
+#include "replay/book_only.hpp"
 #include "replay/memory_warmer.hpp"
 #include "replay/tally.hpp"
 #include "replay/threads.hpp"
@@ -19,9 +20,15 @@ class Replay {
         threads_(thread_count(options.threads)),
         tally_(core.version() + 1, options) {}
 
+  ReplaySummary book_only(const std::vector<std::string>& files, const Reading& reading) {
+    for_each_file(files, reading, core_.settings(),
+                  [&](TradeFile& file, FileBytes& bytes) { load(file, bytes); });
+    return tally_.take_summary();
+  }
+
   ReplaySummary run(const std::vector<std::string>& files) {
     try {
-      for_each_file(files, options_.read, core_.settings(),
+      for_each_file(files, Reading(options_.read), core_.settings(),
                     [&](TradeFile& file, FileBytes& bytes) { load(file, bytes); });
     } catch (const StoreError&) {
       throw;
@@ -88,6 +95,11 @@ class Replay {
 
 ReplaySummary replay(Engine& engine, const std::vector<std::string>& files, const ReplayOptions& options) {
   return Replay(core_of(engine), nullptr, options).run(files);
+}
+
+ReplaySummary book_only(Core& core, const std::string& file, const Reading& reading, unsigned threads) {
+  const ReplayOptions options{.threads = threads};
+  return Replay(core, nullptr, options).book_only({file}, reading);
 }
 
 ReplaySummary replay(Store& store, const std::vector<std::string>& files, const ReplayOptions& options) {

@@ -6,14 +6,15 @@
 
 namespace deltamatch {
 
-void for_each_file(const std::vector<std::string>& paths, const ReadOptions& options,
-                   const Settings& settings, absl::FunctionRef<void(TradeFile&, FileBytes&)> load) {
-  const Reading reading(options);
+void for_each_file(const std::vector<std::string>& paths, const Reading& reading, const Settings& settings,
+                   absl::FunctionRef<void(TradeFile&, FileBytes&)> load) {
   for (const std::string& path : paths) {
     const std::string name = path == "-" ? "(standard input)" : path;
     try {
       const auto bytes = open_file(path);
-      TradeFile file(name, *bytes, reading, settings);
+      TradeFile file(
+          name, *bytes, reading, settings,
+          path == "-" || bytes->size() == 0 ? TradeFile::Extent::kWhole : TradeFile::Extent::kFile);
       load(file, *bytes);
     } catch (const InputError& error) {
       throw InputError(printable(name) + ": " + error.what());

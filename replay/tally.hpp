@@ -8,8 +8,8 @@
 namespace deltamatch {
 
 /// Opens each in turn, and names it in any `InputError`.
-void for_each_file(const std::vector<std::string>& paths, const ReadOptions& options,
-                   const Settings& settings, absl::FunctionRef<void(TradeFile&, FileBytes&)> load);
+void for_each_file(const std::vector<std::string>& paths, const Reading& reading, const Settings& settings,
+                   absl::FunctionRef<void(TradeFile&, FileBytes&)> load);
 
 /// Accounts for every row of a replay. A block is counted as read, then as booked in one or more parts, and
 /// is ended.

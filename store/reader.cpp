@@ -69,16 +69,23 @@ void Reader::move_to(const When& when) {
   until_ = when.until;
 }
 
-std::string Reader::publish_up_to(Seq later) {
+std::vector<Finding> Reader::breaks() {
+  const Statements other(stored, version);
+  return other.has_rows ? other.breaks(core_of(engine_for("daily", {}))) : std::vector<Finding>();
+}
+
+std::string Reader::publish_up_to(Seq later, bool with_breaks) {
+  const std::vector<Finding> breaks_before = with_breaks ? breaks() : std::vector<Finding>();
   if (loaded_ && loaded_->days != stored.days_before(version)) loaded_.reset();
   Core& core = with_rows();
   auto loaded = std::move(loaded_);
   Publisher publisher(core);
   invariant(stored.advance(*loaded, later), "an engine with its rows can go on to the end of its day");
-  std::string published = publisher.take(core, 0);
-  core.stop_keeping_changes();
   loaded_ = std::move(loaded);
   version = later;
+  if (with_breaks) publisher.break_changes = changes_between(breaks_before, breaks());
+  std::string published = publisher.take(core, 0);
+  core.stop_keeping_changes();
   return published;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "store/stored.hpp"
+#include "store/statements.hpp"
 
 namespace deltamatch {
 
@@ -21,9 +21,11 @@ class Reader {
   /// An engine whose table of this name is right for the books that pass `filter`.
   Engine& engine_for(std::string_view table, const Filter& filter);
   std::vector<Lineage> explain(std::string_view id);
+  /// Worked out from nothing, which reads all history.
+  std::vector<Finding> breaks();
 
   /// Moves on to `later`, which is in the same day, and returns what that changed as if it were one batch.
-  std::string publish_up_to(Seq later);
+  std::string publish_up_to(Seq later, bool with_breaks);
 
   Stored stored;
   Seq version;

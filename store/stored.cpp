@@ -111,12 +111,15 @@ std::size_t Stored::days_before(Seq version) const {
 }
 
 void Stored::read_batches(std::size_t days, Seq version, TakeBatch take, Seq after) {
+  Seq reached = std::max(after, days == 0 ? 0 : manifest.days[days - 1].last);
   const auto take_up_to_version = [&](const Commit& commit, std::span<const SavedRow> rows) {
+    if (std::exchange(reached, commit.version) >= version && commit.version > version) return;
     if (commit.version <= version) return take(commit, rows);
-    // A position belongs to its whole batch.
+    // A position and a reject belong to their whole batch. A statement's rows are cut by their reader.
     const auto past =
         std::ranges::find_if(rows, [&](const SavedRow& row) { return row.version() > version; });
-    if (past != rows.begin()) take({version, commit.time, commit.new_columns, {}}, {rows.begin(), past});
+    take({version, commit.time, commit.new_columns, {}, {}, commit.reconciling, commit.statement_date},
+         {rows.begin(), past});
   };
   if (days == manifest.days.size())
     return journal->read(after == 0 ? kHeaderSize : journal->offset_after(after), version,

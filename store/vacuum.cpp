@@ -5,6 +5,7 @@
 
 #include "engine/queries.hpp"
 #include "store/folder.hpp"
+#include "store/statements.hpp"
 
 namespace deltamatch {
 namespace {
@@ -38,6 +39,18 @@ VacuumPlan::VacuumPlan(Stored& stored, const Core& today, std::int64_t now) : ne
       days, [&](const auto& day) { return day.sealed_at > limit && day.last > next_.oldest_version; });
   if (kept == days.begin()) return;
 
+  // An open break keeps its rows' days, and so all the later ones.
+  std::int64_t first_date_kept = limit / kNanosPerDay;
+  Seq first_seq_kept = ~Seq{0};
+  if (const Statements other(stored, today.version()); other.has_rows) {
+    const auto all = stored.load(today.version());
+    all->core().recall_rows();
+    for (const Finding& open : other.breaks(all->core())) {
+      first_date_kept = std::min(first_date_kept, open.date - other.rules.days);
+      for (const auto* rows : {&open.ours, &open.theirs})
+        first_seq_kept = std::min(first_seq_kept, rows->empty() ? first_seq_kept : std::ranges::min(*rows));
+    }
+  }
   std::int64_t highest_floor = std::min(limit, Day(today, next_.sealed_version()).earliest - 1);
   for (auto day = kept; day != days.end(); ++day) highest_floor = std::min(highest_floor, day->earliest - 1);
   const Manifest::SealedDay& newest = *(kept - 1);
@@ -46,7 +59,8 @@ VacuumPlan::VacuumPlan(Stored& stored, const Core& today, std::int64_t now) : ne
   for (auto day = days.begin(); day != kept; ++day) {
     if (day->is_base()) {
       outcome.set_aside.push_back(day->file);
-    } else if (day->horizon.time <= highest_floor && day->horizon.date < limit / kNanosPerDay) {
+    } else if (day->horizon.time <= highest_floor && day->horizon.date < first_date_kept &&
+               day->last < first_seq_kept) {
       next_.floor.include(day->horizon);
       outcome.set_aside.push_back(day->file);
       forgets_rows_ = true;
@@ -65,6 +79,7 @@ VacuumPlan::VacuumPlan(Stored& stored, const Core& today, std::int64_t now) : ne
   next_.days.push_back(base_);
   next_.days.insert(next_.days.end(), kept, days.end());
   outcome.oldest_version = next_.oldest_version = base_.last;
+  next_.oldest_rules = Statements::record_of(Statements(stored, base_.last).rules);
   if (next_.set_aside_days == 0)
     outcome.deleted.insert(outcome.deleted.end(), outcome.set_aside.begin(), outcome.set_aside.end());
 }

@@ -103,8 +103,11 @@ Receipt Writer::book(Batch& batch) {
   });
 }
 
-void Writer::skip_version() {
-  journal_->end_batch(commits_.emplace_back(next_commit(core().version() + 1)));
+void Writer::record_other(Commit other) {
+  other.version = std::max(other.version, core().version() + 1);
+  other.time = now();
+  rejects_today_ += other.rejects.size();
+  journal_->end_batch(commits_.emplace_back(std::move(other)));
   core().play({}, commits_.back().version);
 }
 
@@ -172,6 +175,11 @@ Seq Writer::roll() {
       const Day day(engine, after);
       manifest.days.push_back({Manifest::numbered("day", roll.version), after, roll.version, roll.time,
                                day.horizon, day.earliest, rejects_today_});
+      for (const Commit& commit : commits_) {
+        if (commit.reconciling.empty()) continue;
+        manifest.days.back().reconciles = true;
+        manifest.days.back().horizon.include({.date = commit.statement_date});
+      }
       FrameWriter file(files_, folder_ / manifest.days.back().file, FileKind::kDay);
       contents.write_rows(day, file);
       contents.closing = SavedBooks::write(engine, file);
@@ -190,11 +198,14 @@ Seq Writer::roll() {
 
 Vacuumed Writer::vacuum() {
   return or_fail([&] {
+    core();
+    // Its view of the journal is as it was on opening, and statements may have come since.
+    stored_->journal->catch_up(files_);
     const VacuumPlan plan(*stored_, core(), now());
 
     if (plan.forgets_rows()) {
       plan.replace_manifest(*stored_);
-      skip_version();
+      record_other();
       journal_->sync();
       open(false);
     }

@@ -29,8 +29,8 @@ class Writer {
   /// Journals and applies the batch that the engine has just prepared. It is durable after `sync`.
   void record(const std::optional<SourcePosition>& position, std::vector<Reject> rejects = {});
   void sync();
-  /// Gives the next version to something other than a row.
-  void skip_version();
+  /// Records something other than our rows. It takes the next version, unless `other` has a later one.
+  void record_other(Commit other = {});
   /// Syncs, and then matches and tells the subscribers.
   void commit(const Executor& executor = {});
   void checkpoint_if_due();

@@ -130,6 +130,16 @@ Decimal pooled_price(Decimal held, const Quote& pool, Decimal added, const Quote
                                                      wide(held + added) * wide(pool.multiplier))));
 }
 
+Decimal weighted_mean(std::span<const std::pair<Decimal, Decimal>> pairs) {
+  Wide sum = 0;
+  Wide weights = 0;
+  for (const auto& [weight, value] : pairs) {
+    sum += wide(weight) * wide(value);
+    weights += wide(weight);
+  }
+  return in_range(try_decimal(divide_half_even(sum, weights)));
+}
+
 std::optional<Decimal> try_scale(Decimal value, Decimal numerator, Decimal denominator) {
   return try_decimal(divide_half_even<Wide>(wide(value) * wide(numerator), wide(denominator)));
 }

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <utility>
 
 #include "deltamatch/trade.hpp"
 
@@ -63,6 +65,9 @@ bool worth_is_in_range(Decimal quantity, const Quote& quote);
 
 /// The average price of two lots, in the contract size of the first, half-even to 18 places.
 Decimal pooled_price(Decimal held, const Quote& pool, Decimal added, const Quote& quote);
+
+/// Of (weight, value) pairs whose weights are above zero, half-even to 18 places.
+Decimal weighted_mean(std::span<const std::pair<Decimal, Decimal>> pairs);
 
 /// `value` × `numerator` ÷ `denominator`, half-even to 18 places; nothing if it reaches 10^20.
 std::optional<Decimal> try_scale(Decimal value, Decimal numerator, Decimal denominator);

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -47,6 +48,11 @@ class Batch {
 
   /// Must be called on a source's batches in order, before they are prepared.
   void derive_ids(Occurrences& seen);
+  /// After that.
+  void reverse() {
+    std::ranges::reverse(rows_);
+    std::ranges::reverse(entries_);
+  }
 
   /// Renumbers the rows' attributes as `table` has them, adding the columns that it lacks unless `strict`.
   /// Rows with a value in a column that is not added are taken out and returned.

@@ -48,6 +48,8 @@ struct Block {
   std::uint32_t lines = 0;
   std::uint32_t first_line = 0;
   bool valid_utf8 = true;
+  /// Parsed and finished before it was handed out.
+  bool is_ready = false;
   ByteScan scan;
 
   void reset(std::string_view source);
@@ -77,6 +79,9 @@ inline void note_foreign_fee(std::string& amounts, Decimal amount, std::string_v
   amounts.append(amounts.empty() ? "" : ";").append(amount.to_string()).append(" ").append(currency);
 }
 
+struct Layout;
+struct Source;
+
 /// One file format, as set up from the start of one file.
 class Format {
  public:
@@ -103,6 +108,18 @@ class Format {
 
   /// What was assumed about the file, for the summary.
   std::vector<std::string> notes;
+  /// Whether it could do better if it were set up again from all of the file.
+  bool wants_whole_file = false;
+  /// Whether the rows may be taken bottom-up, if they run newest first.
+  bool may_be_reversed = false;
+
+  /// How it reads the file, for a person.
+  struct Description {
+    std::string format;
+    const Source* source = nullptr;
+    const Layout* layout = nullptr;
+  };
+  [[nodiscard]] virtual Description describe() const = 0;
 };
 
 }  // namespace deltamatch

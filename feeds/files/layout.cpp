@@ -1,6 +1,7 @@
 #include "feeds/files/layout.hpp"
 
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
 
 #include <algorithm>
 
@@ -15,6 +16,22 @@ class Claims {
  public:
   explicit Claims(Layout& layout) : layout_(layout), claimed_(layout.names.size()) {
     std::transform(layout.names.begin(), layout.names.end(), std::back_inserter(folded_), fold);
+  }
+
+  /// Claims a column whose name is one of these and then a currency, as `Fee (GBP)`.
+  std::size_t claim_with_currency(const ColumnNames& wanted, std::string& currency) {
+    for (std::size_t cell = 0; cell < absent(); ++cell) {
+      const std::string_view name = layout_.names[cell];
+      if (claimed_[cell] || name.size() < 6 || !name.ends_with(')') || name[name.size() - 5] != '(') continue;
+      const std::string_view code = name.substr(name.size() - 4, 3);
+      if (!std::ranges::all_of(code, absl::ascii_isupper) ||
+          std::ranges::count(wanted, fold(name.substr(0, name.size() - 5))) == 0)
+        continue;
+      currency = code;
+      claimed_[cell] = true;
+      return cell;
+    }
+    return absent();
   }
 
   [[nodiscard]] std::size_t absent() const { return folded_.size(); }
@@ -45,16 +62,21 @@ class Claims {
 void claim_fields(const Profile& profile, bool own, Claims& claims, Layout& layout) {
   for (std::size_t field = 0; field < layout.cells.size(); ++field) {
     if (profile.own_columns[field] != own) continue;
-    layout.cells[field] = claims.claim(profile.columns[field], own);
+    // A second name is kept as an attribute too, since no table has a column for it.
+    const bool is_alias = field == static_cast<std::size_t>(Field::kAlias);
+    layout.cells[field] =
+        is_alias ? claims.find(profile.columns[field]) : claims.claim(profile.columns[field], own);
     if (own && layout.cells[field] == claims.absent() && !profile.columns[field].empty()) {
       layout.unmet.push_back(kFieldNames[field]);
     }
   }
   if (profile.own_fee != own) return;
   for (const Profile::FeePart& part : profile.fee) {
-    const std::size_t amount = claims.claim(part.column, false);
+    std::string currency;
+    std::size_t amount = claims.claim(part.column, false);
+    if (amount == claims.absent()) amount = claims.claim_with_currency(part.column, currency);
     if (amount != claims.absent())
-      layout.fee.push_back({amount, claims.claim(part.currency, true), part.negated});
+      layout.fee.push_back({amount, claims.claim(part.currency, true), part.negated, currency});
     if (amount == claims.absent() && own) layout.unmet.emplace_back("a part of the fee");
   }
 }
@@ -67,7 +89,8 @@ void name_attributes(const Claims& claims, Layout& layout) {
     std::string name = given.empty() ? "column_" + std::to_string(cell + 1) : given;
     // Under its own name it would be taken for the field when the output is read again.
     const auto is_field = [&](std::string_view field) { return fold(field) == fold(name); };
-    if (is_field("fee") || std::ranges::any_of(kFieldNames, is_field)) name.insert(0, "source_");
+    if (is_field("fee") || std::any_of(kFieldNames.begin(), kFieldNames.end() - 1, is_field))
+      name.insert(0, "source_");
     if (taken.contains(name)) name += '_' + std::to_string(cell + 1);
     taken.insert(name);
     layout.attributes.push_back({cell, std::move(name), !given.empty()});
@@ -82,13 +105,16 @@ Layout::Layout(std::span<const std::string_view> header, const Profile& profile)
   claim_fields(profile, true, claims, *this);
   claim_fields(profile, false, claims, *this);
   for (const Profile::Rule& rule : profile.rules) {
-    const std::size_t found = claims.find(rule.column);
-    if (found != claims.absent()) {
-      rules.push_back({found, &rule});
+    Rule fitted{&rule, {}, {}};
+    for (const auto& condition : rule.when) fitted.tested.push_back(claims.find(condition.column));
+    for (const auto& setting : rule.set) fitted.copied.push_back(claims.find(setting.column));
+    if (std::ranges::count(fitted.tested, claims.absent()) == 0) {
+      rules.push_back(std::move(fitted));
     } else {
       unmet.emplace_back("a rule");
     }
   }
+  for (const std::string& name : profile.ignored) claims.claim({name}, true);
   name_attributes(claims, *this);
 }
 
@@ -109,14 +135,14 @@ std::string Layout::name_for(const std::string& field) const {
                                     : std::string(name(static_cast<Field>(found - kFieldNames.begin())));
 }
 
-std::vector<std::string_view> Layout::missing() const {
+std::vector<std::string_view> Layout::missing(bool needs_time) const {
   std::vector<std::string_view> lacking;
   // A file of edits, splits or expiries needs few columns.
   const bool new_trades_only = !has(Field::kAction);
   if (!new_trades_only &&
       (has(Field::kId) || has(Field::kRef) || (has(Field::kSymbol) && fields_found() > 2)))
     return lacking;
-  if (!has(Field::kTime) && !has(Field::kTradeDate)) lacking.emplace_back("time");
+  if (needs_time && !has(Field::kTime) && !has(Field::kTradeDate)) lacking.emplace_back("time");
   for (const Field field : {Field::kSymbol, Field::kQuantity, Field::kPrice}) {
     if (!has(field)) lacking.push_back(name(field));
   }

@@ -19,10 +19,13 @@ struct Layout {
     std::size_t amount;
     std::size_t currency;
     bool negated;
+    /// Where the header says it, as `Fee (GBP)`.
+    std::string named_currency;
   };
   struct Rule {
-    std::size_t cell;
     const Profile::Rule* rule;
+    /// The cell of each of its conditions, and of each of its settings.
+    std::vector<std::size_t> tested, copied;
   };
   struct Attribute {
     std::size_t cell;
@@ -46,7 +49,7 @@ struct Layout {
   [[nodiscard]] std::string name_for(const std::string& field) const;
 
   /// The fields without which no row could be booked.
-  [[nodiscard]] std::vector<std::string_view> missing() const;
+  [[nodiscard]] std::vector<std::string_view> missing(bool needs_time = true) const;
   [[nodiscard]] std::size_t fields_found() const;
 
   std::vector<std::string> names;

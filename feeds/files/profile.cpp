@@ -1,6 +1,7 @@
 #include "feeds/files/profile.hpp"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <absl/time/civil_time.h>
 #include <fmt/format.h>
 
@@ -66,7 +67,11 @@ void read_all_words(const toml::table& words, Profile& profile) {
               {"amend", {Action::kAmend}},
               {"cancel", {Action::kCancel}},
               {"split", {Action::kSplit}},
-              {"expire", {Action::kExpire}}},
+              {"expire", {Action::kExpire}},
+              {"insert", {.whole_row = true}},
+              {"update", {.action = Action::kAmend, .whole_row = true}},
+              {"delete", {.action = Action::kCancel, .whole_row = true}},
+              {"cash", {.is_cash = true}}},
              profile.actions);
   read_words(section(words, "side"),
              {{"buy", {.side = Side::kBuy}},
@@ -81,14 +86,33 @@ void read_all_words(const toml::table& words, Profile& profile) {
              profile.effects);
 }
 
-void read_rules(const toml::table& file, std::string_view key, Profile::Rule::Kind kind, Profile& profile) {
-  for (const toml::table* entry : sections(file, key)) {
-    allow_only(*entry, {"column", "values", "reason"});
-    std::string reason = text(*entry, "reason");
-    if (reason.empty()) reason = kind == Profile::Rule::Kind::kSkip ? "not a trade" : "cannot be booked";
-    profile.rules.push_back(
-        {kind, folded(required(*entry, "column")), texts(required(*entry, "values")), reason});
+/// Of `a|b`, the first that the file has.
+ColumnNames alternatives(std::string_view names) {
+  ColumnNames folded_names = absl::StrSplit(std::string(names), '|');
+  std::ranges::transform(folded_names, folded_names.begin(), fold);
+  return folded_names;
+}
+
+Profile::Rule rule_at(const toml::table& entry) {
+  allow_only(entry, {"when", "skip", "reject", "set", "derivative", "end_of_day", "stop"});
+  Profile::Rule rule;
+  for (const auto& [column, patterns] : section(entry, "when"))
+    rule.when.push_back({alternatives(column.str()), texts(patterns)});
+  rule.skip = text(entry, "skip");
+  rule.reject = text(entry, "reject");
+  allow_only(section(entry, "set"), kFieldNames);
+  for (const auto& [name, node] : section(entry, "set")) {
+    Profile::Rule::Setting& setting = rule.set.emplace_back();
+    setting.field = static_cast<Field>(std::ranges::find(kFieldNames, name.str()) - kFieldNames.begin());
+    setting.text = text(node);
+    if (setting.text.starts_with('{') && setting.text.ends_with('}'))
+      setting.column = alternatives(std::exchange(setting.text, {}));
   }
+  for (const auto& [key, mark] :
+       {std::pair("derivative", &rule.derivative), {"end_of_day", &rule.end_of_day}, {"stop", &rule.stop}}) {
+    if (const auto* given = entry.get(key)) *mark = flag(*given);
+  }
+  return rule;
 }
 
 std::chrono::minutes clock_time(const toml::node& node) {
@@ -116,8 +140,8 @@ void read_fix(const toml::table& fix, Profile& profile) {
 
 Profile laid_over(Profile profile, std::string_view name, const toml::table& file) {
   allow_only(file, {"header", "timezone", "session_start", "date_order", "decimal", "encoding", "account",
-                    "currency", "signed_quantity", "columns", "fee", "words", "skip", "reject", "derivative",
-                    "aliases", "fix"});
+                    "currency", "signed_quantity", "columns", "fee", "words", "rule", "ties_oldest_first",
+                    "ignore", "aliases", "fix"});
   static std::atomic<std::uint64_t> serials = 0;
   profile.serial = ++serials;
   profile.name = name;
@@ -128,9 +152,9 @@ Profile laid_over(Profile profile, std::string_view name, const toml::table& fil
   read_columns(section(file, "columns"), profile);
   read_fee(file, profile);
   read_all_words(section(file, "words"), profile);
-  read_rules(file, "skip", Profile::Rule::Kind::kSkip, profile);
-  read_rules(file, "reject", Profile::Rule::Kind::kReject, profile);
-  read_rules(file, "derivative", Profile::Rule::Kind::kDerivative, profile);
+  for (const toml::table* entry : sections(file, "rule")) profile.rules.push_back(rule_at(*entry));
+  if (const auto* ties = file.get("ties_oldest_first")) profile.ties_oldest_first = flag(*ties);
+  if (const auto* ignored = file.get("ignore")) profile.ignored = folded(*ignored);
   read_aliases(section(file, "aliases"), profile);
   read_fix(section(file, "fix"), profile);
   return profile;
@@ -189,17 +213,25 @@ std::shared_ptr<const Profile> load_profile(const std::string& name_or_path) {
 }
 
 const Profile& profile_for_header(std::span<const std::string_view> names) {
+  // A feed's requests all have one header.
+  thread_local std::vector<std::string> last_names;
+  thread_local const Profile* last = &built_in_profiles().front();
+  if (std::ranges::equal(names, last_names)) return *last;
+  last_names.assign(names.begin(), names.end());
   std::vector<std::string> present;
   std::transform(names.begin(), names.end(), std::back_inserter(present), fold);
   const auto is_present = [&](const std::string& name) {
     return std::ranges::find(present, name) != present.end();
   };
+  // The longest list that fits is the surest.
+  std::pair<const Profile*, std::size_t> best(&built_in_profiles().front(), 0);
   for (const Profile& profile : built_in_profiles()) {
     for (const auto& header : profile.headers) {
-      if (std::ranges::all_of(header, is_present)) return profile;
+      if (header.size() > best.second && std::ranges::all_of(header, is_present))
+        best = {&profile, header.size()};
     }
   }
-  return built_in_profiles().front();
+  return *(last = best.first);
 }
 
 ReadOptions read_options_in(const toml::table& table) {

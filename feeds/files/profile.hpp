@@ -39,9 +39,10 @@ enum class Field : std::uint8_t {
   kOrder,
   kRatio,
   kOriginalQuantity,
-  kSeq
+  kSeq,
+  kAlias
 };
-constexpr std::array<std::string_view, 18> kFieldNames{"action",
+constexpr std::array<std::string_view, 19> kFieldNames{"action",
                                                        "id",
                                                        "ref",
                                                        "time",
@@ -58,7 +59,8 @@ constexpr std::array<std::string_view, 18> kFieldNames{"action",
                                                        "order",
                                                        "ratio",
                                                        "original_quantity",
-                                                       "seq"};
+                                                       "seq",
+                                                       "alias"};
 
 /// Lower case, with only letters and digits kept: the form in which names are compared.
 std::string fold(std::string_view name);
@@ -74,6 +76,10 @@ struct Meaning {
   Action action = Action::kNew;
   Side side = Side::kNone;
   Effect effect = Effect::kNone;
+  /// A database's change, which gives the whole row.
+  bool whole_row = false;
+  /// A dividend, a deposit or the like.
+  bool is_cash = false;
 };
 using Words = absl::flat_hash_map<std::string, Meaning>;
 
@@ -85,13 +91,27 @@ struct Profile {
     bool negated = false;
   };
 
-  /// Picks out rows by the value in one column.
+  /// What to do with the rows that meet all its conditions.
   struct Rule {
-    enum class Kind : std::uint8_t { kSkip, kReject, kDerivative };
-    Kind kind;
-    ColumnNames column;
-    std::vector<std::string> values;
-    std::string reason;
+    struct Condition {
+      ColumnNames column;
+      /// Shell patterns, of which one must fit, in any case.
+      std::vector<std::string> patterns;
+    };
+    /// A field's new text, or the column that it is to be taken from.
+    struct Setting {
+      Field field;
+      std::string text;
+      ColumnNames column;
+    };
+    std::vector<Condition> when;
+    /// Reasons.
+    std::string skip, reject;
+    std::vector<Setting> set;
+    bool derivative = false;
+    bool end_of_day = false;
+    /// No later rule is tried.
+    bool stop = false;
   };
 
   std::string name;
@@ -110,6 +130,10 @@ struct Profile {
   ReadOptions defaults;
   std::optional<std::chrono::minutes> session_start;
   bool signed_quantity = false;
+  /// Rows at one time are oldest first even if the file is not, so it is never taken bottom-up.
+  bool ties_oldest_first = false;
+  /// Columns that are not kept as attributes.
+  ColumnNames ignored;
   absl::flat_hash_map<std::string, std::string> account_aliases, symbol_aliases;
 
   /// Empty for the standard's: 55, then the contract's maturity, right and strike.
@@ -130,6 +154,10 @@ struct Reading {
 
   ReadOptions options;
   std::shared_ptr<const Profile> profile;
+  /// The date of the rows of a file that has no column for one; without it such a file is refused.
+  std::optional<Date> undated{};
+  /// The most text that is held, so that conventions can be learned from all of it.
+  std::size_t most_held = std::size_t{2} << 30;
 };
 
 /// The built-in profile that recognises these column names, or the one of usual names.

@@ -1,6 +1,9 @@
 #include "feeds/files/row_decoder.hpp"
 
+#include <fnmatch.h>
+
 #include <algorithm>
+#include <numeric>
 
 #include "engine/rows/text.hpp"
 
@@ -26,7 +29,9 @@ RowDecoder::RowDecoder(const Source& source, const Layout& layout, Block& block)
       clock_(source, source.zone),
       actions_(source.profile.actions),
       sides_(source.profile.sides),
-      effects_(source.profile.effects) {
+      effects_(source.profile.effects),
+      at_(layout.cells) {
+  if (!layout.rules.empty()) std::iota(at_.begin(), at_.end(), layout.names.size() + 1);
   for (const Layout::Attribute& attribute : layout.attributes) {
     attribute_columns_.push_back(attribute.named ? block.batch.attribute_column(attribute.name)
                                                  : std::nullopt);
@@ -44,9 +49,15 @@ void RowDecoder::decode(std::span<const std::string_view> cells, const Record& r
     if (!layout_.rules.empty() && !passes_rules(trade)) return;
     for (std::size_t i = 0; !block_.valid_utf8 && i < layout_.names.size(); ++i)
       block_.require_utf8(layout_.names[i], cells[i]);
-    read_words(trade);
+    if (!read_words(trade)) return;
     trade.id = cell(Field::kId);
+    if (trade.whole_row && trade.action == Action::kCancel) [[unlikely]] {
+      // A database's key is the id alone, and it may send zeros for the rest of a deleted row.
+      if (auto fault = block_.add(trade, record)) fail(Field::kId, "is required: a delete must name its row");
+      return;
+    }
     trade.ref = cell(Field::kRef);
+    if (cell(Field::kAlias) != trade.id) trade.alias = cell(Field::kAlias);
     trade.account = cell(Field::kAccount);
     trade.symbol = cell(Field::kSymbol);
     trade.currency = cell(Field::kCurrency);
@@ -54,6 +65,8 @@ void RowDecoder::decode(std::span<const std::string_view> cells, const Record& r
     trade.order = cell(Field::kOrder);
     source_.complete(trade);
     read_when(trade);
+    if (at_end_of_day_ || trade.action == Action::kExpire) [[unlikely]]
+      move_to_end_of_day(trade);
     read_figures(trade);
     read_attributes();
     read_fee(trade);
@@ -67,45 +80,94 @@ void RowDecoder::decode(std::span<const std::string_view> cells, const Record& r
   }
 }
 
-bool RowDecoder::passes_rules(TradeView& trade) {
-  for (const auto& [at, rule] : layout_.rules) {
-    const std::string_view value = cells_[at];
-    if (std::ranges::none_of(rule->values,
-                             [&](const std::string& one) { return same_ignoring_case(one, value); }))
-      continue;
-    if (rule->kind == Profile::Rule::Kind::kReject) throw RowError(layout_.names[at], value, rule->reason);
-    if (rule->kind == Profile::Rule::Kind::kSkip) {
-      block_.skip(rule->reason);
-      return false;
-    }
-    trade.derivative = true;
+bool RowDecoder::fits(const Layout::Rule& rule) {
+  for (std::size_t at = 0; at < rule.tested.size(); ++at) {
+    tested_ = cells_[rule.tested[at]];
+    const auto fits_pattern = [&](const std::string& pattern) {
+      return fnmatch(pattern.c_str(), tested_.c_str(), FNM_CASEFOLD) == 0;
+    };
+    if (std::ranges::none_of(rule.rule->when[at].patterns, fits_pattern)) return false;
   }
   return true;
 }
 
-[[gnu::always_inline]] inline void RowDecoder::read_words(TradeView& trade) {
+bool RowDecoder::passes_rules(TradeView& trade) {
+  ruled_.assign(cells_, cells_ + layout_.names.size() + 1);
+  for (const std::size_t at : layout_.cells) ruled_.push_back(cells_[at]);
+  cells_ = ruled_.data();
+  at_end_of_day_ = false;
+  for (const Layout::Rule& fitted : layout_.rules) {
+    const Profile::Rule& rule = *fitted.rule;
+    if (!fits(fitted)) continue;
+    if (!rule.reject.empty()) {
+      if (fitted.tested.empty())
+        fail(layout_.has(Field::kAction) ? Field::kAction : Field::kSide, rule.reject.c_str());
+      throw RowError(layout_.names[fitted.tested.front()], cells_[fitted.tested.front()], rule.reject);
+    }
+    if (!rule.skip.empty()) {
+      block_.skip(rule.skip);
+      return false;
+    }
+    for (std::size_t at = 0; at < rule.set.size(); ++at) {
+      const auto& [field, text, column] = rule.set[at];
+      ruled_[at_[static_cast<std::size_t>(field)]] =
+          column.empty() ? std::string_view(text) : cells_[fitted.copied[at]];
+    }
+    trade.derivative = trade.derivative || rule.derivative;
+    at_end_of_day_ = at_end_of_day_ || rule.end_of_day;
+    if (rule.stop) break;
+  }
+  return true;
+}
+
+[[gnu::noinline]] bool RowDecoder::skip_cash(Field field) {
+  if (read_written_number(cell(Field::kQuantity), source_.decimal_mark, layout_.name(Field::kQuantity))
+          .value_or(0) != 0)
+    fail(field, "has a quantity, so it may move a position: a profile can say what it is");
+  block_.skip("cash");
+  return false;
+}
+
+/// A contract trades on the day that it expires, so a bare date means after all of that.
+[[gnu::noinline]] void RowDecoder::move_to_end_of_day(TradeView& trade) {
+  const Field field = cell(Field::kTime).empty() ? Field::kTradeDate : Field::kTime;
+  if (!trade.time || !trade.trade_date ||
+      (!at_end_of_day_ && read_stamp(cell(field), source_.date_order, {}).clock))
+    return;
+  trade.time = clock_.to_time({*trade.trade_date + std::chrono::days(1), {}, {}}, {}, {}) -
+               std::chrono::nanoseconds(1);
+}
+
+[[gnu::always_inline]] inline bool RowDecoder::read_words(TradeView& trade) {
   // Brokers' files often give the side in a column called Action, and an expiry in the side's column.
   const auto read = [&](Field field, WordCache& usual, WordCache& other, const char* complaint) {
     const std::string_view word = cell(field);
-    if (word.empty()) return;
+    if (word.empty()) return true;
     const Meaning* meaning = usual.find(word);
     if (meaning == nullptr) meaning = other.find(word);
     if (meaning == nullptr) fail(field, complaint);
     if (meaning->action != Action::kNew) trade.action = meaning->action;
-    if (meaning->side == Side::kNone) return;
+    if (meaning->is_cash) return skip_cash(field);
+    trade.whole_row = trade.whole_row || meaning->whole_row;
+    if (meaning->side == Side::kNone) return true;
     if (trade.side != Side::kNone && trade.side != meaning->side) fail(field, "contradicts the row's action");
     trade.side = meaning->side;
     if (meaning->effect != Effect::kNone) trade.effect = meaning->effect;
+    return true;
   };
-  read(Field::kAction, actions_, sides_,
-       "is not new, amend, cancel, split or expire: a profile can add words, or skip such rows");
-  read(Field::kSide, sides_, actions_, "is not buy or sell: a profile can add words for them");
-  if (cell(Field::kEffect).empty()) return;
+  if (!read(Field::kAction, actions_, sides_,
+            "is not new, amend, cancel, split or expire: a profile can add words, or skip such rows"))
+    return false;
+  if (trade.whole_row && trade.action == Action::kCancel) return true;
+  if (!read(Field::kSide, sides_, actions_, "is not buy or sell: a profile can add words for them"))
+    return false;
+  if (cell(Field::kEffect).empty()) return true;
   const Meaning* meaning = effects_.find(cell(Field::kEffect));
   if (meaning == nullptr) fail(Field::kEffect, "is not open or close: a profile can add words for them");
   if (trade.effect != Effect::kNone && trade.effect != meaning->effect)
     fail(Field::kEffect, "contradicts the row's side");
   trade.effect = meaning->effect;
+  return true;
 }
 
 [[gnu::always_inline]] inline void RowDecoder::read_when(TradeView& trade) {
@@ -129,12 +191,19 @@ bool RowDecoder::passes_rules(TradeView& trade) {
   if (!layout_.has(Field::kTime)) {
     // The date column is all there is. On an edit a bare date names the trade, and must not move it to
     // midnight.
-    if (!day.date || (is_edit(trade.action) && !day.clock)) return;
+    if (!layout_.has(Field::kTradeDate) && source_.undated && !is_edit(trade.action))
+      trade.time = trade.trade_date = source_.undated;
+    if (!day.date || (is_edit(trade.action) && !trade.whole_row && !day.clock)) return;
     trade.time = clock_.to_time(day, cell(Field::kTradeDate), layout_.name(Field::kTradeDate));
     if (day.clock) trade.trade_date.reset();
     return;
   }
-  if (!time.date && !time.clock) return;
+  if (!time.date && !time.clock) {
+    // Brokers leave the time out on some rows, such as a fund's.
+    if (day.date && !layout_.rules.empty() && !is_edit(trade.action))
+      trade.time = clock_.to_time(day, cell(Field::kTradeDate), layout_.name(Field::kTradeDate));
+    return;
+  }
   if (!time.date && !day.date) fail(Field::kTime, "has no date, and neither has the row");
   if (!time.date) time.date = day.date;
   trade.time = clock_.to_time(time, cell(Field::kTime), layout_.name(Field::kTime));
@@ -145,8 +214,7 @@ bool RowDecoder::passes_rules(TradeView& trade) {
 
 [[gnu::always_inline]] inline void RowDecoder::read_figures(TradeView& trade) {
   const auto read = [&](Field field, std::optional<Decimal> & number) __attribute__((always_inline)) {
-    const std::size_t at = layout_.cell(field);
-    if (!cells_[at].empty()) read_number(cells_[at], source_.decimal_mark, layout_.names[at], number);
+    if (!cell(field).empty()) read_number(cell(field), source_.decimal_mark, layout_.name(field), number);
   };
   read(Field::kQuantity, trade.quantity);
   read(Field::kPrice, trade.price);
@@ -187,7 +255,8 @@ void RowDecoder::read_sign(TradeView& trade) const {
     if (*amount >= kFigureLimit || *amount <= -kFigureLimit)
       throw RowError(layout_.names[part.amount], cells_[part.amount], "must be below 10^15");
     if (part.negated) amount = -*amount;
-    const std::string_view currency = cells_[part.currency];
+    const std::string_view currency =
+        part.named_currency.empty() ? cells_[part.currency] : part.named_currency;
     if (currency.empty() || trade.currency.empty() || *amount == 0 ||
         same_ignoring_case(currency, trade.currency)) {
       trade.fee = trade.fee ? *trade.fee + *amount : *amount;

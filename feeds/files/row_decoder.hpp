@@ -38,11 +38,17 @@ class RowDecoder {
     std::array<Seen, 32> seen_{};
   };
 
-  [[nodiscard]] std::string_view cell(Field field) const { return cells_[layout_.cell(field)]; }
+  [[nodiscard]] std::string_view cell(Field field) const {
+    return cells_[at_[static_cast<std::size_t>(field)]];
+  }
   [[noreturn]] void fail(Field field, const char* reason) const;
 
   bool passes_rules(TradeView& trade);
-  void read_words(TradeView& trade);
+  bool fits(const Layout::Rule& rule);
+  /// False for a row that moves only cash.
+  bool read_words(TradeView& trade);
+  bool skip_cash(Field field);
+  void move_to_end_of_day(TradeView& trade);
   void read_when(TradeView& trade);
   void read_unusual_when(TradeView& trade);
   void read_figures(TradeView& trade);
@@ -62,6 +68,11 @@ class RowDecoder {
   std::string last_date_text_;
   std::optional<Date> last_date_;
   const std::string_view* cells_ = nullptr;
+  /// Each field's cell. Under rules the row is copied to `ruled_`, and the fields follow it, to be changed.
+  std::array<std::size_t, kFieldNames.size()> at_;
+  std::vector<std::string_view> ruled_;
+  std::string tested_;
+  bool at_end_of_day_ = false;
 };
 
 }  // namespace deltamatch

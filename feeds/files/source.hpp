@@ -21,9 +21,9 @@ struct Source {
   /// Applies the aliases, and the default account and currency.
   void complete(TradeView& trade) const {
     if (has_aliases_) rename(trade);
-    if (trade.action == Action::kNew && trade.currency.empty()) trade.currency = options.currency;
-    if (trade.account.empty() &&
-        (trade.action == Action::kNew || (!has_accounts && !is_edit(trade.action)))) {
+    const bool is_whole = trade.action == Action::kNew || trade.whole_row;
+    if (is_whole && trade.currency.empty()) trade.currency = options.currency;
+    if (trade.account.empty() && (is_whole || (!has_accounts && !is_edit(trade.action)))) {
       trade.account = options.account;
     }
   }
@@ -36,6 +36,7 @@ struct Source {
   bool signed_quantity;
   /// Where a file has no way to name an account, its splits and expiries are for the default one alone.
   bool has_accounts = true;
+  std::optional<Date> undated;
 
  private:
   void rename(TradeView& trade) const;

@@ -8,8 +8,10 @@ namespace deltamatch {
 
 void Survey::see(const Layout& layout, std::span<const std::string_view> cells) {
   const auto see_number = [&](std::size_t cell) {
+    const bool has_comma = std::ranges::find(cells[cell], ',') != cells[cell].end();
+    has_doubts_ = has_doubts_ || has_comma;
     // Once a point is proved, only a comma could tell anything more.
-    if (points_ > 0 && std::ranges::find(cells[cell], ',') == cells[cell].end()) return;
+    if (points_ > 0 && !has_comma) return;
     if (const auto mark = mark_shown_by(cells[cell])) ++(*mark == DecimalMark::kPoint ? points_ : commas_);
   };
   for (const Field field : {Field::kQuantity, Field::kPrice, Field::kMultiplier})
@@ -19,12 +21,15 @@ void Survey::see(const Layout& layout, std::span<const std::string_view> cells) 
   for (const Field field : {Field::kTime, Field::kTradeDate}) {
     const std::string_view text = cells[layout.cell(field)];
     const bool starts_with_year = text.size() >= 4 && std::ranges::all_of(text.substr(0, 4), is_digit);
-    if (const auto order = text.empty() || starts_with_year ? std::nullopt : order_shown_by(text)) {
+    if (text.empty() || starts_with_year) continue;
+    has_doubts_ = true;
+    if (const auto order = order_shown_by(text)) {
       ++(*order == DateOrder::kDayFirst ? day_firsts_ : month_firsts_);
     }
   }
 
   const std::string_view quantity = cells[layout.cell(Field::kQuantity)];
+  has_doubts_ = has_doubts_ || (!layout.has(Field::kSide) && !layout.has(Field::kAction));
   if (layout.has(Field::kSide) || quantity.size() < 2) return;
   signs_ = signs_ || (quantity != "--" && (quantity.find_first_of("+-(") == 0 || quantity.ends_with('-') ||
                                            quantity.starts_with("−")));

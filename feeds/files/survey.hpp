@@ -8,7 +8,7 @@
 
 namespace deltamatch {
 
-/// Learns a file's conventions from its first rows, so that `03/04` or `1,250` is read the same way
+/// Learns a file's conventions from its rows, so that `03/04` or `1,250` is read the same way
 /// throughout. Where they show nothing, such a value is refused and never guessed.
 class Survey {
  public:
@@ -18,10 +18,17 @@ class Survey {
   /// Fills what the options left open. `undecided` is the mark if no number showed one.
   void settle(Source& source, DecimalMark undecided) const;
 
+  /// Whether the rows seen have a point, no commas, years first and a column for the side. A value that says
+  /// otherwise is then rejected whatever other rows show, so those need not be seen.
+  [[nodiscard]] bool is_plain() const { return points_ > 0 && !has_doubts(); }
+  [[nodiscard]] bool has_doubts() const { return has_doubts_; }
+  static constexpr std::size_t kPlainBytes = 2048;
+
  private:
   std::size_t points_ = 0, commas_ = 0;
   std::size_t day_firsts_ = 0, month_firsts_ = 0;
   bool signs_ = false;
+  bool has_doubts_ = false;
 };
 
 }  // namespace deltamatch

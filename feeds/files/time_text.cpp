@@ -235,7 +235,12 @@ class StampReader {
 }  // namespace
 
 Stamp read_stamp(std::string_view text, DateOrder order, std::string_view column) {
-  return StampReader(text, order, column).read();
+  // A broker's "12/03/2018 as of 11/30/2018" was posted on the first date, and happened on the second.
+  constexpr std::string_view kAsOf = " as of ";
+  const std::size_t as_of = text.find(kAsOf);
+  return StampReader(as_of == std::string_view::npos ? text : text.substr(as_of + kAsOf.size()), order,
+                     column)
+      .read();
 }
 
 std::optional<DateOrder> order_shown_by(std::string_view text) {

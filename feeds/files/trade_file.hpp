@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <string>
 #include <vector>
@@ -18,6 +19,9 @@ namespace deltamatch {
 class TradeFile {
  public:
   enum class Extent : std::uint8_t {
+    /// If all its rows are new and run newest first, they are handed out last first.
+    kFile,
+    /// A stream or a request, which is taken in the order given.
     kWhole,
     /// More may be appended, so a last record that has no end yet is left for later.
     kGrowing
@@ -32,6 +36,13 @@ class TradeFile {
   void parse(Block& block) const;
   /// Gives the rows their lines in the file, and ids where they have none.
   void finish(Block& block);
+  /// `first`, and the other blocks that were read ahead with it.
+  std::vector<Block> take_held(Block first) {
+    held_.push_front(std::move(first));
+    std::vector<Block> blocks(std::make_move_iterator(held_.begin()), std::make_move_iterator(held_.end()));
+    held_.clear();
+    return blocks;
+  }
 
   void stop_growing() { extent_ = Extent::kWhole; }
   /// Whether whole lines wait for a quote or a bracket to be closed; and the end of that wait.
@@ -45,8 +56,15 @@ class TradeFile {
   [[nodiscard]] std::vector<std::string> notes() const {
     return format_ ? format_->notes : std::vector<std::string>();
   }
+  [[nodiscard]] Format::Description describe() const {
+    return format_ ? format_->describe() : Format::Description{"an empty file"};
+  }
 
  private:
+  void read_start(std::size_t size);
+  /// Reads ahead for as long as the file may be newest first.
+  void hold_if_reversed();
+  bool cut_block(Block& block, std::uint64_t stop);
   void fill(TextBuffer& text, std::size_t size);
   /// Cuts `text` to `kept` bytes; the rest is read again.
   void put_back(TextBuffer& text, std::size_t kept);
@@ -68,6 +86,7 @@ class TradeFile {
   char last_visible_ = 0;
   std::uint32_t next_line_ = 1;
   Batch::Occurrences occurrences_;
+  std::deque<Block> held_;
 };
 
 }  // namespace deltamatch

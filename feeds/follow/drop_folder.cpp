@@ -89,7 +89,7 @@ void DropFolder::load(const std::string& name, Known& known) {
     known.booked = offset;
     return SourcePosition{key_start_ + name, fmt::format("{} {} {:d}", known.signature, offset, known.done)};
   };
-  FileIntake intake(source_, folder_ / name, TradeFile::Extent::kWhole, known.booked);
+  FileIntake intake(source_, folder_ / name, TradeFile::Extent::kFile, known.booked);
   if (signature_of(intake.status()) != known.signature) return;
   try {
     intake.drain(position);

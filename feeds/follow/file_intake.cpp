@@ -55,6 +55,16 @@ void FileIntake::drain(absl::FunctionRef<SourcePosition(std::uint64_t)> position
       has_records = true;
       file_->parse(block_);
       file_->finish(block_);
+      // Blocks that were read ahead have no offset of their own, so they go together.
+      if (block_.is_ready) {
+        std::vector<Block> ahead = file_->take_held(std::move(block_));
+        block_ = Block();
+        if (file_->offset() > booked_)
+          live.book(source_.name, ahead, OnReject::kKeep, position_at(file_->offset()));
+        booked_ = std::max(booked_, file_->offset());
+        live.sources.heard_from(source_.name);
+        continue;
+      }
       if (file_->offset() <= booked_ && block_.unfinished.empty()) continue;
       // The few rows that there were at first may not have shown what these do.
       if (!is_new && !block_.rejects.empty() && file_->offset() < kStillLearning &&

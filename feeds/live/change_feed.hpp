@@ -15,7 +15,7 @@ class ChangeFeed {
 
   /// Shows `take` at least one of the batches from `after` towards `last`, which is later, and returns the
   /// version reached. Where none was published from there, one is worked out by time travel.
-  Seq read(Seq after, Seq last, PublishedLog::Take take);
+  Seq read(Seq after, Seq last, PublishedLog::Take take, bool with_breaks = false);
 
   /// The latest version, and the sum of an account's rows then; of all rows if `account` is empty.
   std::pair<Seq, RowSum> latest_sum(const std::string& account);

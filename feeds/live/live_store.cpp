@@ -13,12 +13,27 @@ constexpr std::size_t kRowsWorthAThread = 200;
 
 void add_own_rejects(std::span<Block> blocks, Receipt& receipt) {
   for (Reject& reject : receipt.rejects) {
-    const auto next = std::ranges::upper_bound(blocks, reject.line, {}, &Block::first_line);
-    if (next != blocks.begin() && !std::prev(next)->added.empty())
-      reject.text = std::prev(next)->text_on(reject.line);
+    const auto has_line = [&](const Block& block) {
+      return !block.added.empty() && reject.line >= block.first_line &&
+             reject.line - block.first_line >= block.added.front().line &&
+             reject.line - block.first_line <= block.added.back().line;
+    };
+    if (const auto block = std::ranges::find_if(blocks, has_line); block != blocks.end())
+      reject.text = block->text_on(reject.line);
   }
   for (Block& block : blocks) std::ranges::move(block.rejects, std::back_inserter(receipt.rejects));
   std::ranges::stable_sort(receipt.rejects, {}, &Reject::line);
+}
+
+/// Nothing is left prepared if the batch is refused.
+Receipt prepare(Core& core, std::span<Block> blocks, OnReject on_reject) {
+  std::vector<Batch*> parts;
+  for (Block& block : blocks) parts.push_back(&block.batch);
+  Receipt receipt = core.prepare(parts, on_reject == OnReject::kRefuseAll);
+  add_own_rejects(blocks, receipt);
+  if (on_reject != OnReject::kRefuseAll || receipt.rejects.empty()) return receipt;
+  core.discard();
+  return {core.version(), 0, 0, std::move(receipt.rejects), {}};
 }
 
 void log_kept(const std::vector<Reject>& rejects) {
@@ -46,29 +61,24 @@ LiveStore::LiveStore(const Path& store_folder, StoreOptions options, Metrics& me
       publisher_(writer_.core()),
       reloads_counted_(writer_.engine().work().reloads) {
   for (const std::string& notice : writer_.notices) log_warning(notice);
+  reconciler_.rebuild(folder);
   publish();
 }
 
 Receipt LiveStore::book(std::span<Block> blocks, OnReject on_reject,
                         const std::optional<SourcePosition>& position) {
-  std::vector<Batch*> parts;
-  for (Block& block : blocks) parts.push_back(&block.batch);
   Receipt receipt;
   const Clock::time_point began = Clock::now();
   group_.run([&] {
     Core& core = writer_.core();
-    receipt = core.prepare(parts, on_reject == OnReject::kRefuseAll);
-    add_own_rejects(blocks, receipt);
-    if (on_reject == OnReject::kRefuseAll && !receipt.rejects.empty()) {
-      core.discard();
-      receipt = {core.version(), 0, 0, std::move(receipt.rejects), {}};
-      return;
-    }
+    receipt = prepare(core, blocks, on_reject);
+    if (on_reject == OnReject::kRefuseAll && !receipt.rejects.empty()) return;
     std::vector<Reject> kept = receipt.late_rejects;
     if (on_reject == OnReject::kKeep) kept.insert(kept.end(), receipt.rejects.begin(), receipt.rejects.end());
     writer_.record(position, std::move(kept));
     const auto match = [&] {
       core.settle();
+      publisher_.break_changes = reconciler_.after_batch(core, false);
       if (core.version() != publisher_.version())
         stage(writer_.commits().back().time, writer_.last_rows_journalled());
     };
@@ -80,6 +90,76 @@ Receipt LiveStore::book(std::span<Block> blocks, OnReject on_reject,
   log_kept(receipt.late_rejects);
   if (on_reject == OnReject::kKeep) log_kept(receipt.rejects);
   return receipt;
+}
+
+std::vector<BreakChange> LiveStore::rebuild_breaks() {
+  writer_.sync();
+  return reconciler_.rebuild(folder);
+}
+
+void LiveStore::record_other(Commit other, absl::FunctionRef<std::vector<BreakChange>()> effect) {
+  writer_.record_other(std::move(other));
+  publisher_.break_changes = effect();
+  stage(writer_.commits().back().time);
+}
+
+Receipt LiveStore::book_statement(std::span<Block> blocks, OnReject on_reject) {
+  Receipt receipt;
+  group_.run([&] {
+    Core& theirs = reconciler_.statements->theirs;
+    const Seq before = writer_.core().version();
+    theirs.play({}, before);
+    receipt = prepare(theirs, blocks, on_reject);
+    if (on_reject == OnReject::kRefuseAll && !receipt.rejects.empty()) return;
+    Commit commit;
+    commit.rejects = receipt.late_rejects;
+    reconciler_.statements->record_batch(before, commit);
+    theirs.apply();
+    if (receipt.accepted == 0) return;
+    record_other(std::move(commit), [&] {
+      return reconciler_.is_running() ? reconciler_.after_batch(theirs, true) : rebuild_breaks();
+    });
+  });
+  return receipt;
+}
+
+Seq LiveStore::resolve(const std::vector<Seq>& breaks, bool is_pair, const std::string& reason) {
+  Resolution resolution;
+  std::exception_ptr refusal;
+  group_.run([&] {
+    try {
+      resolution = reconciler_.resolution_of(breaks, is_pair);
+    } catch (const Reconciler::NotOpen&) {
+      refusal = std::current_exception();
+      return;
+    }
+    resolution.seq = writer_.core().version() + 1;
+    resolution.reason = reason;
+    Commit commit;
+    commit.reconciling = Statements::record_of(resolution);
+    record_other(std::move(commit), [&] { return reconciler_.after_resolution(resolution); });
+  });
+  if (refusal) std::rethrow_exception(refusal);
+  return resolution.seq;
+}
+
+void LiveStore::set_rules(const Rules& rules) {
+  group_.run([&] {
+    Commit commit;
+    commit.reconciling = Statements::record_of(rules);
+    if (commit.reconciling != Statements::record_of(reconciler_.statements->rules))
+      record_other(std::move(commit), [&] { return rebuild_breaks(); });
+  });
+}
+
+std::pair<std::vector<Finding>, Seq> LiveStore::breaks() {
+  std::vector<Finding> open;
+  const Seq version = writer_.exclusively([&] {
+    for (const auto& [seq, found] : reconciler_.breaks()) open.push_back(found);
+    return publisher_.version();
+  });
+  sort_findings(open);
+  return {std::move(open), version};
 }
 
 Seq LiveStore::roll() {
@@ -109,7 +189,7 @@ Seq LiveStore::reload(const std::string& account) {
     // Only a fault in the engine could cause that, and consumers can be told only under a new version.
     if (differs) {
       log_error("reloading " + in_quotes(account) + " changed its unmatched rows");
-      writer_.skip_version();
+      writer_.record_other();
       stage(writer_.now());
     }
     core.keep_changes().clear();
@@ -124,6 +204,7 @@ Vacuumed LiveStore::vacuum() {
     publish();
     outcome = writer_.vacuum();
     if (writer_.core().version() == publisher_.version()) return;
+    publisher_.break_changes = rebuild_breaks();
     stage(writer_.now());
     reloads_counted_ = writer_.engine().work().reloads;
     ++generation_;
@@ -184,6 +265,7 @@ void LiveStore::publish() {
               publisher_.unmatched(),
               core.pending().size(),
               writer_.rejects(),
+              reconciler_.breaks().size(),
               {},
               status_.attributes,
               generation_};

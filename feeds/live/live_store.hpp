@@ -7,6 +7,7 @@
 #include "feeds/files/block.hpp"
 #include "feeds/live/activity.hpp"
 #include "feeds/live/metrics.hpp"
+#include "feeds/live/reconciler.hpp"
 #include "feeds/live/side_thread.hpp"
 #include "feeds/net/stop.hpp"
 #include "store/published_log.hpp"
@@ -35,6 +36,7 @@ class LiveStore {
     UnmatchedCount unmatched;
     std::uint64_t pending = 0;
     std::uint64_t rejects = 0;
+    std::uint64_t breaks = 0;
     /// When the first row since the last roll was committed.
     std::optional<Time> day_began;
     std::shared_ptr<const std::vector<std::string>> attributes;
@@ -48,6 +50,14 @@ class LiveStore {
   /// rejects too.
   Receipt book(std::span<Block> blocks, OnReject on_reject,
                const std::optional<SourcePosition>& position = {});
+  /// The same for the other side of the reconciliation.
+  Receipt book_statement(std::span<Block> blocks, OnReject on_reject);
+  /// Throws `Reconciler::NotOpen`, or returns the version.
+  Seq resolve(const std::vector<Seq>& breaks, bool is_pair, const std::string& reason);
+  void set_rules(const Rules& rules);
+  /// In table order, and their version.
+  std::pair<std::vector<Finding>, Seq> breaks();
+
   /// Each returns the version after it.
   Seq roll();
   Seq reload(const std::string& account);
@@ -70,6 +80,9 @@ class LiveStore {
   void commit(std::span<const GroupCommit::Step> steps);
   /// Queues for consumers what the engine has done since the last call.
   void stage(std::int64_t time, std::string_view journalled = {});
+  /// Journals and stages a change that is not to our rows. `effect` says what it did to the breaks.
+  void record_other(Commit other, absl::FunctionRef<std::vector<BreakChange>()> effect);
+  std::vector<BreakChange> rebuild_breaks();
   void publish();
 
   Writer writer_;
@@ -85,6 +98,7 @@ class LiveStore {
   Activity activity_;
   PublishedLog log_;
   Publisher publisher_;
+  Reconciler reconciler_;
   std::vector<std::string> staged_;
   std::uint64_t generation_ = 0;
   std::uint64_t reloads_counted_ = 0;

@@ -12,6 +12,7 @@ struct Call {
   Live& live;
   /// How the server reads trades, unless the request says otherwise.
   const Reading& reading;
+  const Reading& statement_reading;
 
   /// A misspelt filter would otherwise give the wrong rows without a word. `store` is always allowed, and
   /// must be this one's id.

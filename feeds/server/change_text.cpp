@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "feeds/tables/break_tables.hpp"
 #include "feeds/tables/trade_rows.hpp"
 
 namespace deltamatch {
 
 ChangeText::ChangeText(const Call& call)
-    : table(call.choice("table", {"unmatched", "daily"})),
+    : table(call.choice("table", {"unmatched", "daily", "breaks"})),
       account(call.text("account")),
       store_(call.live.store) {}
 
@@ -17,18 +18,39 @@ std::size_t ChangeText::write(const Published& batch, std::string_view lead, Out
     const LiveStore::Status status = store_.status();
     columns_version_ = status.version;
     if (std::exchange(attributes_, status.attributes) != status.attributes)
-      writer_.emplace(TableFormat::kJson, (is_daily ? daily_columns : unmatched_columns)(*attributes_), text_,
-                      R"(","row":)");
+      writer_.emplace(
+          TableFormat::kJson,
+          is_of_breaks() ? break_columns(true) : (is_daily ? daily_columns : unmatched_columns)(*attributes_),
+          text_, R"(","row":)");
   }
   const std::string start = fmt::format(R"({{"version":{},"op":")", batch.version);
   std::size_t count = 0;
-  const auto add = [&](std::string_view operation, Seq seq, const TradeView& row) {
+  const auto add_with = [&](std::string_view operation, absl::FunctionRef<void()> write_row) {
     text_.truncate(0);
     for (const std::string_view piece : {count++ == 0 ? lead : ",", std::string_view(start), operation})
       text_.append(piece);
-    (is_daily ? write_daily_row : write_unmatched_row)(seq, row, attributes_->size(), *writer_);
+    write_row();
     text_.append("}");
     out.write(text_.view());
+  };
+  if (is_of_breaks()) {
+    const auto is_wanted = [&](const std::optional<Finding>& found) {
+      return found && (account.empty() || found->cells[Finding::kAccount] == account);
+    };
+    for (const BreakChange& change : batch.break_changes()) {
+      const bool stands = is_wanted(change.after);
+      if (!stands && !is_wanted(change.before)) continue;
+      add_with(!stands                    ? "delete"
+               : is_wanted(change.before) ? "update"
+                                          : "insert",
+               [&] { write_break(stands ? *change.after : *change.before, true, *writer_); });
+    }
+    return count;
+  }
+  const auto add = [&](std::string_view operation, Seq seq, const TradeView& row) {
+    add_with(operation, [&] {
+      (is_daily ? write_daily_row : write_unmatched_row)(seq, row, attributes_->size(), *writer_);
+    });
   };
   const auto is_wanted = [&](const TradeView* row) {
     return row != nullptr && (account.empty() || row->account == account);

@@ -13,6 +13,8 @@ class ChangeText {
   /// Writes them with commas between, after `lead` if there are any. Returns how many.
   std::size_t write(const Published& batch, std::string_view lead, Output& out);
 
+  [[nodiscard]] bool is_of_breaks() const { return table == "breaks"; }
+
   const std::string_view table;
   const std::string account;
 

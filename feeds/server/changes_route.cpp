@@ -20,11 +20,14 @@ void get_changes(const Call& call) {
   std::uint64_t count = 0;
   std::set<std::int64_t> dates;
   while (version < status.version && count < limit) {
-    version = call.live.changes.read(version, status.version, [&](const Published& batch) {
-      count += text.write(batch, count == 0 ? "" : ",\n", body);
-      dates.insert(batch.match_dates.begin(), batch.match_dates.end());
-      return count < limit;
-    });
+    version = call.live.changes.read(
+        version, status.version,
+        [&](const Published& batch) {
+          count += text.write(batch, count == 0 ? "" : ",\n", body);
+          dates.insert(batch.match_dates.begin(), batch.match_dates.end());
+          return count < limit;
+        },
+        text.is_of_breaks());
   }
   const Json rest = Json()
                         .add("version", version)

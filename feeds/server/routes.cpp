@@ -31,7 +31,10 @@ struct Route {
 };
 
 std::vector<Route> all_routes() {
-  std::vector<Route> routes{{{"v1", "trades"}, Right::kWrite, post_trades},
+  std::vector<Route> routes{{{"v1", "trades"}, Right::kWrite, post_rows},
+                            {{"v1", "statements"}, Right::kWrite, post_rows},
+                            {{"v1", "breaks", "pair"}, Right::kWrite, post_resolution},
+                            {{"v1", "breaks", "write-off"}, Right::kWrite, post_resolution},
                             {{"v1", "roll"}, Right::kWrite, post_roll},
                             {{"v1", "vacuum"}, Right::kWrite, post_vacuum},
                             {{"v1", "accounts", "*", "reload"}, Right::kWrite, post_reload},
@@ -56,11 +59,15 @@ std::vector<Route> all_routes() {
 void route(const Call& call, const Access& access) {
   static const std::vector<Route> kRoutes = all_routes();
   Exchange& exchange = call.exchange;
-  const auto found = std::ranges::find_if(kRoutes, [&](const Route& one) {
+  const auto has_path = [&](const Route& one) {
     return std::ranges::equal(one.path, exchange.url.path, [](const auto& pattern, const auto& segment) {
       return pattern == "*" || pattern == segment;
     });
+  };
+  auto found = std::ranges::find_if(kRoutes, [&](const Route& one) {
+    return (one.right == Right::kWrite) == (exchange.method == "POST") && has_path(one);
   });
+  if (found == kRoutes.end()) found = std::ranges::find_if(kRoutes, has_path);
   if (found == kRoutes.end()) throw HttpError(404, "there is no such route: /openapi.json lists them");
   access.require(found->right, exchange);
   const bool writes = found->right == Right::kWrite;

@@ -9,7 +9,9 @@ namespace deltamatch {
 /// Finds the request's route, checks its right to it, and calls it.
 void route(const Call& call, const Access& access);
 
-void post_trades(const Call& call);
+/// Trades, or a statement.
+void post_rows(const Call& call);
+void post_resolution(const Call& call);
 void post_roll(const Call& call);
 void post_vacuum(const Call& call);
 void post_reload(const Call& call);

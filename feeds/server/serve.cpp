@@ -8,6 +8,7 @@
 #include "feeds/follow/drop_folder.hpp"
 #include "feeds/follow/followed_file.hpp"
 #include "feeds/net/log.hpp"
+#include "feeds/rules_file.hpp"
 #include "feeds/server/demo_feed.hpp"
 #include "feeds/server/routes.hpp"
 #include "feeds/session/fix_feed.hpp"
@@ -73,10 +74,15 @@ void serve(const Config& config, bool with_demo_feed, Stop& stop) {
     const Source checks_options(profile_for_header({}), reading.options);
     return reading;
   };
-  const Reading reading = checked({});
+  Reading reading = checked({});
+  Reading statement_reading(own.statements);
+  reading.most_held = statement_reading.most_held = kMostBodyBytes + 1;
+  const Source checks_options(profile_for_header({}), own.statements);
+  const auto rules = own.rules.empty() ? std::nullopt : std::optional(read_rules_file(own.rules));
   Listener listener(address.host, address.port);
 
   Live live(own.store, config.store, stop);
+  if (rules) live.store.set_rules(*rules);
   std::deque<FixFeed> sessions;
   for (const FixFeedConfig& session : own.sessions)
     sessions.emplace_back(session, checked(session.input), live);
@@ -105,7 +111,7 @@ void serve(const Config& config, bool with_demo_feed, Stop& stop) {
                        listener.address(), own.store, live.store.status().version));
   serve_http(listener,
              {[&](Exchange& exchange) {
-                route({exchange, live, reading}, access);
+                route({exchange, live, reading, statement_reading}, access);
               },
               [&](unsigned status) { live.metrics.count_reply(status); }, tls ? &*tls : nullptr,
               own.most_connections, own.idle},

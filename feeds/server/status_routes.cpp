@@ -18,6 +18,7 @@ Json heartbeat(const Call& call, Seq version, const std::optional<RowSum>& sum) 
       .add("unmatched_closes", status.unmatched.closes)
       .add("pending", status.pending)
       .add("rejects", status.rejects)
+      .add("breaks", status.breaks)
       .add("sources", sources)
       .add("time", to_string(std::chrono::system_clock::now()));
 }
@@ -60,6 +61,7 @@ void get_metrics(const Call& call) {
   gauge("unmatched_closes", "Closing legs that found nothing to close", status.unmatched.closes);
   gauge("pending_edits", "Edits that wait for their trade", status.pending);
   gauge("rejects", "Rows in the rejects table", status.rejects);
+  gauge("breaks", "Open breaks", status.breaks);
   gauge("consumers", "Open streams", consumers.size());
   gauge("consumer_lag_versions", "How far the slowest stream is behind",
         consumers.empty() ? 0 : status.version - std::ranges::min(consumers));

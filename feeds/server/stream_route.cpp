@@ -4,6 +4,7 @@
 
 #include "feeds/server/change_text.hpp"
 #include "feeds/server/routes.hpp"
+#include "feeds/tables/break_tables.hpp"
 #include "feeds/tables/table_page.hpp"
 
 namespace deltamatch {
@@ -56,19 +57,28 @@ class Stream {
   }
 
   Seq add_snapshot() {
+    const Filter filter{text_.account, ""};
+    if (text_.is_of_breaks()) {
+      auto [open, version] = live_.store.breaks();
+      keep_only(filter, open);
+      return add_snapshot(breaks_table(open, true), version);
+    }
     Seq version = 0;
-    std::size_t count = 0;
     live_.replicas.read({}, text_.table == "daily", [&](Replicas::Replica& replica) {
-      version = replica.version();
-      const Table& table = replica.table(text_.table, {text_.account, ""});
-      Json columns = Json::array();
-      for (const std::string& column : table.columns) columns.push(column);
-      add_event("snapshot", call_.reply_object().add("version", version).add("columns", columns));
-      write_page(table, TableFormat::kJson, "", {}, ~std::uint64_t{0}, [&](std::string_view row) {
-        if (count > 0) unsent_.write(count % kRowsPerEvent == 0 ? "]}\n\n" : ",");
-        if (count++ % kRowsPerEvent == 0) unsent_.write("event: rows\ndata: {\"rows\":[");
-        unsent_.write(row);
-      });
+      version = add_snapshot(replica.table(text_.table, filter), replica.version());
+    });
+    return version;
+  }
+
+  Seq add_snapshot(const Table& table, Seq version) {
+    std::size_t count = 0;
+    Json columns = Json::array();
+    for (const std::string& column : table.columns) columns.push(column);
+    add_event("snapshot", call_.reply_object().add("version", version).add("columns", columns));
+    write_page(table, TableFormat::kJson, "", {}, ~std::uint64_t{0}, [&](std::string_view row) {
+      if (count > 0) unsent_.write(count % kRowsPerEvent == 0 ? "]}\n\n" : ",");
+      if (count++ % kRowsPerEvent == 0) unsent_.write("event: rows\ndata: {\"rows\":[");
+      unsent_.write(row);
     });
     if (count > 0) unsent_.write("]}\n\n");
     add_event("ready", Json().add("version", version).add("count", count), version);
@@ -91,15 +101,18 @@ class Stream {
 
   void send_changes(Seq last) {
     if (cursor_.version >= last) return;
-    const Seq reached = live_.changes.read(cursor_.version, last, [&](const Published& batch) {
-      const std::string lead =
-          fmt::format("{}event: changes\ndata: {{\"version\":{},\"match_dates\":{},\"changes\":[",
-                      id_line(batch.version), batch.version, dates_text(batch.match_dates).text());
-      const bool has_changes = text_.write(batch, lead, unsent_) > 0;
-      if (!has_changes && text_.account.empty()) unsent_.write(lead);
-      if (has_changes || text_.account.empty()) unsent_.write("]}\n\n");
-      return unsent_.size() < kBytesPerSend;
-    });
+    const Seq reached = live_.changes.read(
+        cursor_.version, last,
+        [&](const Published& batch) {
+          const std::string lead =
+              fmt::format("{}event: changes\ndata: {{\"version\":{},\"match_dates\":{},\"changes\":[",
+                          id_line(batch.version), batch.version, dates_text(batch.match_dates).text());
+          const bool has_changes = text_.write(batch, lead, unsent_) > 0;
+          if (!has_changes && text_.account.empty()) unsent_.write(lead);
+          if (has_changes || text_.account.empty()) unsent_.write("]}\n\n");
+          return unsent_.size() < kBytesPerSend;
+        },
+        text_.is_of_breaks());
     send();
     cursor_.version = reached;
   }

@@ -2,6 +2,7 @@
 
 #include "feeds/files/source.hpp"
 #include "feeds/server/routes.hpp"
+#include "feeds/tables/break_tables.hpp"
 #include "feeds/tables/table_page.hpp"
 #include "feeds/tables/table_text.hpp"
 
@@ -89,10 +90,18 @@ void get_table(const Call& call) {
   }
 
   TableReply reply(call);
-  call.live.replicas.read(when, name == "daily", [&](Replicas::Replica& replica) {
-    if (seqs.empty()) return reply.make(replica.table(name, filter), replica.version(), start, limit);
-    reply.make(unmatched_among(replica.books(filter), filter, seqs), replica.version(), start, limit);
-  });
+  if (name == "breaks" && !when.as_of) {
+    if (auto [open, version] = call.live.store.breaks(); version == when.version.value_or(version)) {
+      keep_only(filter, open);
+      reply.make(breaks_table(open, true), version, start, limit);
+      return reply.send();
+    }
+  }
+  call.live.replicas.read(
+      when, name == "daily" || name == "breaks" || name == "resolutions", [&](Replicas::Replica& replica) {
+        if (seqs.empty()) return reply.make(replica.table(name, filter), replica.version(), start, limit);
+        reply.make(unmatched_among(replica.books(filter), filter, seqs), replica.version(), start, limit);
+      });
   reply.send();
 }
 

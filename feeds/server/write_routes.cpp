@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <simdjson.h>
 
 #include "feeds/files/source.hpp"
 #include "feeds/files/trade_file.hpp"
@@ -35,15 +36,21 @@ class RequestBlocks {
   std::size_t rejects_ = 0;
 };
 
+bool is_statement(const Call& call) {
+  return call.exchange.url.path.back() == "statements";
+}
+
 Reading reading_for(const Call& call) {
-  if (call.exchange.url.query.empty()) return call.reading;
+  const Reading& usual = is_statement(call) ? call.statement_reading : call.reading;
+  if (call.exchange.url.query.empty()) return usual;
   const ReadOptions given{call.text("profile"), call.text("timezone"), call.text("date_order"),
                           call.text("decimal"), call.text("encoding"), call.text("account"),
                           call.text("currency")};
   if (!given.profile.empty() && !is_built_in_profile(given.profile))
     throw HttpError(400, "profile " + in_quotes(given.profile) + ": a request can name only a built-in one");
-  Reading reading = given.profile.empty() ? call.reading : Reading(given);
-  reading.options = overlay(given, call.reading.options);
+  Reading reading = given.profile.empty() ? usual : Reading(given);
+  reading.options = overlay(given, usual.options);
+  reading.most_held = usual.most_held;
   const Source checks_options(profile_for_header({}), given);
   return reading;
 }
@@ -62,7 +69,7 @@ void parse_text(const Call& call, const Reading& reading, RequestBlocks& blocks)
     blocks.use_spare();
   }
   if (file.preamble_size() >= body.size() && !trim(body).empty() &&
-      body.find_first_of("\r\n") == std::string_view::npos)
+      body.find_first_of("\r\n<") == std::string_view::npos)
     throw InputError(
         "the body is one line, which reads as a header: curl's -d drops line ends, and --data-binary keeps "
         "them");
@@ -95,7 +102,7 @@ void reply_version(const Call& call, Seq version) {
 
 }  // namespace
 
-void post_trades(const Call& call) {
+void post_rows(const Call& call) {
   call.allow_only({"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency",
                    "source", "partial"});
   const Reading reading = reading_for(call);
@@ -112,8 +119,9 @@ void post_trades(const Call& call) {
     refuse(error.what(), {});
   }
   const bool may_be_partial = partial && !blocks.has_too_many_rejects();
-  const Receipt receipt =
-      call.live.book("http", blocks.used(), may_be_partial ? OnReject::kTell : OnReject::kRefuseAll);
+  const OnReject on_reject = may_be_partial ? OnReject::kTell : OnReject::kRefuseAll;
+  const Receipt receipt = is_statement(call) ? call.live.store.book_statement(blocks.used(), on_reject)
+                                             : call.live.book("http", blocks.used(), on_reject);
   call.live.sources.heard_from("http");
   if (!receipt.rejects.empty() && !may_be_partial) {
     refuse(fmt::format("{}{} of the rows cannot be", blocks.has_too_many_rejects() ? "at least " : "",
@@ -128,6 +136,29 @@ void post_trades(const Call& call) {
   if (partial) reply.add("rejected", receipt.rejects.size()).add("rejects", to_json(receipt.rejects));
   if (!receipt.late_rejects.empty()) reply.add("late_rejects", to_json(receipt.late_rejects));
   call.exchange.reply(reply);
+}
+
+void post_resolution(const Call& call) {
+  call.allow_only({});
+  std::vector<Seq> breaks;
+  std::string reason;
+  try {
+    simdjson::dom::parser parser;
+    const std::string_view body = call.exchange.body();
+    const simdjson::dom::element request = parser.parse(body.data(), body.size());
+    for (const std::uint64_t seq : request["seq"]) breaks.push_back(seq);
+    reason = trim(request["reason"].get_string().value());
+  } catch (const simdjson::simdjson_error&) {
+    breaks.clear();
+  }
+  if (breaks.empty() || reason.empty() || reason.size() > 4096)
+    throw HttpError(
+        400, R"(the body must be {"seq":[…],"reason":"…"}, with some breaks and a reason of up to 4 KiB)");
+  try {
+    reply_version(call, call.live.store.resolve(breaks, call.exchange.url.path.back() == "pair", reason));
+  } catch (const Reconciler::NotOpen& error) {
+    throw HttpError(409, error.what());
+  }
 }
 
 void post_roll(const Call& call) {

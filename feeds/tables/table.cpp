@@ -3,6 +3,7 @@
 #include "deltamatch/replay.hpp"
 
 #include "engine/queries.hpp"
+#include "feeds/tables/break_tables.hpp"
 #include "feeds/tables/trade_rows.hpp"
 
 namespace deltamatch {
@@ -166,15 +167,26 @@ Table rejects_table(const std::vector<KeptReject>& rejects) {
 }
 
 void require_applicable(std::string_view name, const Filter& filter, const When& when) {
-  if (name == "rejects" && (!filter.account.empty() || !filter.symbol.empty() || when.until))
-    throw InputError(
-        "a reject has no account, symbol or trade time that can be trusted, so none can filter them");
+  const bool has_books = name != "rejects" && name != "resolutions";
+  if (!has_books && (!filter.account.empty() || !filter.symbol.empty()))
+    throw InputError(std::string(name) + " have no account or symbol to filter by");
+  if (when.until && (!has_books || name == "breaks" || name == "statements"))
+    throw InputError(std::string(name) + " cannot be cut at a trade time");
 }
 
 StoredTable::StoredTable(Reader& reader, std::string_view name, const Filter& filter) {
   if (name == "rejects") {
     rejects_ = reader.stored.rejects(reader.version);
     table = rejects_table(rejects_);
+  } else if (name == "breaks") {
+    keep_only(filter, breaks_ = reader.breaks());
+    table = breaks_table(breaks_, true);
+  } else if (name == "statements") {
+    table = tables_.emplace(statements_.emplace(reader.stored, reader.version).theirs, filter).make("daily");
+  } else if (name == "resolutions") {
+    statements_.emplace(reader.stored, reader.version);
+    table = resolutions_table(statements_->resolutions,
+                              statements_->resolved_rows(core_of(reader.engine_for("daily", {}))));
   } else {
     table = tables_.emplace(core_of(reader.engine_for(name, filter)), filter).make(name);
   }

@@ -27,9 +27,19 @@ struct Table {
   std::function<void(std::size_t part, RowWriter& out, const RowDone& row_done)> write;
 };
 
-/// An engine has all but the last.
-constexpr std::array<std::string_view, 6> kTables{"unmatched", "matches", "positions",
-                                                  "daily",     "pending", "rejects"};
+/// A row for each of `items`, which it borrows.
+template <class Item, class Write>
+Table table_of(std::vector<std::string> columns, const std::vector<Item>& items, Write write) {
+  return {std::move(columns), items.size(), [](std::size_t /*part*/) { return 1; },
+          [&items, write](std::size_t part, RowWriter& out, const RowDone& /*row_done*/) {
+            write(items[part], out);
+          }};
+}
+
+/// A store's. An engine has the first five, and a replay the first six.
+constexpr std::array<std::string_view, 9> kTables{"unmatched", "matches",    "positions",
+                                                  "daily",     "pending",    "rejects",
+                                                  "breaks",    "statements", "resolutions"};
 
 /// Makes the engine's tables, and sorts its books once for all of them.
 class EngineTables {
@@ -76,6 +86,8 @@ class StoredTable {
  private:
   std::optional<EngineTables> tables_;
   std::vector<KeptReject> rejects_;
+  std::vector<Finding> breaks_;
+  std::optional<Statements> statements_;
 };
 
 }  // namespace deltamatch

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <map>
 #include <string>
 #include <vector>
@@ -24,6 +25,10 @@ struct Commit {
   Positions positions;
   /// Those that nobody could be told of.
   std::vector<Reject> rejects{};
+  /// A statement's rows, a resolution or new rules: see `Statements`.
+  std::string reconciling{};
+  /// The latest trade date among a statement's rows.
+  std::int64_t statement_date = std::numeric_limits<std::int32_t>::min();
 
   template <class Codec, class AnyCommit>
   static void layout(Codec& codec, AnyCommit& commit) {
@@ -31,6 +36,8 @@ struct Commit {
     codec.number(commit.time);
     codec.list(commit.new_columns, [&](auto& name) { codec.text(name); });
     codec.map(commit.positions, [&](auto& position) { codec.text(position); });
+    codec.text(commit.reconciling);
+    if (!commit.reconciling.empty()) codec.number(commit.statement_date);
     codec.list(commit.rejects, [&](auto& reject) {
       codec.number(reject.line);
       codec.number(reject.seq);

@@ -32,9 +32,11 @@ void layout(Codec& codec, AnyManifest& manifest) {
     horizon(day.horizon);
     codec.number(day.earliest);
     codec.number(day.rejects);
+    codec.number(day.reconciles);
   });
   codec.number(manifest.oldest_version);
   horizon(manifest.floor);
+  codec.text(manifest.oldest_rules);
 }
 
 }  // namespace

@@ -32,6 +32,8 @@ struct Manifest {
     /// The earliest trade time at which it changed any book.
     std::int64_t earliest = 0;
     std::uint64_t rejects = 0;
+    /// Whether any of its commits is `reconciling`.
+    bool reconciles = false;
 
     [[nodiscard]] bool is_base() const { return after == last; }
   };
@@ -49,6 +51,8 @@ struct Manifest {
   std::vector<SealedDay> days;
   Seq oldest_version = 0;
   Horizon floor;
+  /// The last commit's `reconciling` that set rules, of those up to `oldest_version`.
+  std::string oldest_rules;
 
   [[nodiscard]] Seq sealed_version() const { return days.empty() ? 0 : days.back().last; }
   [[nodiscard]] std::string journal_name() const { return numbered("journal", sealed_version()); }

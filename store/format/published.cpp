@@ -49,6 +49,21 @@ Lot read_lot(Decoder& in, const Row& row, std::uint64_t marks) {
   return lot;
 }
 
+template <class Codec>
+void breaks_layout(Codec& codec, std::vector<BreakChange>& changes) {
+  codec.list(changes, [&](BreakChange& change) {
+    for (std::optional<Finding>* side : {&change.before, &change.after}) {
+      bool is_there = side->has_value();
+      codec.number(is_there);
+      if (!is_there) continue;
+      Finding& found = *side ? **side : side->emplace();
+      codec.number(found.first.seq);
+      codec.number(found.age);
+      for (std::string& cell : found.cells) codec.text(cell);
+    }
+  });
+}
+
 std::vector<SavedRow> rows_in(std::string_view bytes) {
   std::vector<SavedRow> rows;
   Decoder in(bytes);
@@ -72,7 +87,7 @@ void Published::layout(Codec& codec) {
   codec.number(time);
   codec.number(unmatched);
   codec.list(match_dates, [&](std::int64_t& date) { codec.number(date); });
-  for (std::string_view* rows : {&received_, &earlier_, &lots_}) codec.text(*rows);
+  for (std::string_view* rows : {&received_, &earlier_, &lots_, &breaks_}) codec.text(*rows);
 }
 
 Published::Published(std::string_view encoded) : bytes(encoded) {
@@ -120,6 +135,13 @@ void Published::for_each_seq(absl::FunctionRef<void(Seq)> take) const {
       for (int figures = std::popcount(in.next() / kFirstFigure); figures > 0; --figures) in.decimal(figure);
     }
   }
+}
+
+std::vector<BreakChange> Published::break_changes() const {
+  std::vector<BreakChange> changes;
+  Decoder in(breaks_);
+  breaks_layout(in, changes);
+  return changes;
 }
 
 void Published::for_each_received(absl::FunctionRef<void(Seq, const TradeView&)> take) const {
@@ -173,6 +195,10 @@ std::string Publisher::take(Core& core, std::int64_t time, std::string_view jour
   batch.received_ = journalled.empty() ? std::string_view(received_.bytes) : journalled;
   batch.earlier_ = earlier_.bytes;
   batch.lots_ = lots_.bytes;
+  Encoder breaks;
+  breaks_layout(breaks, break_changes);
+  break_changes.clear();
+  batch.breaks_ = breaks.bytes;
   Encoder out;
   out.bytes.reserve(batch.received_.size() + batch.earlier_.size() + batch.lots_.size() + 64);
   batch.layout(out);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/queries.hpp"
+#include "engine/reconcile/finding.hpp"
 #include "store/format/row_codec.hpp"
 
 namespace deltamatch {
@@ -22,6 +23,9 @@ class Published {
   /// The same changes, far sooner, with only their `seq`.
   void for_each_seq(absl::FunctionRef<void(Seq)> take) const;
   void for_each_received(absl::FunctionRef<void(Seq, const TradeView&)> take) const;
+
+  /// Of each break only its cells, `seq` and age.
+  [[nodiscard]] std::vector<BreakChange> break_changes() const;
 
   std::string_view bytes;
   /// It leads from version `after` to `version`.
@@ -41,6 +45,7 @@ class Published {
 
   /// The batch's own rows; the other Daily rows that its lots are of; and the lots.
   std::string_view received_, earlier_, lots_;
+  std::string_view breaks_;
 };
 
 /// Turns what an engine does from now on into the bytes of `Published` batches.
@@ -53,6 +58,9 @@ class Publisher {
   std::string take(Core& core, std::int64_t time, std::string_view journalled = {});
   [[nodiscard]] Seq version() const { return version_; }
   [[nodiscard]] const UnmatchedCount& unmatched() const { return unmatched_; }
+
+  /// For the next batch.
+  std::vector<BreakChange> break_changes;
 
  private:
   Seq version_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/rows/text.hpp"
+#include "feeds/files/csv/footers.hpp"
 #include "feeds/files/csv/header.hpp"
 #include "feeds/files/csv/records.hpp"
 #include "feeds/files/row_decoder.hpp"
@@ -101,11 +102,18 @@ class RowSplitter {
   std::vector<std::string_view> cells_;
 };
 
+std::vector<std::string_view> split_at(std::string_view text, char delimiter) {
+  std::vector<std::string_view> pieces;
+  for (std::size_t begin = 0, end = 0; end != std::string_view::npos; begin = end + 1)
+    pieces.push_back(trim(text.substr(begin, (end = text.find(delimiter, begin)) - begin)));
+  return pieces;
+}
+
 class CsvFormat final : public Format {
  public:
   CsvFormat(const FileStart& start, CsvHeader header)
       : header_(std::move(header)),
-        source_(*header_.profile, start.options),
+        source_(*header_.profile, start.reading.options),
         layout_(*header_.layout),
         named_width_(layout_.names.size()) {
     while (layout_.names[named_width_ - 1].empty()) --named_width_;
@@ -116,9 +124,17 @@ class CsvFormat final : public Format {
     for (const std::string& name : layout_.names) {
       if (!is_utf8(name)) throw InputError(fmt::format("line {} {}", header_.lines, kNotUtf8));
     }
+    source_.undated = start.reading.undated;
+    may_be_reversed = !layout_.has(Field::kSeq) && !source_.profile.ties_oldest_first;
     survey(start);
     preamble = {header_.end, header_.lines, header_.titles};
     notes = notes_on(source_, layout_.unmet);
+  }
+
+  [[nodiscard]] Description describe() const override {
+    return {fmt::format("CSV, parted by {}, with its header on line {}", in_quotes({&header_.delimiter, 1}),
+                        header_.lines),
+            &source_, &layout_};
   }
 
   std::size_t whole_records(std::string_view text) override {
@@ -156,8 +172,12 @@ class CsvFormat final : public Format {
             return;
           const std::size_t rejects = block.rejects.size();
           decoder.decode(cells, record);
-          if (block.rejects.size() > rejects &&
-              std::is_permutation(layout_.names.begin(), layout_.names.end(), cells.begin())) {
+          if (block.rejects.size() == rejects) return;
+          if (const std::string_view footer = kind_of_footer(cells);
+              !footer.empty() && !is_trade_like(cells)) {
+            block.rejects.pop_back();
+            block.skip(footer);
+          } else if (std::is_permutation(layout_.names.begin(), layout_.names.end(), cells.begin())) {
             throw InputError(
                 "a second header has the columns in another order: give each part as a file of its own");
           }
@@ -166,27 +186,38 @@ class CsvFormat final : public Format {
 
  private:
   void survey(const FileStart& start) {
-    std::string_view sample = start.text.substr(header_.end, FileStart::kSurveyBytes);
-    if (header_.end + sample.size() < start.text.size() || !start.whole_file)
-      sample = sample.substr(0, whole_records(sample));
     Survey seen;
 
     std::size_t rows_seen = 0;
     std::size_t padded_rows = 0;
     const std::size_t width = layout_.names.size();
     RowSplitter rows(header_.delimiter, width);
-    rows.split(sample, scan_, [&](Cells cells, std::size_t count, const Record&) {
+    const auto see = [&](Cells cells, std::size_t count, const Record& /*record*/) {
       if (count < named_width_ || (count > width && rows.has_text_past_header)) return;
       ++rows_seen;
       padded_rows += static_cast<std::size_t>(count == width + 1);
       seen.see(layout_, cells);
-    });
+    };
+    std::string_view rest = start.text.substr(header_.end);
+    for (std::size_t size = Survey::kPlainBytes; !rest.empty() && !(seen.is_plain() && padded_rows == 0);
+         size = FileStart::kSurveyBytes) {
+      const std::size_t whole =
+          rest.size() <= size && start.whole_file ? rest.size() : whole_records(rest.substr(0, size));
+      if (whole == 0 && size == FileStart::kSurveyBytes) break;
+      rows.split(rest.substr(0, whole), scan_, see);
+      rest.remove_prefix(whole);
+    }
+    // Between commas and with no quotes, no number can hold a comma.
+    wants_whole_file = !seen.is_plain() && (seen.has_doubts() || header_.delimiter != ',' ||
+                                            start.text.find('"') != std::string_view::npos);
+
     // On some rows only, an empty cell more is as likely an unquoted 1,250 that has pushed the rest along.
     rows_end_in_delimiter_ = rows_seen > 1 && padded_rows == rows_seen;
     source_.has_accounts = layout_.has(Field::kAccount);
     seen.settle(source_, header_.delimiter == ';' ? DecimalMark::kUnknown : DecimalMark::kLikelyPoint);
-    if (rows_seen > 0 && !layout_.has(Field::kSide) && !layout_.has(Field::kAction) &&
-        !source_.signed_quantity) {
+    if (rows_seen > 0 &&
+        (start.whole_file || start.text.size() >= start.reading.most_held || start.is_growing) &&
+        !layout_.has(Field::kSide) && !layout_.has(Field::kAction) && !source_.signed_quantity) {
       throw InputError(
           "found no column for side, and no quantity with a sign: rename the column, or in a --profile map "
           "it or set "
@@ -200,7 +231,15 @@ class CsvFormat final : public Format {
     const std::size_t width = layout_.names.size();
     std::fill(cells.begin() + static_cast<std::ptrdiff_t>(std::min(count, width)), cells.end(),
               std::string_view());
-    if (count == 0) {
+    const auto footer = [&] {
+      const std::vector<std::string_view> pieces = split_at(trim(record.text), header_.delimiter);
+      return count != width && (count == 0 || !is_trade_like(cells))
+                 ? kind_of_footer(count == 0 || overflows ? pieces : cells)
+                 : "";
+    }();
+    if (!footer.empty()) {
+      block.skip(footer);
+    } else if (count == 0) {
       block.reject(record, {"", "", "a quote in this row is not closed, or has text after it"});
     } else if (!overflows && std::ranges::all_of(cells, &std::string_view::empty)) {
       if (count > 1) block.skip("blank");
@@ -215,6 +254,14 @@ class CsvFormat final : public Format {
       return true;
     }
     return false;
+  }
+
+  /// A total or a note has neither an action nor a side.
+  [[nodiscard]] bool is_trade_like(Cells cells) const {
+    return std::ranges::any_of(std::array{Field::kAction, Field::kSide}, [&](Field field) {
+      const std::string word = fold_word(cells[layout_.cell(field)]);
+      return source_.profile.actions.contains(word) || source_.profile.sides.contains(word);
+    });
   }
 
   /// Files joined with `cat` repeat their header, and its byte-order mark.
@@ -234,7 +281,7 @@ class CsvFormat final : public Format {
 
 }  // namespace
 
-std::unique_ptr<Format> open_csv(const FileStart& start, std::string& why_not) {
+std::unique_ptr<Format> open_csv(const FileStart& start, std::optional<UnknownLayout>& why_not) {
   auto header = find_csv_header(start, why_not);
   return header ? std::make_unique<CsvFormat>(start, std::move(*header)) : nullptr;
 }

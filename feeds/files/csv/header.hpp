@@ -20,6 +20,6 @@ struct CsvHeader {
 };
 
 /// The first line that names the columns a trade needs, under whichever delimiter makes it do so.
-std::optional<CsvHeader> find_csv_header(const FileStart& start, std::string& why_not);
+std::optional<CsvHeader> find_csv_header(const FileStart& start, std::optional<UnknownLayout>& why_not);
 
 }  // namespace deltamatch

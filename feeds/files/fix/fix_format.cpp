@@ -12,12 +12,14 @@ constexpr std::size_t kNone = std::string_view::npos;
 class FixFormat final : public Format {
  public:
   explicit FixFormat(const FileStart& start)
-      : source_(start.profile_for({}), start.options),
+      : source_(start.profile_for({}), start.reading.options),
         settings_(start.settings),
         counts_messages_(trim(start.text).find('\n') == kNone) {
     if (source_.options.timezone.empty())
       notes.emplace_back("trade dates that are not given are UTC's (--timezone)");
   }
+
+  [[nodiscard]] Description describe() const override { return {"a FIX log", &source_}; }
 
   std::size_t whole_records(std::string_view text) override {
     if (const std::size_t line_end = text.rfind('\n'); line_end != kNone) return line_end + 1;

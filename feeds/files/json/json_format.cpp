@@ -1,72 +1,16 @@
 #include <absl/container/flat_hash_map.h>
-#include <simdjson.h>
 
 #include <algorithm>
 
 #include "engine/rows/text.hpp"
 #include "feeds/files/formats.hpp"
 #include "feeds/files/json/elements.hpp"
+#include "feeds/files/json/object_reader.hpp"
 #include "feeds/files/row_decoder.hpp"
 #include "feeds/files/survey.hpp"
 
 namespace deltamatch {
 namespace {
-
-static_assert(TextBuffer::kPadding >= simdjson::SIMDJSON_PADDING);
-
-/// One object's keys and values, as a header and a row of cells.
-class ObjectReader {
- public:
-  /// Throws a `RowError`. The results are valid until the next call.
-  void read(std::string_view text) {
-    keys.clear();
-    cells.clear();
-    if (!text.starts_with('{')) throw RowError("", "", "is not a JSON object");
-    const auto nesting = std::ranges::count(text, '[') + std::ranges::count(text, '{');
-    if (nesting > kMaxJsonDepth && next_json_element(text, 0).too_deep)
-      throw RowError("", "", "is nested more than 64 deep");
-    try {
-      simdjson::ondemand::document document =
-          parser_.iterate(text.data(), text.size(), text.size() + TextBuffer::kPadding);
-      for (auto field : document.get_object()) {
-        keys.push_back(field.unescaped_key());
-        cells.push_back(trim(cell_of(field.value())));
-      }
-      if (document.current_location().error() == simdjson::SUCCESS)
-        throw RowError("", "", "has more after its JSON object");
-    } catch (const simdjson::simdjson_error& error) {
-      if (error.error() == simdjson::UTF8_ERROR) throw RowError("", "", kNotUtf8);
-      throw RowError(keys.size() > cells.size() ? keys.back() : "", "",
-                     std::string("is not valid JSON: ") + error.what());
-    }
-    cells.emplace_back();
-  }
-
-  std::vector<std::string_view> keys;
-  std::vector<std::string_view> cells;
-
- private:
-  /// A number keeps its digits as written, and a nested value its JSON.
-  static std::string_view cell_of(simdjson::ondemand::value value) {
-    using Type = simdjson::ondemand::json_type;
-    switch (value.type()) {
-      case Type::string:
-        return value.get_string();
-      case Type::object:
-      case Type::array:
-        return simdjson::to_json_string(value);
-      case Type::null:
-        if (trim(value.raw_json_token()) != "null") throw simdjson::simdjson_error(simdjson::N_ATOM_ERROR);
-        return {};
-      case Type::boolean:
-        return value.get_bool().value() ? "true" : "false";
-      default:
-        return value.raw_json_token();
-    }
-  }
-
-  simdjson::ondemand::parser parser_;
-};
 
 /// Objects may each have keys of their own, and most have those of the one before.
 class Decoders {
@@ -116,6 +60,10 @@ class JsonFormat final : public Format {
     }
   }
 
+  [[nodiscard]] Description describe() const override {
+    return {one_a_line_ ? "JSON, an object a line" : "JSON", source_.get(), first_layout_.get()};
+  }
+
   [[nodiscard]] bool has_lines() const override { return one_a_line_; }
 
   [[nodiscard]] std::string_view unfinished(char last_visible) const override {
@@ -126,6 +74,8 @@ class JsonFormat final : public Format {
     ObjectReader object;
     Decoders decoders(*source_, block);
     block.lines = for_each_record(block.text.view(), [&](const Record& record) {
+      // Kafka's marker that a deleted key can be forgotten.
+      if (record.text == "null") return block.skip("tombstone");
       try {
         object.read(record.text);
         decoders.for_keys(object.keys).decode(object.cells, record);
@@ -167,7 +117,10 @@ class JsonFormat final : public Format {
     std::shared_ptr<const Layout> layout;
     std::vector<std::string_view> unmet;
     bool has_accounts = false;
-    for_each_record(start.text.substr(0, FileStart::kSurveyBytes), [&](const Record& record) {
+    std::size_t bytes_seen = 0;
+    bool has_seq = false;
+    const auto see = [&](const Record& record) {
+      bytes_seen += record.text.size();
       try {
         object.read(record.text);
       } catch (const RowError&) {
@@ -175,21 +128,35 @@ class JsonFormat final : public Format {
       }
       if (object.keys.size() > kMaxAttributeColumns) return;
       const bool first = !source_;
-      if (first) source_ = std::make_unique<Source>(start.profile_for(object.keys), start.options);
+      if (first) source_ = std::make_unique<Source>(start.profile_for(object.keys), start.reading.options);
       layout = Layout::of(object.keys, source_->profile);
+      if (first) first_layout_ = layout;
+      has_seq = has_seq || layout->has(Field::kSeq);
       seen.see(*layout, object.cells);
       has_accounts = has_accounts || layout->has(Field::kAccount);
       if (first || layout->unmet.size() < unmet.size()) unmet = layout->unmet;
-    });
-    if (!source_) source_ = std::make_unique<Source>(start.profile_for({}), start.options);
+    };
+    for (std::string_view rest = start.text; !rest.empty() && (bytes_seen == 0 || seen.has_doubts());) {
+      const std::size_t whole = rest.size() <= FileStart::kSurveyBytes
+                                    ? rest.size()
+                                    : whole_records(rest.substr(0, FileStart::kSurveyBytes));
+      if (whole == 0) break;
+      for_each_record(rest.substr(0, whole), see);
+      rest.remove_prefix(whole);
+    }
+    wants_whole_file = seen.has_doubts();
+    if (!source_) source_ = std::make_unique<Source>(start.profile_for({}), start.reading.options);
     seen.settle(*source_, DecimalMark::kLikelyPoint);
     // JSON's numbers have a point, whatever the other files of a run have.
     if (source_->decimal_mark != DecimalMark::kPoint) source_->decimal_mark = DecimalMark::kLikelyPoint;
     source_->has_accounts = has_accounts;
+    source_->undated = start.reading.undated;
+    may_be_reversed = !has_seq && !source_->profile.ties_oldest_first;
     notes = notes_on(*source_, unmet);
   }
 
   std::unique_ptr<Source> source_;
+  std::shared_ptr<const Layout> first_layout_;
   bool is_array_ = false;
   bool one_a_line_ = false;
   /// In a file with no line ends, a row's place is its number.

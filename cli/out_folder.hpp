@@ -1,0 +1,32 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+
+#include "engine/rows/text.hpp"
+#include "feeds/tables/output.hpp"
+
+namespace deltamatch {
+
+/// The files of `--out`. They are opened before any work is done, so that a folder that cannot be written is
+/// known at once, and all are on disk before any replaces an older one.
+class OutFolder {
+ public:
+  /// With no folder it has no files.
+  OutFolder(const std::filesystem::path& folder, std::initializer_list<const char*> names) {
+    if (folder.empty()) return;
+    std::error_code error;
+    std::filesystem::create_directories(folder, error);
+    if (error) throw std::system_error(error, "cannot make the folder " + printable(folder.string()));
+    for (const char* name : names) files.emplace_back(folder / name);
+  }
+
+  void publish() {
+    for (WholeFile& file : files) file.sync();
+    for (WholeFile& file : files) file.publish();
+  }
+
+  std::deque<WholeFile> files;
+};
+
+}  // namespace deltamatch
