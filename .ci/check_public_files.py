@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import subprocess
 import sys
 from collections import Counter, defaultdict
@@ -64,9 +65,21 @@ def fix_logs(program: str, data: Path) -> Iterator[Check]:
         yield f"fills in {name}", len(replay(program, data / name, "daily")), 2
 
 
+def exports(program: str, data: Path) -> Iterator[Check]:
+    """Each line that holds anything, but for the header, is counted once."""
+    for path in sorted([*data.glob("*.csv"), *data.glob("*.jsonl")]):
+        if path.name in ("ibkr-flex-2025-positions.csv", "rp2-expected.csv"):
+            continue
+        said = subprocess.run([program, "replay", path], capture_output=True, text=True).stderr
+        counts = re.search(r"(\d+) read = (\d+) accepted \+ (\d+) duplicate \+ (\d+) skipped.* (\d+) rejected", said)
+        total, *parts = map(int, counts.groups()) if counts else (0, 0)
+        lines = sum(bool(line.strip()) for line in path.read_text("utf-8").splitlines()) - (path.suffix == ".csv")
+        yield f"{path.name}: rows read, and accounted for", (total, sum(parts), parts[0] > 0), (lines, lines, True)
+
+
 def main() -> int:
     program, data = sys.argv[1], Path(sys.argv[2])
-    checks = [check for source in (interactive_brokers, rp2, fix_logs) for check in source(program, data)]
+    checks = [check for source in (interactive_brokers, rp2, fix_logs, exports) for check in source(program, data)]
     for name, got, expected in checks:
         print(f"{name}: {got}" + ("" if got == expected else f", not {expected}"))
     failed = sum(got != expected for _, got, expected in checks)

@@ -22,7 +22,7 @@ class Cost:
 Job = Callable[[], Cost]
 
 
-def run(command: list[str | Path], output: Path | str = os.devnull) -> Cost:
+def run(command: list[str | Path], output: Path | str = os.devnull, status: int = 0) -> Cost:
     """One run, on the first two processors, so that every contender has the same."""
     processors = sorted(os.sched_getaffinity(0))[:THREADS]
     with open(output, "wb") as out:
@@ -30,10 +30,10 @@ def run(command: list[str | Path], output: Path | str = os.devnull) -> Cost:
         child = subprocess.Popen(
             command, stdout=out, stderr=subprocess.DEVNULL, preexec_fn=lambda: os.sched_setaffinity(0, processors)
         )
-        _, status, usage = os.wait4(child.pid, 0)
+        _, ended, usage = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - began
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode != 0:
+    child.returncode = os.waitstatus_to_exitcode(ended)
+    if child.returncode != status:
         raise subprocess.CalledProcessError(child.returncode, command)
     return Cost(seconds, usage.ru_maxrss / 1024)
 

@@ -34,3 +34,9 @@ add_test(NAME page COMMAND ${pytest} live/test_page.py WORKING_DIRECTORY ${CMAKE
 add_executable(embed ../examples/embed.cpp)
 deltamatch_compile(embed)
 target_link_libraries(embed PRIVATE deltamatch::deltamatch)
+
+# Only scripts/fuzz builds it, since only clang has libFuzzer.
+add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/readers.cpp support/memory_disk.cpp)
+deltamatch_compile(fuzz_readers)
+target_link_libraries(fuzz_readers PRIVATE deltamatch_feeds doctest::doctest)
+target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)

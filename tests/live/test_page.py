@@ -67,6 +67,19 @@ def test_the_page_follows_the_book_and_looks_back(browser, server):
     page.shows("id", ["b", "d"])
 
 
+def test_a_break_is_written_off_from_the_page(browser, server):
+    server.post(batch(trade("a")))
+    server.get("statements", batch(trade("x", quantity=11)))
+    page = Page(browser, server)
+    page["[data-table=breaks]"].click()
+    page.shows("fields", ["quantity"])
+    page["#rows tbody tr"].click()
+    page["#reason"].send_keys("their typo")
+    page["[value=write-off]"].click()
+    eventually(lambda: server.column("reason", "resolutions") == ["their typo"])
+    page.shows("fields", [])
+
+
 def test_markup_in_a_trade_stays_text(browser, serve, tmp_path):
     markup = "<img src=x onerror=document.title=1>"
     (tmp_path / "f.csv").write_text(

@@ -3,7 +3,7 @@
 const ROW_HEIGHT = 26;
 // Browsers cap an element's height, so a very long table scrolls by less than a row's height for each row.
 const MOST_HEIGHT = 8000000;
-const NUMBERS = /^(seq|line|version|lots|fees?|cost|multiplier)$|quantity$|price$|pnl$/;
+const NUMBERS = /^(seq|age|line|version|lots|fees?|cost|multiplier)$|quantity$|price$|pnl$/;
 
 export function element(tag, text = '', className = '') {
   return Object.assign(document.createElement(tag), {textContent: text, className});

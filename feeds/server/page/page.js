@@ -1,7 +1,7 @@
 import {Copy} from './copy.js';
 import {element, Grid} from './grid.js';
 import {plot} from './plot.js';
-import {get, listen, Refusal, setToken} from './server.js';
+import {get, listen, post, Refusal, setToken} from './server.js';
 
 const MOST_ROWS_FETCHED = 250000;
 
@@ -20,6 +20,8 @@ const state = {
   // The last reply, for any view but the live unmatched rows.
   fetched: null,
   isStale: true,
+  // The breaks that have been clicked, by seq.
+  chosen: new Map(),
 };
 const showsCopy = () => state.table === 'unmatched' && !state.past;
 
@@ -38,11 +40,22 @@ function draw() {
     if (wanted && !byId(column).disabled)
       rows = rows.filter(row => row[column]?.toLowerCase().startsWith(wanted));
   }
-  grid.show(shown.columns, rows, shown.columns.includes('seq') ? row => explain(row, shown.version) : null);
+  const choose = state.table === 'breaks' ?
+      !state.past && toggleBreak :
+      shown.columns.includes('seq') && (row => explain(row, shown.version));
+  grid.show(shown.columns, rows, choose || null);
   const some = rows === shown.rows ? '' : `${counted(rows.length)} of `;
   setCaption(`${state.past ? 'In the past: ' : ''}${some}${shown.cursor ? 'the first ' : ''}${
       counted(shown.rows.length)} ${shown.rows.length === 1 ? 'row' : 'rows'} at version ${
       counted(shown.version)}`);
+}
+
+function toggleBreak(row) {
+  if (!state.chosen.delete(row.seq)) state.chosen.set(row.seq, row);
+  byId('resolve').hidden = !state.chosen.size;
+  byId('refusal').textContent = '';
+  byId('chosen').textContent =
+      [...state.chosen.values()].map(one => `${one.kind} ${one.ours_ids ?? one.theirs_ids}`).join(', ');
 }
 
 async function fetchTable() {
@@ -57,6 +70,8 @@ async function fetchTable() {
 
 function setView(change) {
   Object.assign(state, change, {fetched: null});
+  state.chosen.clear();
+  byId('resolve').hidden = true;
   for (const tab of byId('tabs').children) tab.ariaSelected = tab.dataset.table === state.table;
   byId('now').hidden = !state.past;
   byId('rows').scrollTop = 0;
@@ -90,7 +105,7 @@ function showHeartbeat(beat) {
   byId('version').textContent = counted(beat.version);
   byId('daily-rows').textContent = counted(Math.max(0, beat.version - beat.sealed_version));
   byId('delta-rows').textContent = counted(beat.count);
-  for (const table of ['pending', 'rejects'])
+  for (const table of ['breaks', 'pending', 'rejects'])
     byId(`${table}-count`).textContent = beat[table] ? counted(beat[table]) : '';
   byId('sources').replaceChildren(...beat.sources.map(source => {
     const seconds = Math.round((Date.parse(beat.time) - Date.parse(source.last_message)) / 1000);
@@ -146,6 +161,11 @@ byId('travel').addEventListener('submit', event => {
   event.preventDefault();
   const text = byId('past').value.trim();
   setView({past: !text ? null : /^[\d,]+$/.test(text) ? {version: text.replaceAll(',', '')} : {as_of: text}});
+});
+byId('resolve').addEventListener('submit', event => {
+  event.preventDefault();
+  post(`breaks/${event.submitter.value}`, {seq: [...state.chosen.keys()], reason: byId('reason').value})
+      .then(() => setView({}), error => byId('refusal').textContent = error.message);
 });
 byId('sign-in').addEventListener('submit', event => {
   event.preventDefault();

@@ -9,20 +9,22 @@ export class Refusal extends Error {
 
 export function setToken(token) { sessionStorage.setItem('token', token); }
 
-async function request(route, parameters, signal) {
+async function request(route, parameters, options) {
   const token = sessionStorage.getItem('token');
   const headers = token ? {Authorization: `Bearer ${token}`} : {};
-  const reply = await fetch(`v1/${route}?${new URLSearchParams(parameters)}`, {headers, signal});
+  const reply = await fetch(`v1/${route}?${new URLSearchParams(parameters)}`, {headers, ...options});
   if (!reply.ok) throw new Refusal(reply.status, (await reply.json()).error);
   return reply;
 }
 
 export async function get(route, parameters = {}) { return (await request(route, parameters)).json(); }
 
+export function post(route, body) { return request(route, {}, {method: 'POST', body: JSON.stringify(body)}); }
+
 // Calls `take(name, data, id)` for each event, until the stream ends or is silent for too long.
 export async function listen(parameters, take) {
   const silence = new AbortController();
-  const reply = await request('stream', parameters, silence.signal);
+  const reply = await request('stream', parameters, {signal: silence.signal});
   const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
   for (let pieces = [];;) {
     const timer = setTimeout(() => silence.abort(), 10000);
