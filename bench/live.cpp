@@ -130,6 +130,7 @@ class Copies : public Postgres {
 template <class Target>
 void print_seconds_to_send(const std::string& address, const Day& day, std::size_t connections) {
   std::vector<decltype(Target::prepare(day, ""))> batches;
+  batches.reserve(day.batches.size());
   for (const std::string& batch : day.batches) batches.push_back(Target::prepare(day, batch));
   std::atomic<std::size_t> next = 0;
   const auto began = Clock::now();

@@ -38,7 +38,8 @@ void Replicas::read(When when, bool all_history, absl::FunctionRef<void(Replica&
   if (when.version) require_kept(*when.version, status.oldest_version, status.version);
   Replica* replica = &present_;
   std::unique_lock<std::mutex> lock;
-  if (!when.as_of && !when.until && !(all_history && status.sealed_version > 0) &&
+  const bool needs_sealed_days = all_history && status.sealed_version > 0;
+  if (!when.as_of && !when.until && !needs_sealed_days &&
       when.version.value_or(status.version) >= status.sealed_version) {
     lock = std::unique_lock(present_.mutex_);
     if (when.version && present_.reader_ && *when.version < present_.reader_->version) lock.unlock();

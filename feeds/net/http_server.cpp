@@ -83,8 +83,9 @@ class HttpExchange final : public Exchange {
   }
 
   void count_unpacked(std::size_t size) override {
-    if (size > body_bytes_ &&
-        (shared_.body_bytes += size - std::exchange(body_bytes_, size)) > kMostBodyBytesAtOnce)
+    if (size <= body_bytes_) return;
+    const std::size_t under_way = shared_.body_bytes += size - std::exchange(body_bytes_, size);
+    if (under_way > kMostBodyBytesAtOnce)
       throw HttpError(503, "the requests under way have 256 MiB between them: send this one again");
   }
 

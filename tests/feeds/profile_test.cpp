@@ -12,9 +12,9 @@ TEST_CASE("a profile says what columns and words mean, and which rows are not tr
     fee = [{ column = "Paid", sign = -1 }, { column = "Levy", currency = "Levy in" }]
     words.side = { buy = "+", sell_to_open = "-" }
     aliases = { accounts = { 17 = "Main" }, symbols = { "K.N" = "K" } }
-    skip = [{ column = "Kind", values = ["cash"], reason = "cash movement" }]
-    reject = [{ column = "Kind", values = "merger", reason = "moves a position" }]
-    derivative = [{ column = "Kind", values = "future" }]
+    rule = [{ when = { Kind = ["cash"] }, skip = "cash movement" },
+            { when = { Kind = "merger" }, reject = "moves a position" },
+            { when = { Kind = "future" }, derivative = true }]
   )",
                               "Nr,When,Who,What,Way,Lots,At,Paid,Levy,Levy in,Kind,id\n"
                               "1,2026-05-15 16:59,17,K.N,+,2,5,-1,0.25,USD,stock,x\n"

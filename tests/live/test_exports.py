@@ -46,8 +46,9 @@ def test_totals_and_disclaimers_are_skipped_but_a_row_cut_short_is_not(read):
         (
             "Date,Action,Symbol,Description,Quantity,Price,Fees & Comm,Amount\n"
             "03/09/2026 as of 03/06/2026,Expired,Q 03/06/2026 5.00 P,PUT,1,,,\n03/05/2026,Journal,Q,Q,-3,,,\n"
-            "03/04/2026,Cash Dividend,Q,Q,,,,$1\n03/03/2026,Sell to Open,Q 03/06/2026 5.00 P,PUT,1,$2.00,$0.50,$199.50\n",
-            ["new sell 1 2 0.5 100 2026-03-03T05:00:00Z", "expire - 1 - - 100 2026-03-07T04:59:59.999999999Z"],
+            "03/04/2026,Cash Dividend,Q,Q,,,,$1\n"
+            "03/03/2026,Sell to Open,Q 03/06/2026 5.00 P,PUT,1,$2.00,$0.50,$199.50\n",
+            ["expire - 1 - - 100 2026-03-07T04:59:59.999999999Z", "new sell 1 2 0.5 100 2026-03-03T05:00:00Z"],
             ["3"],
         ),
         (
@@ -63,7 +64,8 @@ def test_totals_and_disclaimers_are_skipped_but_a_row_cut_short_is_not(read):
             [],
         ),
         (
-            "Datum;Konto;Typ av transaktion;Antal;Kurs;Courtage (SEK);Instrumentvaluta;ISIN\n2026-03-03;X;Sälj;-1;2,500;1;SEK;Q\n",
+            "Datum;Konto;Typ av transaktion;Antal;Kurs;Courtage (SEK);Instrumentvaluta;ISIN\n"
+            "2026-03-03;X;Sälj;-1;2,500;1;SEK;Q\n",
             ["new sell 1 2.5 1 1 2026-03-02T23:00:00Z"],
             [],
         ),
@@ -101,7 +103,8 @@ def test_flex_is_the_same_as_xml_or_in_sections(read):
     )
     xml = (
         f'<FlexQueryResponse><FlexStatements><FlexStatement accountId="U1"><Trades>\n{trades}</Trades>\n'
-        '<Transfers><Transfer symbol="K" quantity="1"/></Transfers></FlexStatement></FlexStatements></FlexQueryResponse>'
+        '<Transfers><Transfer symbol="K" quantity="1"/></Transfers>'
+        "</FlexStatement></FlexStatements></FlexQueryResponse>"
     )
     lines = [["BOF", "U1"], ["HEADER", "TRNT", *FLEX_COLUMNS], *(["DATA", "TRNT", *row] for row in FLEX_ROWS)]
     sections = "".join(",".join(line) + "\n" for line in lines) + "BOS,TRFR,Transfers\nSymbol,Quantity\nK,1\nEOF\n"
