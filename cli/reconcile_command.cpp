@@ -43,6 +43,7 @@ class ReconcileRun {
         "{} of ours and {} of theirs: paired {} by id, {} one to one, {} many to one and {} many to many",
         counted(result_.rows[0], "trade"), result_.rows[1], pairs[1], pairs[2], pairs[3], pairs[4]));
     std::vector<std::string> amounts;
+    amounts.reserve(result_.tolerated_cash.size());
     for (const auto& [currency, cash] : result_.tolerated_cash)
       amounts.emplace_back(trim(cash.to_string() + ' ' + printable(currency)));
     if (result_.tolerated > 0)
