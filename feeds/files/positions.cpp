@@ -15,7 +15,8 @@ std::string whole_text(const std::string& path, const std::string& encoding) {
   const auto bytes = open_file(path);
   const auto source = open_text(*bytes, encoding);
   std::string text;
-  for (std::string piece(1 << 16, '\0'); const std::size_t count = source->read(piece);)
+  std::string piece(1 << 16, '\0');
+  for (std::size_t count = source->read(piece); count > 0; count = source->read(piece))
     text.append(piece, 0, count);
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return text.substr(text.starts_with("\uFEFF") ? 3 : 0);

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <map>
 
+#include "engine/core.hpp"
 #include "engine/invariant.hpp"
 #include "feeds/files/source.hpp"
 #include "feeds/files/trade_file.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 void read_file(std::string_view bytes) {
   static Block block;
-  Core core({});
+  Core core{Settings()};
   MemoryBytes source(bytes);
   const Reading reading({});
   try {

@@ -199,7 +199,7 @@ class CsvFormat final : public Format {
       seen.see(layout_, cells);
     };
     std::string_view rest = start.text.substr(header_.end);
-    for (std::size_t size = Survey::kPlainBytes; !rest.empty() && !(seen.is_plain() && padded_rows == 0);
+    for (std::size_t size = Survey::kPlainBytes; !rest.empty() && (!seen.is_plain() || padded_rows > 0);
          size = FileStart::kSurveyBytes) {
       const std::size_t whole =
           rest.size() <= size && start.whole_file ? rest.size() : whole_records(rest.substr(0, size));

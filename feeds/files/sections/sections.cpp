@@ -143,13 +143,17 @@ std::vector<Section> read_sections(std::string_view text, Document kind) {
   QuotedRecord record(delimiter, 0);
   for (std::uint32_t line = 0; !text.empty(); text.remove_prefix(record.size())) {
     const bool is_read = record.read(text, false) == QuotedRecord::Outcome::kRead;
-    Section::Line row{{line, text.substr(0, record.size())}, {}};
-    line += static_cast<std::uint32_t>(std::ranges::count(row.record.text, '\n'));
+    const std::string_view whole = text.substr(0, record.size());
+    std::vector<std::string> cells;
     for (const std::string_view cell : record.cells) {
-      if (is_read) row.cells.emplace_back(trim(cell));
+      if (is_read) cells.emplace_back(trim(cell));
     }
-    is_read&& std::ranges::all_of(row.cells, &std::string::empty) ? sorter.end_table()
-                                                                  : sorter.add(std::move(row));
+    if (is_read && std::ranges::all_of(cells, &std::string::empty)) {
+      sorter.end_table();
+    } else {
+      sorter.add({{line, whole}, std::move(cells)});
+    }
+    line += static_cast<std::uint32_t>(std::ranges::count(whole, '\n'));
   }
   return std::move(sorter.sections);
 }
