@@ -110,7 +110,8 @@ class ReconcileRun {
   Core& load(const char* side, const std::string& path, const ReadOptions& own, std::optional<Core>& core) {
     Reading reading(overlay(own, config_.input));
     reading.undated = day_end_ ? day() : kNoDate;
-    note(side, path, book_only(core.emplace(config_.settings()), path, reading, config_.threads), &*core);
+    core.emplace(config_.settings());
+    note(side, path, book_only(*core, path, reading, config_.threads), &*core);
     return *core;
   }
 
