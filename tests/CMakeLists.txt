@@ -27,9 +27,11 @@ add_test(NAME files_and_commands COMMAND deltamatch_tests --test-suite-exclude=e
 
 # Debian's own Python, for which its pytest and selenium are installed.
 set(pytest ${CMAKE_COMMAND} -E env DELTAMATCH_PROGRAM=$<TARGET_FILE:deltamatch_cli>
-  /usr/bin/python3 -B -m pytest -q -p no:cacheprovider)
+  /usr/bin/python3 -B -m pytest)
 add_test(NAME server COMMAND ${pytest} --ignore live/test_page.py live WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME page COMMAND ${pytest} live/test_page.py WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+get_directory_property(suites TESTS)
+set_tests_properties(${suites} PROPERTIES TIMEOUT 900)
 
 add_executable(embed ../examples/embed.cpp)
 deltamatch_compile(embed)

@@ -33,7 +33,7 @@ def test_writers_and_consumers_outlast_kill_after_kill(server, tmp_path):
             eventually(lambda number=number: kills[0] >= number // 16)
             acknowledged.append(until_answered(lambda body=body: server.post(body))["version"])
             if number % 100 == 99:
-                until_answered(lambda: server.do("roll"))
+                acknowledged.append(until_answered(lambda: server.do("roll"))["version"])
 
     def poll():
         after = 0
@@ -50,10 +50,13 @@ def test_writers_and_consumers_outlast_kill_after_kill(server, tmp_path):
         mirrors = [Mirror(server), Mirror(server, account="yA")]
         consumers = [Background(poll), *(Background(one.follow_through_outages, lambda: end[0]) for one in mirrors)]
         writers = [Background(write, seed) for seed in range(3)]
-        chance = random.Random(7)
+        chance, longest_life = random.Random(7), 0.05
         while any(writer.is_alive() for writer in writers):
-            time.sleep(chance.uniform(0, 0.05))
+            replies = len(acknowledged)
+            time.sleep(chance.uniform(0, longest_life))
             server.kill()
+            # A slow build would otherwise be killed before every reply, for ever.
+            longest_life = 0.05 if len(acknowledged) > replies else min(2 * longest_life, 10)
             promised = max(acknowledged)
             kills[0] += 1
             assert server.start().get("status")["version"] >= promised
