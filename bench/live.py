@@ -24,7 +24,8 @@ def figures(*command: str | int | Path) -> list[float]:
 
 def compare_rates(program: Path, clients: Path, day: Path) -> None:
     print("| load | deltamatch, rows/s | PostgreSQL by | its rows/s | ratio |\n|---|--:|---|--:|--:|")
-    with servers.postgres() as address:
+    with servers.postgres() as database:
+        address = database.address
         for title, shape, ways in [
             ("batches of 1,000, one connection", (500_000, 1000, 1), ["insert", "copy"]),
             ("single trades, 16 connections", (50_000, 1, 16), ["insert"]),

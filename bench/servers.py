@@ -41,23 +41,37 @@ def deltamatch(program: Path, *flags: str) -> Iterator[Server]:
                 process.terminate()
 
 
+class Postgres:
+    """Debian's, with its log on the same disk as our store."""
+
+    def __init__(self, folder: str, settings: str) -> None:
+        self._folder, self._user = folder, "nobody" if os.geteuid() == 0 else None
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        self.address = f"host=127.0.0.1 port={port} user=desk dbname=postgres"
+        self._settings = f"-h 127.0.0.1 -p {port} -k '' {settings}"
+        if self._user:
+            shutil.chown(folder, self._user)
+        self._run("initdb", "--auth=trust", "--username=desk", "--no-locale", "--encoding=UTF8", "--no-sync")
+
+    def start(self) -> None:
+        self._run("pg_ctl", "start", "-l", "log", "-o", self._settings)
+
+    def stop(self, mode: str = "fast") -> None:
+        self._run("pg_ctl", "stop", "-m", mode)
+
+    def _run(self, program: str, *arguments: str) -> None:
+        command = [str(POSTGRES / program), *arguments, "-D", "data"]
+        subprocess.run(command, cwd=self._folder, user=self._user, check=True, stdout=subprocess.DEVNULL)
+
+
 @contextmanager
-def postgres() -> Iterator[str]:
-    """Gives its address. It has room for the whole table in memory, and its log is on the same disk as our store."""
-    user = "nobody" if os.geteuid() == 0 else None
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+def postgres(settings: str = "-c shared_buffers=1GB -c max_wal_size=4GB") -> Iterator[Postgres]:
+    """By default it has room for a benchmark's whole table in memory."""
     with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def control(*command: str | Path) -> None:
-            subprocess.run([*command, "-D", "data"], cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
-
-        control(POSTGRES / "initdb", "--auth=trust", "--username=bench", "--no-locale")
-        settings = f"-h 127.0.0.1 -p {port} -k '' -c synchronous_commit=on -c shared_buffers=1GB -c max_wal_size=4GB"
-        control(POSTGRES / "pg_ctl", "start", "-l", "log", "-o", settings)
+        database = Postgres(folder, settings)
+        database.start()
         try:
-            yield f"host=127.0.0.1 port={port} user=bench dbname=postgres"
+            yield database
         finally:
-            control(POSTGRES / "pg_ctl", "stop")
+            database.stop()

@@ -48,7 +48,7 @@ class Core {
   void play(std::span<const SavedRow> rows, Seq version);
 
   /// These bring history into memory, for tables that reach back into it.
-  void recall_books(const std::vector<KeyId>& keys);
+  void recall_books(const std::vector<KeyId>& keys, Place from = {});
   void recall_rows();
   void recall_name(std::string_view name);
   /// Leaves these books as they were at a trade time. The engine can then only be read.

@@ -44,7 +44,7 @@ deltamatch_command_part(server
   client/listen.cpp client/remote.cpp
   follow/drop_folder.cpp follow/file_intake.cpp follow/followed_file.cpp
   live/change_feed.cpp live/hash_tree.cpp live/live_store.cpp live/metrics.cpp live/reconciler.cpp live/replicas.cpp live/sources.cpp
-  live/wire.cpp
+  live/table_hashes.cpp live/wire.cpp
   net/http_client.cpp net/http_server.cpp net/log.cpp net/socket.cpp net/spool.cpp net/stop.cpp net/url.cpp
   server/access.cpp server/call.cpp server/change_text.cpp server/changes_route.cpp server/demo_feed.cpp
   server/routes.cpp server/serve.cpp server/status_routes.cpp server/stream_route.cpp server/table_routes.cpp

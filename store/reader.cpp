@@ -104,6 +104,17 @@ Engine& Reader::engine_for(std::string_view table, const Filter& filter) {
   return loaded_->engine;
 }
 
+Core& Reader::with_matches_from(std::int64_t date, const Filter& filter) {
+  if (until_) return core_of(engine_for("matches", filter));
+  Core& core = with_rows();
+  Place from{std::numeric_limits<std::int64_t>::max(), 0};
+  for (const Manifest::SealedDay& day : std::span(stored.manifest.days).first(loaded_->days)) {
+    if (day.horizon.date >= date) from = std::min(from, day.is_base() ? Place() : Place{day.earliest, 0});
+  }
+  core.recall_books(books_in_order(core, filter), from);
+  return core;
+}
+
 std::vector<Lineage> Reader::explain(std::string_view id) {
   if (until_) engine_for("unmatched", {});
   Core& core = with_rows();

@@ -46,9 +46,9 @@ void Core::play(std::span<const SavedRow> rows, Seq version) {
   apply();
 }
 
-void Core::recall_books(const std::vector<KeyId>& keys) {
+void Core::recall_books(const std::vector<KeyId>& keys, Place from) {
   if (!recall_) return;
-  for (const KeyId key : keys) recall_->rewind(key, Place());
+  for (const KeyId key : keys) recall_->rewind(key, from);
   settle();
 }
 

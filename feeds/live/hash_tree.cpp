@@ -83,6 +83,14 @@ RowSum hash_row(Seq seq, const TradeView& row, const std::vector<std::string>& a
   return text.take_hash();
 }
 
+RowSum hash_break(const Finding& found) {
+  thread_local CanonicalText text;
+  for (const std::string& cell : found.cells) text.cell(cell);
+  text.cell(std::to_string(found.seq()));
+  text.cell(std::to_string(found.age));
+  return text.take_hash();
+}
+
 std::optional<HashTree::Node> HashTree::Node::parse(std::string_view name) {
   Node node{static_cast<unsigned>(name.size())};
   const char* end = std::from_chars(name.begin(), name.end(), node.number, kChildren).ptr;

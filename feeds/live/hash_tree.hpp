@@ -5,9 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "engine/reconcile/finding.hpp"
 #include "engine/rows/trade_view.hpp"
 
-/// The hash tree over unmatched rows. docs/consumers.md defines it.
+/// The hash tree over unmatched rows, or breaks. docs/consumers.md defines it.
 namespace deltamatch {
 
 /// The sum of some rows' hashes modulo 2^256, and their number.
@@ -29,6 +30,7 @@ struct RowSum {
 
 /// `attributes` are the store's columns of them.
 RowSum hash_row(Seq seq, const TradeView& row, const std::vector<std::string>& attributes);
+RowSum hash_break(const Finding& found);
 
 class HashTree {
  public:

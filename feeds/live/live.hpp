@@ -3,8 +3,8 @@
 #include <atomic>
 #include <vector>
 
-#include "feeds/live/change_feed.hpp"
 #include "feeds/live/sources.hpp"
+#include "feeds/live/table_hashes.hpp"
 
 namespace deltamatch {
 
@@ -61,6 +61,19 @@ struct Live {
     return receipt;
   }
 
+  TableHashes& hashes_of(std::string_view table) {
+    return table == "breaks" ? break_hashes : unmatched_hashes;
+  }
+
+  /// In table order.
+  std::vector<Finding> breaks_at(Seq version) {
+    auto [open, latest] = store.breaks();
+    if (latest != version)
+      replicas.read({.version = version}, true,
+                    [&found = open](Replicas::Replica& replica) { found = replica.reader().breaks(); });
+    return std::move(open);
+  }
+
   static std::uint64_t skipped_in(std::span<const Block> blocks) {
     std::uint64_t skipped = 0;
     for (const Block& block : blocks) {
@@ -74,6 +87,8 @@ struct Live {
   LiveStore store;
   Replicas replicas{store};
   ChangeFeed changes{store, replicas};
+  TableHashes unmatched_hashes{store, changes, false};
+  TableHashes break_hashes{store, changes, true};
   Sources sources;
   Consumers consumers;
 };

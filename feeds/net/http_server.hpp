@@ -11,6 +11,7 @@ namespace deltamatch {
 
 constexpr std::size_t kMostBodyBytes = std::size_t{64} << 20;
 constexpr const char* kJsonType = "application/json";
+constexpr const char* kCsvType = "text/csv; charset=utf-8";
 
 /// Thrown to answer a request with a refusal.
 struct HttpError : std::runtime_error {

@@ -3,34 +3,47 @@
 #include <fmt/format.h>
 
 #include "feeds/tables/break_tables.hpp"
+#include "feeds/tables/table_text.hpp"
 #include "feeds/tables/trade_rows.hpp"
 
 namespace deltamatch {
 
-ChangeText::ChangeText(const Call& call)
-    : table(call.choice("table", {"unmatched", "daily", "breaks"})),
-      account(call.text("account")),
-      store_(call.live.store) {}
+ChangeText::ChangeText(const Call& call, std::string_view changed_table, TableFormat format)
+    : table(changed_table), account(call.text("account")), store_(call.live.store), format_(format) {
+  take_columns();
+}
+
+void ChangeText::take_columns() {
+  const LiveStore::Status status = store_.status();
+  columns_version_ = status.version;
+  if (std::exchange(attributes_, status.attributes) == status.attributes) return;
+  columns_ = is_of_breaks() ? break_columns(true)
+                            : (table == "daily" ? daily_columns : unmatched_columns)(*attributes_);
+  writer_.emplace(format_, columns_, text_, R"(","row":)");
+}
+
+void ChangeText::write_header(Output& out) {
+  out.write("version,op,");
+  const TableText header(format_, columns_, out);
+}
 
 std::size_t ChangeText::write(const Published& batch, std::string_view lead, Output& out) {
+  if (table == "matches") return 0;
+  if (batch.version > columns_version_) take_columns();
   const bool is_daily = table == "daily";
-  if (batch.version > columns_version_) {
-    const LiveStore::Status status = store_.status();
-    columns_version_ = status.version;
-    if (std::exchange(attributes_, status.attributes) != status.attributes)
-      writer_.emplace(
-          TableFormat::kJson,
-          is_of_breaks() ? break_columns(true) : (is_daily ? daily_columns : unmatched_columns)(*attributes_),
-          text_, R"(","row":)");
-  }
-  const std::string start = fmt::format(R"({{"version":{},"op":")", batch.version);
+  const bool is_json = format_ == TableFormat::kJson;
+  const std::string start =
+      is_json ? fmt::format(R"({{"version":{},"op":")", batch.version) : fmt::format("{},", batch.version);
   std::size_t count = 0;
   const auto add_with = [&](std::string_view operation, absl::FunctionRef<void()> write_row) {
     text_.truncate(0);
-    for (const std::string_view piece : {count++ == 0 ? lead : ",", std::string_view(start), operation})
-      text_.append(piece);
+    if (is_json) text_.append(count == 0 ? lead : ",");
+    ++count;
+    text_.append(start);
+    text_.append(operation);
+    if (!is_json) text_.append(",");
     write_row();
-    text_.append("}");
+    if (is_json) text_.append("}");
     out.write(text_.view());
   };
   if (is_of_breaks()) {

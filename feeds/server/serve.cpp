@@ -32,7 +32,8 @@ void keep_house(const ServeConfig& config, Live& live) {
     if (config.roll_at && began &&
         absl::FromChrono(*began) < last_time_of_day(*config.roll_at, zone, absl::Now()))
       live.store.roll();
-    live.changes.latest_sum("");
+    live.unmatched_hashes.latest_sum("");
+    live.break_hashes.latest_sum("");
     live.replicas.release_idle();
   } while (live.stop.sleep_for(std::chrono::milliseconds(250)));
 }

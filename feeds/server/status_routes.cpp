@@ -25,7 +25,7 @@ Json heartbeat(const Call& call, Seq version, const std::optional<RowSum>& sum) 
 
 void get_status(const Call& call) {
   call.allow_only({"account"});
-  const auto [version, sum] = call.live.changes.latest_sum(call.text("account"));
+  const auto [version, sum] = call.live.unmatched_hashes.latest_sum(call.text("account"));
   call.exchange.reply(heartbeat(call, version, sum));
 }
 

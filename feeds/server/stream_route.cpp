@@ -23,7 +23,7 @@ class Stream {
   explicit Stream(const Call& call)
       : call_(call),
         live_(call.live),
-        text_(call),
+        text_(call, call.choice("table", {"unmatched", "daily", "breaks"}), TableFormat::kJson),
         unsent_(live_.store.folder),
         cursor_(live_.consumers, start()) {}
 
@@ -128,11 +128,10 @@ class Stream {
 
   /// The hash is known for the latest version, so the consumer is first brought to just that one.
   void beat() {
-    const auto [version, sum] = live_.changes.latest_sum(text_.account);
+    const auto [version, sum] = live_.hashes_of(text_.table).latest_sum(text_.account);
     while (cursor_.version < version) send_changes(version);
     add_event("heartbeat",
-              heartbeat(call_, version, text_.table == "unmatched" ? std::optional(sum) : std::nullopt),
-              version);
+              heartbeat(call_, version, text_.table == "daily" ? std::nullopt : std::optional(sum)), version);
     send();
   }
 

@@ -1,3 +1,4 @@
+#include <absl/time/civil_time.h>
 #include <fmt/format.h>
 
 #include "feeds/files/source.hpp"
@@ -17,6 +18,19 @@ When when_of(const Call& call) {
                   read_moment("until", call.text("until"), options)};
   if (when.version && when.as_of) throw HttpError(400, "give version or as_of, not both");
   return when;
+}
+
+std::optional<TradeDates> trade_dates_of(const Call& call) {
+  TradeDates dates;
+  if (call.text("trade_date").empty()) return std::nullopt;
+  if (call.text("trade_date") == "all") return dates;
+  for (const std::string& text : call.items("trade_date")) {
+    absl::CivilDay day;
+    if (!absl::ParseCivilTime(text, &day) || day.year() < 0 || day.year() > 9999)
+      throw HttpError(400, "trade_date " + in_quotes(text) + ": must be all, or a date as 2026-03-02");
+    dates.insert(day - absl::CivilDay());
+  }
+  return dates;
 }
 
 /// A table in the form that the request asks for. It is made while a replica is held, and sent after.
@@ -54,7 +68,7 @@ class TableReply {
   }
 
   void send() {
-    call_.exchange.reply(form_ == "csv"     ? "text/csv; charset=utf-8"
+    call_.exchange.reply(form_ == "csv"     ? kCsvType
                          : form_ == "table" ? "text/plain; charset=utf-8"
                                             : kJsonType,
                          body_);
@@ -69,8 +83,8 @@ class TableReply {
 }  // namespace
 
 void get_table(const Call& call) {
-  call.allow_only(
-      {"account", "symbol", "version", "as_of", "until", "timezone", "limit", "cursor", "format", "seq"});
+  call.allow_only({"account", "symbol", "version", "as_of", "until", "timezone", "limit", "cursor", "format",
+                   "seq", "trade_date"});
   const std::string& name = call.exchange.url.path[1];
   const Filter filter{call.text("account"), call.text("symbol")};
   When when = when_of(call);
@@ -85,23 +99,41 @@ void get_table(const Call& call) {
   if (limit == 0) throw HttpError(400, "limit must be above zero");
   absl::flat_hash_set<Seq> seqs;
   if (!call.text("seq").empty()) {
-    if (name != "unmatched") throw HttpError(400, "only unmatched rows can be asked for by seq");
+    if (name != "unmatched" && name != "breaks")
+      throw HttpError(400, "only unmatched rows and breaks can be asked for by seq");
     for (const std::string& seq : call.items("seq")) seqs.insert(whole_number("seq", seq));
   }
 
+  const auto dates = trade_dates_of(call);
+  if (dates && name != "matches") throw HttpError(400, "only matches can be asked for by trade_date");
+
   TableReply reply(call);
+  const auto make_breaks = [&](std::vector<Finding> open, Seq version) {
+    keep_only(filter, open);
+    if (!seqs.empty()) std::erase_if(open, [&](const Finding& found) { return !seqs.contains(found.seq()); });
+    reply.make(breaks_table(open, true), version, start, limit);
+  };
   if (name == "breaks" && !when.as_of) {
     if (auto [open, version] = call.live.store.breaks(); version == when.version.value_or(version)) {
-      keep_only(filter, open);
-      reply.make(breaks_table(open, true), version, start, limit);
+      make_breaks(std::move(open), version);
       return reply.send();
     }
   }
-  call.live.replicas.read(
-      when, name == "daily" || name == "breaks" || name == "resolutions", [&](Replicas::Replica& replica) {
-        if (seqs.empty()) return reply.make(replica.table(name, filter), replica.version(), start, limit);
-        reply.make(unmatched_among(replica.books(filter), filter, seqs), replica.version(), start, limit);
-      });
+  const auto make_from = [&](Replicas::Replica& replica) {
+    const Seq version = replica.version();
+    if (name == "breaks" && !seqs.empty()) return make_breaks(replica.reader().breaks(), version);
+    if (!seqs.empty())
+      return reply.make(unmatched_among(replica.books(filter), filter, seqs), version, start, limit);
+    if (!dates) return reply.make(replica.table(name, filter), version, start, limit);
+    Reader& reader = replica.reader();
+    if (const std::int64_t floor = reader.stored.manifest.floor.time; floor != Horizon().time)
+      call.exchange.reply_headers["deltamatch-vacuumed-until"] =
+          to_string(Time(std::chrono::nanoseconds(floor)));
+    const std::int64_t first = dates->empty() ? Horizon().date : std::ranges::min(*dates);
+    const EngineTables tables(reader.with_matches_from(first, filter), filter);
+    reply.make(tables.matches(dates), version, start, limit);
+  };
+  call.live.replicas.read(when, name == "daily" || name == "breaks" || name == "resolutions", make_from);
   reply.send();
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/queries.hpp"
 #include "feeds/server/routes.hpp"
+#include "feeds/tables/break_tables.hpp"
 #include "feeds/tables/trade_rows.hpp"
 
 namespace deltamatch {
@@ -16,21 +17,35 @@ Json summary(const HashTree& tree, Node node) {
 }
 
 /// Fills `leaves`, and `tree` if given.
-void hash_rows(const Core& core, const Filter& filter, Leaves& leaves, HashTree* tree) {
-  const std::vector<std::string> attributes = names_in(core.daily().attributes);
-  for_each_unmatched(core, filter, [&](Seq seq, const Lot& lot) {
+void hash_rows(const Call& call, std::string_view table, Seq version, const Filter& filter, Leaves& leaves,
+               HashTree* tree) {
+  const auto add = [&](Seq seq, absl::FunctionRef<RowSum()> hash_of_row) {
     const auto leaf = leaves.find(Node::leaf_of(seq).number);
     if (tree == nullptr && leaf == leaves.end()) return;
-    const RowSum hash = hash_row(seq, unmatched_view(lot, core.daily()), attributes);
+    const RowSum hash = hash_of_row();
     if (tree != nullptr) tree->add(seq, hash);
     if (leaf != leaves.end()) leaf->second[seq] = hash;
+  };
+  if (table == "breaks") {
+    std::vector<Finding> open = call.live.breaks_at(version);
+    keep_only(filter, open);
+    for (const Finding& found : open) add(found.seq(), [&] { return hash_break(found); });
+    return;
+  }
+  call.live.replicas.read({.version = version}, false, [&](Replicas::Replica& replica) {
+    const Core& core = replica.books(filter);
+    const std::vector<std::string> attributes = names_in(core.daily().attributes);
+    for_each_unmatched(core, filter, [&](Seq seq, const Lot& lot) {
+      add(seq, [&] { return hash_row(seq, unmatched_view(lot, core.daily()), attributes); });
+    });
   });
 }
 
 }  // namespace
 
 void get_tree(const Call& call) {
-  call.allow_only({"version", "node", "account"});
+  call.allow_only({"table", "version", "node", "account"});
+  const std::string_view table = call.choice("table", {"unmatched", "breaks"});
   const LiveStore::Status status = call.live.store.status();
   const Seq version = call.number("version").value_or(status.version);
   require_kept(version, status.oldest_version, status.version);
@@ -45,12 +60,9 @@ void get_tree(const Call& call) {
 
   // Of one account only the root is kept up, so its tree is made from its rows.
   const Filter filter{call.text("account"), ""};
-  HashTree tree = filter.account.empty() ? call.live.changes.tree_at(version) : HashTree();
-  if (!filter.account.empty() || !leaves.empty()) {
-    call.live.replicas.read({.version = version}, false, [&](Replicas::Replica& replica) {
-      hash_rows(replica.books(filter), filter, leaves, filter.account.empty() ? nullptr : &tree);
-    });
-  }
+  HashTree tree = filter.account.empty() ? call.live.hashes_of(table).tree_at(version) : HashTree();
+  if (!filter.account.empty() || !leaves.empty())
+    hash_rows(call, table, version, filter, leaves, filter.account.empty() ? nullptr : &tree);
 
   Json list = Json::array();
   for (const Node node : nodes) {

@@ -34,7 +34,7 @@ EngineTables::EngineTables(const Core& core, Filter filter)
 
 Table EngineTables::make(std::string_view name) const {
   if (name == "unmatched") return unmatched();
-  if (name == "matches") return matches();
+  if (name == "matches") return matches({});
   if (name == "positions") return positions();
   return received(name == "daily" ? daily_rows(core_, filter_) : pending_rows(core_, filter_));
 }
@@ -92,16 +92,18 @@ void EngineTables::write_unmatched(std::span<const KeyId> books, RowWriter& out,
   }
 }
 
-Table EngineTables::matches() const {
-  return {{"account", "symbol", "currency", "direction", "quantity", "open_id", "close_id", "open_time",
-           "close_time", "open_price", "close_price", "fees", "pnl"},
-          books_.size(),
-          [this](std::size_t part) { return book(part).row_count(); },
-          [this](std::size_t part, RowWriter& out, const RowDone& row_done) {
+Table EngineTables::matches(const std::optional<TradeDates>& dates) const {
+  std::vector<std::string> columns{"account",     "symbol",   "currency",  "direction",  "quantity",
+                                   "open_id",     "close_id", "open_time", "close_time", "open_price",
+                                   "close_price", "fees",     "pnl"};
+  if (dates) columns.emplace_back("trade_date");
+  return {std::move(columns), books_.size(), [this](std::size_t part) { return book(part).row_count(); },
+          [this, dates](std::size_t part, RowWriter& out, const RowDone& row_done) {
             RowWriter::Repeated key;
             book(part).for_each_match(daily_, [&](const Pairing& match) {
               const Row& open = daily_[match.open];
               const Row& close = daily_[match.close];
+              if (dates && !dates->empty() && !dates->contains(close.date)) return;
               out.repeat(key, [&] { write_key(daily_.keys[books_[part]], out); });
               out.word(match.open_side == Side::kBuy ? "long" : "short");
               out.decimal(match.quantity);
@@ -113,6 +115,7 @@ Table EngineTables::matches() const {
               out.decimal(match.close_price);
               out.decimal(match.fees);
               out.decimal(match.pnl);
+              if (dates) out.date(Date(std::chrono::days(close.date)));
               out.end_row();
               row_done();
             });

@@ -15,6 +15,8 @@
 namespace deltamatch {
 
 using RowDone = std::function<void()>;
+/// In days since 1970.
+using TradeDates = absl::flat_hash_set<std::int64_t>;
 
 /// A table ready to be written, in parts that can be written on separate threads. It borrows what it was
 /// made from, which must not change meanwhile.
@@ -47,12 +49,14 @@ class EngineTables {
   EngineTables(const Core& core, Filter filter);
 
   [[nodiscard]] Table make(std::string_view name) const;
+  /// Given `dates`, the closing leg's is a last column, and must be one of them unless there are none.
+  [[nodiscard]] Table matches(const std::optional<TradeDates>& dates) const;
 
  private:
   [[nodiscard]] Table unmatched() const;
   [[nodiscard]] std::span<const KeyId> books_of(std::size_t part) const;
   void write_unmatched(std::span<const KeyId> books, RowWriter& out, const RowDone& row_done) const;
-  [[nodiscard]] Table matches() const;
+
   [[nodiscard]] Table positions() const;
   [[nodiscard]] Table received(std::vector<Slot> slots) const;
   [[nodiscard]] const Book& book(std::size_t part) const { return *core_.delta().book(books_[part]); }

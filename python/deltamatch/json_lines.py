@@ -1,0 +1,77 @@
+"""Trades as the body of a request. Every value goes as text, so no digit is lost on the way."""
+
+import json
+from collections.abc import Iterable, Mapping
+from datetime import date
+from decimal import Decimal
+from numbers import Real
+from typing import Any, Protocol, runtime_checkable
+from uuid import UUID
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+LARGE_TEXT = pa.large_string()
+
+
+@runtime_checkable
+class ArrowTable(Protocol):
+    """A table of Arrow, Polars, pandas or DuckDB."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
+def encode(trades: Iterable[Mapping[str, Any]] | ArrowTable) -> bytes:
+    return _from_table(trades) if isinstance(trades, ArrowTable) else _from_rows(trades)
+
+
+def _from_rows(rows: Iterable[Mapping[str, Any]]) -> bytes:
+    lines = []
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, Mapping):
+            raise TypeError(f"row {number} is a {type(row).__name__}, and must map column names to values")
+        lines.append(json.dumps({name: _text(value, number, name) for name, value in row.items()}) + "\n")
+    return "".join(lines).encode()
+
+
+def _text(value: Any, row: int, column: str) -> str | None:
+    if isinstance(value, str | None):
+        return value
+    if not isinstance(value, Real | Decimal | date | UUID):
+        raise TypeError(f"row {row}, column {column!r}: a {type(value).__name__} is no text, number or time")
+    # NaN and NaT are how pandas says that a cell is empty.
+    if value != value:
+        return None
+    if isinstance(value, bool):
+        return json.dumps(value)
+    return value.isoformat() if isinstance(value, date) else str(value)
+
+
+def _from_table(source: ArrowTable) -> bytes:
+    table = pa.table(source)
+    parts: list[Any] = []
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        # What pandas makes of an index with no name, as after a filter.
+        if not name.startswith("__index_level_"):
+            parts += [_scalar(('",' if parts else "{") + json.dumps(name) + ':"'), _escaped(name, column)]
+    if not parts or table.num_rows == 0:
+        return b""
+    lines = pc.binary_join_element_wise(*parts, _scalar('"}\n'), _scalar(""), null_handling="replace")
+    return "".join(lines.to_pylist()).encode()
+
+
+def _scalar(text: str) -> pa.Scalar:
+    return pa.scalar(text, LARGE_TEXT)
+
+
+def _escaped(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_floating(column.type):
+        column = pc.if_else(pc.is_nan(column), None, column)
+    try:
+        text = column.cast(LARGE_TEXT)
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid) as error:
+        raise TypeError(f"column {name!r}: {column.type} is no text, number or time") from error
+    if pc.any(pc.match_substring_regex(text, r'["\\\x00-\x1f]')).as_py():
+        for special in ["\\", '"', *map(chr, range(32))]:
+            text = pc.replace_substring(text, special, json.dumps(special)[1:-1])
+    return text

@@ -1,0 +1,1 @@
+"""Copies of the server's tables in other systems."""
