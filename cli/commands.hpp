@@ -38,6 +38,7 @@ struct Flags {
   bool dry_run = false;
 
   std::string url;
+  std::vector<std::string> urls;
   std::string token_file;
   std::string authority_file;
   double speed = 0;
@@ -48,6 +49,10 @@ struct Flags {
   TlsFiles tls;
   std::vector<std::string> followed;
   bool demo = false;
+
+  std::string nats, stream;
+  std::optional<unsigned> partition, replicas, keep_days;
+  unsigned partitions = 0;
 
   std::string ours, theirs, positions, rules, trade_date;
   ReadOptions ours_input, theirs_input;
@@ -77,6 +82,9 @@ ExitCode run_serve(const Flags& flags);
 ExitCode run_follow(const Flags& flags);
 ExitCode run_reconcile(const Flags& flags);
 ExitCode run_inspect(const Flags& flags);
+ExitCode run_cluster_init(const Flags& flags);
+ExitCode run_cluster_roll(const Flags& flags);
+ExitCode run_cluster_vacuum(const Flags& flags);
 
 class Remote;
 /// Prints a table that a server makes, and returns its version.

@@ -11,6 +11,9 @@ Config Flags::to_config() const {
   if (!method.empty()) merged.store.method = parse_method(method);
   merged.input = overlay(input, merged.input);
   merged.threads = thread_count(threads != 0 ? threads : merged.threads);
+  if (!nats.empty() || is_nats_url(url)) merged.nats.url = nats.empty() ? url : nats;
+  if (!stream.empty()) merged.nats.stream = stream;
+  if (partition) merged.nats.partition = partition;
   return merged;
 }
 

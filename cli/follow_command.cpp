@@ -1,7 +1,12 @@
+#include <absl/cleanup/cleanup.h>
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
+
+#include <future>
 
 #include "cli/commands.hpp"
 #include "engine/rows/text.hpp"
+#include "feeds/client/json_cells.hpp"
 #include "feeds/client/listen.hpp"
 #include "feeds/tables/json_text.hpp"
 #include "feeds/tables/output.hpp"
@@ -10,19 +15,19 @@
 namespace deltamatch {
 namespace {
 
-std::string cell_of(simdjson::dom::element value) {
-  return value.is_string() ? std::string(value.get_string().value())
-         : value.is_null() ? ""
-                           : simdjson::minify(value);
-}
-
 /// Lines that can be read as they come, so no format here waits to learn its columns or their widths.
 class ChangeLines {
  public:
-  explicit ChangeLines(TableFormat format) : format_(format) {
+  /// A cluster's lines start with their partition.
+  ChangeLines(TableFormat format, std::optional<unsigned> partition)
+      : format_(format), partition_(partition) {}
+
+  void add_header() {
     if (format_ == TableFormat::kAligned)
-      add_aligned({"version", "op", "seq", "id", "time", "account", "symbol", "side", "quantity", "price"});
+      add_aligned("partition",
+                  {"version", "op", "seq", "id", "time", "account", "symbol", "side", "quantity", "price"});
     if (format_ != TableFormat::kCsv) return;
+    if (partition_) csv_.text("partition");
     for (const char* column : {"version", "op"}) csv_.text(column);
     for (const std::string& column : columns_) csv_.text(column);
     csv_.text("attributes");
@@ -31,11 +36,13 @@ class ChangeLines {
 
   void add(Seq version, std::string_view operation, simdjson::dom::object row) {
     if (format_ == TableFormat::kJson)
-      return text_.append(fmt::format("{{\"version\":{},\"op\":{},\"row\":{}}}\n", version,
-                                      json_string(operation), simdjson::minify(row)));
+      return text_.append(fmt::format("{{{}\"version\":{},\"op\":{},\"row\":{}}}\n",
+                                      partition_ ? fmt::format("\"partition\":{},", *partition_) : "",
+                                      version, json_string(operation), simdjson::minify(row)));
     if (format_ == TableFormat::kCsv) return add_csv(version, operation, row);
     const auto cell = [&](const char* column) { return printable(cell_of(row[column])); };
-    add_aligned({std::to_string(version), printable(operation), cell("seq"), cell("id"), cell("time"),
+    add_aligned(std::to_string(partition_.value_or(0)),
+                {std::to_string(version), printable(operation), cell("seq"), cell("id"), cell("time"),
                  cell("account"), cell("symbol"), cell("side"), cell("quantity"), cell("price")});
   }
 
@@ -45,7 +52,8 @@ class ChangeLines {
   }
 
  private:
-  void add_aligned(const std::array<std::string, 10>& cells) {
+  void add_aligned(std::string_view partition, const std::array<std::string, 10>& cells) {
+    if (partition_) text_.append(fmt::format("{:>9}  ", partition));
     text_.append(std::apply(
         [](const auto&... cell) {
           return fmt::format("{:>8}  {:<6}  {:>8}  {:<12}  {:<24}  {:<10}  {:<10}  {:<4}  {:>10}  {:>10}\n",
@@ -55,17 +63,16 @@ class ChangeLines {
   }
 
   void add_csv(Seq version, std::string_view operation, simdjson::dom::object row) {
+    if (partition_) csv_.count(*partition_);
     csv_.count(version);
     csv_.text(operation);
     Json attributes;
     std::size_t column = 0;
     for (const auto [name, value] : row) {
-      const std::string cell = cell_of(value);
-      if (column++ >= columns_.size()) {
-        if (!cell.empty()) attributes.add(name, cell);
-      } else {
-        // A negative price is a number, and not a formula to guard against.
-        (name == "price" || name == "fee") && Decimal::parse(cell) ? csv_.word(cell) : csv_.text(cell);
+      if (column++ < columns_.size()) {
+        write_cell(name, value, csv_);
+      } else if (!value.is_null()) {
+        attributes.add(name, cell_of(value));
       }
     }
     csv_.text(attributes.text() == "{}" ? "" : attributes.text());
@@ -73,24 +80,52 @@ class ChangeLines {
   }
 
   TableFormat format_;
+  std::optional<unsigned> partition_;
   std::vector<std::string> columns_ = unmatched_columns({});
   TextBuffer text_;
   RowWriter csv_{TableFormat::kCsv, {}, text_};
 };
 
+/// Where each partition starts: from a snapshot, if empty.
+std::vector<std::string> starts_of(const std::string& after, unsigned partitions) {
+  std::vector<std::string> starts(partitions);
+  if (!after.empty()) starts = absl::StrSplit(after, ',');
+  if (starts.size() != partitions)
+    throw InputError(
+        fmt::format("--after needs a version for each of the {} partitions, joined by commas", partitions));
+  return starts;
+}
+
 }  // namespace
 
 ExitCode run_follow(const Flags& flags) {
-  const Stop& stop = stop_on_signal();
-  Remote server({flags.url, flags.token_file, flags.authority_file}, stop);
-  ChangeLines lines(flags.table_format());
-  listen(server,
-         {flags.after, flags.filter.account,
-          [&](Seq version, std::string_view operation, simdjson::dom::object row) {
-            lines.add(version, operation, row);
-          },
-          [&] { lines.flush(); }},
-         stop);
+  Stop& stop = stop_on_signal();
+  const Workers workers(flags.urls, {"", flags.token_file, flags.authority_file}, stop);
+  const std::vector<std::string> starts = starts_of(flags.after, workers.partitions());
+  ChangeLines header(flags.table_format(), workers.is_cluster() ? std::optional(0U) : std::nullopt);
+  header.add_header();
+  header.flush();
+
+  std::mutex printing;
+  const auto follow = [&](unsigned partition) {
+    const absl::Cleanup stop_the_others = [&] { stop.raise(); };
+    ChangeLines lines(flags.table_format(), workers.is_cluster() ? std::optional(partition) : std::nullopt);
+    listen(workers, partition,
+           {starts[partition], flags.filter.account,
+            [&](Seq version, std::string_view operation, simdjson::dom::object row) {
+              lines.add(version, operation, row);
+            },
+            [&] {
+              const std::lock_guard lock(printing);
+              lines.flush();
+            }},
+           stop);
+  };
+  std::vector<std::future<void>> threads;
+  threads.reserve(workers.partitions());
+  for (unsigned partition = 0; partition < workers.partitions(); ++partition)
+    threads.push_back(std::async(std::launch::async, follow, partition));
+  for (std::future<void>& thread : threads) thread.get();
   return kAllWell;
 }
 

@@ -45,6 +45,16 @@ void add_client_flags(CLI::App& command, Flags& flags) {
       ->type_name("FILE");
 }
 
+void add_stream_flag(CLI::App& command, Flags& flags) {
+  command.add_option("--stream", flags.stream, "The cluster's stream. Default: deltamatch")
+      ->type_name("NAME");
+}
+
+void add_nats_flags(CLI::App& command, Flags& flags) {
+  command.add_option("--nats", flags.nats, "NATS servers, joined by commas")->type_name("URL");
+  add_stream_flag(command, flags);
+}
+
 void add_method_flag(CLI::App& command, Flags& flags) {
   command.add_option("--method", flags.method, "Which lot closes first. Default: fifo")
       ->transform(CLI::IsMember({"fifo", "lifo", "hifo", "lofo", "average"}, CLI::ignore_case));
@@ -70,13 +80,16 @@ CLI::App& add_replay(CLI::App& app, Flags& flags) {
       ->type_name("DIR");
   replay.add_option("--store", flags.store, "Add the trades to the store here, making it if need be")
       ->type_name("DIR");
-  auto* to = replay.add_option("--to", flags.url, "Send the trades to a running server")
-                 ->type_name("URL")
-                 ->excludes("--store", "--out", "--method");
+  auto* to =
+      replay
+          .add_option("--to", flags.url, "Send the trades to a running server, or to a cluster at nats://…")
+          ->type_name("URL")
+          ->excludes("--store", "--out", "--method");
   replay.add_option("--speed", flags.speed, "This many times as fast as they traded. Default: no waiting")
       ->type_name("X")
       ->check(CLI::Range(1e-6, 1e12))
       ->needs(to);
+  add_stream_flag(replay, flags);
   add_client_flags(replay, flags);
   add_common_flags(replay, flags);
   add_input_flags(replay, flags.input);
@@ -108,7 +121,9 @@ void add_store_commands(CLI::App& app, Flags& flags, Commands& commands) {
     CLI::App& place = *command.add_option_group("Where")->require_option(1);
     place.add_option("--store", flags.store, "The store's directory")->type_name("DIR");
     if (action == run_show || action == run_explain) {
-      place.add_option("--url", flags.url, "A running server")->type_name("URL");
+      place.add_option("--url", flags.urls, "A running server, or a cluster's workers joined by commas")
+          ->type_name("URL")
+          ->allow_extra_args(false);
       add_client_flags(command, flags);
     }
     add_common_flags(command, flags);
@@ -178,8 +193,11 @@ void add_live_commands(CLI::App& app, Flags& flags, Commands& commands) {
       ->type_name("FILE");
   serve.add_option("--tls-cert", flags.tls.certificate, "A certificate chain in PEM")->type_name("FILE");
   serve.add_option("--tls-key", flags.tls.key, "Its key. Default: in the same file")->type_name("FILE");
+  add_nats_flags(serve, flags);
+  serve.add_option("--partition", flags.partition, "The partition that this worker keeps, from 0")
+      ->type_name("K");
   serve.add_flag("--demo", flags.demo, "Feed it a made-up day, in a temporary store")
-      ->excludes("--store", "--follow");
+      ->excludes("--store", "--follow", "--nats");
   add_method_flag(serve, flags);
   add_common_flags(serve, flags);
   add_input_flags(serve, flags.input);
@@ -187,13 +205,38 @@ void add_live_commands(CLI::App& app, Flags& flags, Commands& commands) {
 
   CLI::App& follow =
       *app.add_subcommand("follow", "Print a server's unmatched rows, and then each change to them");
-  follow.add_option("url", flags.url, "As http://127.0.0.1:7400")->required();
-  follow.add_option("--after", flags.after, "Start after this version, and not from a snapshot")
+  follow.add_option("url", flags.urls, "As http://127.0.0.1:7400, or a cluster's workers")->required();
+  follow
+      .add_option("--after", flags.after,
+                  "Start after this version, or one for each partition, and not from a snapshot")
       ->type_name("VERSION");
   follow.add_option("--account", flags.filter.account, "Only this account");
   add_client_flags(follow, flags);
   add_common_flags(follow, flags);
   commands.emplace_back(&follow, run_follow);
+}
+
+void add_cluster_commands(CLI::App& app, Flags& flags, Commands& commands) {
+  CLI::App& cluster =
+      *app.add_subcommand("cluster", "Partitions and standbys on NATS JetStream")->require_subcommand(1);
+  const auto add = [&](const char* name, ExitCode (*action)(const Flags&), const char* help) -> CLI::App& {
+    CLI::App& command = *cluster.add_subcommand(name, help);
+    add_nats_flags(command, flags);
+    add_common_flags(command, flags);
+    commands.emplace_back(&command, action);
+    return command;
+  };
+  CLI::App& init = add("init", run_cluster_init,
+                       "Make the stream, or give its workers new multipliers or [store] settings");
+  init.add_option("--partitions", flags.partitions, "It cannot be changed later")
+      ->required()
+      ->check(CLI::Range(1U, kMostPartitions));
+  init.add_option("--replicas", flags.replicas, "Default: 3")->check(CLI::Range(1U, 5U));
+  init.add_option("--keep-days", flags.keep_days, "How long the stream keeps a message. Default: for ever")
+      ->check(CLI::Range(1U, 36'500U));
+  add_method_flag(init, flags);
+  add("roll", run_cluster_roll, "Seal the day in every partition");
+  add("vacuum", run_cluster_vacuum, "Vacuum every partition");
 }
 
 int run(int argc, char** argv) {
@@ -208,6 +251,7 @@ int run(int argc, char** argv) {
   add_store_commands(app, flags, commands);
   add_file_commands(app, flags, commands);
   add_live_commands(app, flags, commands);
+  add_cluster_commands(app, flags, commands);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

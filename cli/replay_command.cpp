@@ -25,6 +25,23 @@ ReplaySummary load(Target& target, const Flags& flags, const Config& config) {
                        [&](const ReplayOptions& options) { return replay(target, flags.files, options); });
 }
 
+void print_rejects(const ReplaySummary& summary, const Flags& flags, const Config& config) {
+  StandardOutput output;
+  write_table(rejects_table(summary.rejects), flags.table_format(), output, config.threads);
+}
+
+ExitCode replay_to_cluster(const Flags& flags, const Config& config) {
+  if (!flags.print.empty() && flags.print != "rejects")
+    throw InputError("a cluster's tables are its workers': use `show " + flags.print + " --url`");
+  const Stop never;
+  Cluster cluster(config.nats, never);
+  const ReplaySummary summary = with_progress(config, [&](const ReplayOptions& options) {
+    return replay_to(cluster, flags.files, options, flags.speed);
+  });
+  if (!flags.print.empty()) print_rejects(summary, flags, config);
+  return report_published(summary);
+}
+
 ExitCode replay_to_server(const Flags& flags, const Config& config) {
   const Stop never;
   Remote server({flags.url, flags.token_file, flags.authority_file}, never);
@@ -32,8 +49,7 @@ ExitCode replay_to_server(const Flags& flags, const Config& config) {
     return replay_to(server, flags.files, options, config.settings(), flags.speed);
   });
   if (flags.print == "rejects") {
-    StandardOutput output;
-    write_table(rejects_table(summary.rejects), flags.table_format(), output, config.threads);
+    print_rejects(summary, flags, config);
   } else {
     print_from(server, flags.print.empty() ? "unmatched" : flags.print, {}, flags.table_format());
   }
@@ -44,6 +60,7 @@ ExitCode replay_to_server(const Flags& flags, const Config& config) {
 
 ExitCode run_replay(const Flags& flags) {
   const Config config = flags.to_config();
+  if (is_nats_url(flags.url)) return replay_to_cluster(flags, config);
   if (!flags.url.empty()) return replay_to_server(flags, config);
   OutFolder out(flags.out, {"unmatched.csv", "matches.csv", "positions.csv", "rejects.csv"});
 

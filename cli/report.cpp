@@ -37,24 +37,34 @@ std::string describe_pending(const DailyTable& daily, Slot edit) {
                      row.line, in_quotes(daily.view(edit).target()), to_string(row.action));
 }
 
-std::string row_account(const ReplaySummary& summary) {
+std::string row_account(const ReplaySummary& summary, bool is_booked = true) {
   std::uint64_t skipped = 0;
   std::vector<std::string> reasons;
   for (const auto& [reason, count] : summary.skipped) {
     skipped += count;
     reasons.push_back(fmt::format("{} {}", count, printable(reason)));
   }
-  return fmt::format("{} read = {} accepted + {} duplicate + {} skipped{} + {} rejected\n", summary.read,
-                     summary.accepted, summary.duplicates, skipped,
-                     reasons.empty() ? "" : fmt::format(" ({})", fmt::join(reasons, ", ")),
+  return fmt::format("{} read = {} {} + {} skipped{} + {} rejected\n", summary.read, summary.accepted,
+                     is_booked ? fmt::format("accepted + {} duplicate", summary.duplicates) : "published",
+                     skipped, reasons.empty() ? "" : fmt::format(" ({})", fmt::join(reasons, ", ")),
                      summary.rejects.size());
 }
 
-ExitCode tell(const ReplaySummary& summary, const BookLeft& outcome) {
+std::string name_rejects(const ReplaySummary& summary) {
   std::vector<std::string> first_rejects;
   for (const Reject& reject : summary.rejects | std::views::take(kMostNamed))
     first_rejects.push_back(to_string(reject));
-  std::string text = name_some(first_rejects, summary.rejects.size(), "rejects");
+  return name_some(first_rejects, summary.rejects.size(), "rejects");
+}
+
+std::string notes_of(const ReplaySummary& summary) {
+  std::string text;
+  for (const std::string& note : summary.notes) text += "note: " + printable(note) + '\n';
+  return text;
+}
+
+ExitCode tell(const ReplaySummary& summary, const BookLeft& outcome) {
+  std::string text = name_rejects(summary);
   text += name_some(outcome.first_pending, outcome.pending, "pending");
   text += row_account(summary) + counted(outcome.unmatched.rows, "unmatched row");
   text += " at version " + std::to_string(outcome.version);
@@ -63,8 +73,7 @@ ExitCode tell(const ReplaySummary& summary, const BookLeft& outcome) {
     text += fmt::format("warning: {} found nothing to close (effect=close): history is missing\n",
                         counted(outcome.unmatched.closes, "closing leg"));
   }
-  for (const std::string& note : summary.notes) text += "note: " + printable(note) + '\n';
-  std::cerr << text;
+  std::cerr << text + notes_of(summary);
   return summary.rejects.empty() && outcome.pending == 0 ? kAllWell : kNeedsAttention;
 }
 
@@ -115,6 +124,11 @@ ExitCode report(const ReplaySummary& summary, const Core& core) {
       outcome.first_pending.push_back(describe_pending(core.daily(), edit));
   }
   return tell(summary, outcome);
+}
+
+ExitCode report_published(const ReplaySummary& summary) {
+  std::cerr << name_rejects(summary) + row_account(summary, false) + notes_of(summary);
+  return summary.rejects.empty() ? kAllWell : kNeedsAttention;
 }
 
 ExitCode report(const ReplaySummary& summary, Remote& server) {

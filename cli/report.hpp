@@ -30,6 +30,7 @@ ExitCode report(const std::vector<std::string>& notices);
 /// Accounts for every row, and names those that need attention.
 ExitCode report(const ReplaySummary& summary, const Core& core);
 ExitCode report(const ReplaySummary& summary, Remote& server);
+ExitCode report_published(const ReplaySummary& summary);
 
 /// Lines that account for every row of one file, and name those that need attention.
 std::vector<std::string> account_for(const ReplaySummary& summary, const Core* core);

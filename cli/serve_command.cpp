@@ -41,6 +41,7 @@ ExitCode run_serve(const Flags& flags) {
       throw std::system_error(errno, std::generic_category(), own.store);
     own.sessions.clear();
     own.followed.clear();
+    config.nats = {};
   }
   const absl::Cleanup remove_demo_store = [&] {
     if (std::error_code ignored; flags.demo) std::filesystem::remove_all(own.store, ignored);

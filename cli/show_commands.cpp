@@ -1,9 +1,11 @@
 // The commands that read a store or a server: show and explain.
+#include <fmt/format.h>
+
 #include <iostream>
 
 #include "cli/commands.hpp"
 #include "cli/report.hpp"
-#include "feeds/client/remote.hpp"
+#include "feeds/client/merged_table.hpp"
 #include "feeds/files/source.hpp"
 #include "replay/write_table.hpp"
 #include "store/reader.hpp"
@@ -16,14 +18,34 @@ When when_of(const Flags& flags, const Config& config) {
           read_moment("--until", flags.until, config.input)};
 }
 
-void print_remote(const std::string& route, Query query, const Flags& flags, const When& when) {
+ExitCode print_merged(const Workers& workers, const std::string& route, const Query& query,
+                      const Flags& flags) {
+  if (flags.version && workers.partitions() > 1)
+    throw InputError("each partition has its own versions: give --as-of, which is the stream's time in all");
+  const Stop never;
+  StandardOutput output;
+  const Merged merged = write_merged(workers, route, query, flags.table_format(), output, never);
+  const ExitCode code = report(merged.doubts);
+  if (route == "explain" && merged.rows == 0)
+    throw Refusal(404, "no row that the workers keep has the id " + in_quotes(flags.id));
+  std::vector<std::string> versions;
+  versions.reserve(merged.versions.size());
+  for (const auto& version : merged.versions) versions.push_back(version ? std::to_string(*version) : "-");
+  if (route != "explain") std::cerr << fmt::format("at versions {}\n", fmt::join(versions, ","));
+  return code;
+}
+
+ExitCode print_remote(const std::string& route, Query query, const Flags& flags, const When& when) {
   if (when.version) query.emplace("version", std::to_string(*when.version));
   if (when.as_of) query.emplace("as_of", to_string(*when.as_of));
   if (when.until) query.emplace("until", to_string(*when.until));
   const Stop never;
-  Remote server({flags.url, flags.token_file, flags.authority_file}, never);
+  const Workers workers(flags.urls, {"", flags.token_file, flags.authority_file}, never);
+  if (workers.is_cluster()) return print_merged(workers, route, query, flags);
+  Remote server(workers.choose(0).remote, never);
   const std::string version = print_from(server, route, std::move(query), flags.table_format());
   std::cerr << "at version " << version << '\n';
+  return kAllWell;
 }
 
 void print(const Table& table, const Snapshot& snapshot, const Flags& flags, const Config& config) {
@@ -49,11 +71,9 @@ ExitCode run_show(const Flags& flags) {
   const Config config = flags.to_config();
   const When when = when_of(flags, config);
   require_applicable(flags.print, flags.filter, when);
-  if (!flags.url.empty()) {
-    print_remote(flags.print, {{"account", flags.filter.account}, {"symbol", flags.filter.symbol}}, flags,
-                 when);
-    return kAllWell;
-  }
+  if (!flags.urls.empty())
+    return print_remote(flags.print, {{"account", flags.filter.account}, {"symbol", flags.filter.symbol}},
+                        flags, when);
   auto& snapshot = never_destroyed<Snapshot>(flags.store, when);
   print(StoredTable(reader_of(snapshot), flags.print, flags.filter).table, snapshot, flags, config);
   return kAllWell;
@@ -62,10 +82,9 @@ ExitCode run_show(const Flags& flags) {
 ExitCode run_explain(const Flags& flags) {
   const Config config = flags.to_config();
   const When when = when_of(flags, config);
-  if (!flags.url.empty()) {
+  if (!flags.urls.empty()) {
     try {
-      print_remote("explain", {{"id", flags.id}}, flags, when);
-      return kAllWell;
+      return print_remote("explain", {{"id", flags.id}}, flags, when);
     } catch (const Refusal& refusal) {
       if (refusal.status != 404) throw;
       std::cerr << refusal.what() << '\n';

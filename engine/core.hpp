@@ -42,6 +42,9 @@ class Core {
   void restore_pending(const SavedRow& saved);
   void add_column(std::string_view name) { ledger_.daily.attributes.intern(name); }
   void set_strict(bool strict) { ledger_.strict = strict; }
+  /// For one partition of several, which refuses other accounts' rows, and edits that its peers might take
+  /// otherwise.
+  void set_partition(const AccountTest* has_account) { ledger_.has_account = has_account; }
   /// For an engine with no history: it refuses rows up to here.
   void forget_up_to(const Horizon& floor) { ledger_.floor = floor; }
   /// Applies a recorded batch that ended at `version`, deciding nothing again.

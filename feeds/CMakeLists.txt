@@ -17,7 +17,7 @@ target_link_libraries(deltamatch_feeds PUBLIC deltamatch_store PRIVATE
   absl::strings absl::time fmt::fmt pugixml::pugixml simdjson::simdjson tomlplusplus::tomlplusplus ZLIB::ZLIB zstd::libzstd_shared)
 
 # The first names FIX's tags as others name our fields; the rest keep a library's types to themselves.
-set_source_files_properties(files/fix/decoder.cpp net/socket.cpp session/quickfix_session.cpp PROPERTIES
+set_source_files_properties(files/fix/decoder.cpp cluster/jetstream.cpp net/socket.cpp session/quickfix_session.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
@@ -28,6 +28,9 @@ find_package(Boost 1.81 REQUIRED COMPONENTS url)
 find_package(OpenSSL 3 REQUIRED)
 find_package(prometheus-cpp REQUIRED)
 find_package(spdlog REQUIRED)
+find_package(PkgConfig REQUIRED)
+# Its own CMake file names a static library that Debian leaves out.
+pkg_check_modules(NATS REQUIRED IMPORTED_TARGET libnats)
 find_library(QUICKFIX_LIBRARY quickfix REQUIRED)
 
 add_library(deltamatch_quickfix STATIC session/quickfix_session.cpp)
@@ -41,7 +44,8 @@ deltamatch_embed(PAGE_TEXTS server/page/* FILENAME)
 configure_file(server/page_files.hpp.in page_files.hpp @ONLY)
 
 deltamatch_command_part(server
-  client/listen.cpp client/remote.cpp
+  client/listen.cpp client/merged_table.cpp client/remote.cpp client/workers.cpp
+  cluster/cluster.cpp cluster/jetstream.cpp cluster/message.cpp cluster/outbox.cpp cluster/stream_booker.cpp cluster/worker.cpp
   follow/drop_folder.cpp follow/file_intake.cpp follow/followed_file.cpp
   live/change_feed.cpp live/hash_tree.cpp live/live_store.cpp live/metrics.cpp live/reconciler.cpp live/replicas.cpp live/sources.cpp
   live/table_hashes.cpp live/wire.cpp
@@ -52,4 +56,4 @@ deltamatch_command_part(server
   session/fix_feed.cpp)
 target_include_directories(deltamatch_server SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(deltamatch_server PUBLIC deltamatch_feeds fmt::fmt simdjson::simdjson PRIVATE
-  deltamatch_quickfix absl::strings absl::time Boost::url OpenSSL::SSL prometheus-cpp::core spdlog::spdlog)
+  deltamatch_quickfix absl::strings absl::time Boost::url OpenSSL::SSL prometheus-cpp::core spdlog::spdlog PkgConfig::NATS ZLIB::ZLIB)

@@ -27,12 +27,28 @@ void read_store(const toml::table& store, StoreOptions& options) {
     options.set_aside = std::chrono::days(integer(*days, 0, kMostDaysKept));
 }
 
+NatsConfig nats_in(const toml::table& nats, const std::filesystem::path& folder) {
+  allow_only(nats, {"url", "stream", "partition", "credentials_file", "user", "secret_file", "tls_ca",
+                    "tls_cert", "tls_key"});
+  NatsConfig config;
+  config.url = text(nats, "url");
+  if (nats.contains("stream")) config.stream = text(nats, "stream");
+  if (const auto* partition = nats.get("partition"))
+    config.partition = integer(*partition, 0, kMostPartitions - 1);
+  config.credentials_file = path_at(nats, "credentials_file", folder);
+  config.user = text(nats, "user");
+  config.secret_file = path_at(nats, "secret_file", folder);
+  config.tls = {path_at(nats, "tls_cert", folder), path_at(nats, "tls_key", folder),
+                path_at(nats, "tls_ca", folder)};
+  return config;
+}
+
 }  // namespace
 
 Config read_config(const std::string& path) {
   const toml::table file = parse_file(path);
-  allow_only(file,
-             {"method", "methods", "multipliers", "threads", "input", "store", "serve", "fix", "follow"});
+  allow_only(file, {"method", "methods", "multipliers", "threads", "input", "store", "serve", "fix", "follow",
+                    "nats"});
   Config config;
   if (const auto* method = file.get("method")) config.store.method = method_at(*method);
   for (const auto& [account, method] : section(file, "methods")) {
@@ -50,6 +66,7 @@ Config read_config(const std::string& path) {
   config.input = input_in(section(file, "input"), folder);
   config.serve = serve_config_in(file, folder);
   read_store(section(file, "store"), config.store);
+  config.nats = nats_in(section(file, "nats"), folder);
   return config;
 }
 

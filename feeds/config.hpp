@@ -4,6 +4,7 @@
 
 #include "deltamatch/replay.hpp"
 #include "deltamatch/settings.hpp"
+#include "feeds/cluster/nats_config.hpp"
 #include "feeds/serve_config.hpp"
 
 namespace deltamatch {
@@ -15,6 +16,7 @@ struct Config {
   ReadOptions input;
   unsigned threads = 0;
   ServeConfig serve;
+  NatsConfig nats;
 
   [[nodiscard]] Settings settings() const {
     return {store.method.value_or(Method::kFifo), store.account_methods, store.multipliers};

@@ -15,10 +15,6 @@ using namespace toml_table;
 using std::chrono::seconds;
 using Folder = std::filesystem::path;
 
-std::string path_at(const toml::table& table, std::string_view key, const Folder& folder) {
-  return table.contains(key) ? (folder / text(table, key)).lexically_normal().string() : "";
-}
-
 std::int64_t integer_at(const toml::table& table, std::string_view key, std::int64_t most,
                         std::int64_t absent) {
   return table.contains(key) ? integer(required(table, key), 1, most) : absent;
@@ -126,7 +122,7 @@ ReadOptions input_in(const toml::table& input, const Folder& folder) {
 ServeConfig serve_config_in(const toml::table& file, const Folder& folder) {
   ServeConfig config;
   read_serve(section(file, "serve"), folder, config);
-  std::set<std::string> names{"http"};
+  std::set<std::string> names{"http", "nats"};
   const auto require_new = [&](const std::string& name, const toml::table& table) {
     if (!names.insert(name).second)
       fail(table.source(), "another source is called " + in_quotes(name) + ": give this one a name");

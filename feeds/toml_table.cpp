@@ -81,6 +81,10 @@ std::string text(const toml::table& parent, std::string_view key) {
   return parent.contains(key) ? text(*parent.get(key)) : "";
 }
 
+std::string path_at(const toml::table& parent, std::string_view key, const std::filesystem::path& folder) {
+  return parent.contains(key) ? (folder / text(parent, key)).lexically_normal().string() : "";
+}
+
 const toml::table& section(const toml::table& parent, std::string_view key) {
   static const toml::table kEmpty;
   return parent.contains(key) ? table_at(*parent.get(key)) : kEmpty;

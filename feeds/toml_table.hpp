@@ -2,6 +2,7 @@
 
 #include <toml++/toml.h>
 
+#include <filesystem>
 #include <initializer_list>
 #include <optional>
 #include <span>
@@ -34,6 +35,7 @@ const toml::node& required(const toml::table& parent, std::string_view key);
 
 /// These give an empty result for a key that is absent.
 std::string text(const toml::table& parent, std::string_view key);
+std::string path_at(const toml::table& parent, std::string_view key, const std::filesystem::path& folder);
 const toml::table& section(const toml::table& parent, std::string_view key);
 std::vector<const toml::node*> list(const toml::table& parent, std::string_view key);
 std::vector<const toml::table*> sections(const toml::table& parent, std::string_view key);

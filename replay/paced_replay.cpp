@@ -1,7 +1,10 @@
 #include "replay/paced_replay.hpp"
 
+#include <fmt/format.h>
+
 #include <thread>
 
+#include "feeds/cluster/outbox.hpp"
 #include "feeds/files/trade_file.hpp"
 #include "feeds/live/wire.hpp"
 #include "feeds/net/log.hpp"
@@ -62,16 +65,18 @@ Receipt post(Remote& server, const std::string& store, const std::string& rows) 
   }
 }
 
-}  // namespace
+struct Sending {
+  /// The block's rows from `first` up to `end`.
+  std::function<Receipt(Block& block, std::size_t first, std::size_t end)> send;
+  /// Called before what may be a wait, for the next row's time or for more input.
+  std::function<void()> flush = [] {};
+};
 
-ReplaySummary replay_to(Remote& server, const std::vector<std::string>& files, const ReplayOptions& options,
-                        const Settings& settings, double speed) {
-  const auto status = server.ask({{"v1", "status"}});
-  const std::string store = text_at(status, "store");
-  Tally tally(status["version"].get_uint64().value() + 1, options);
+void send_paced(const std::vector<std::string>& files, const Reading& reading, const Settings& settings,
+                double speed, Tally& tally, const Sending& sending) {
   Pace pace(speed);
   Block block;
-  for_each_file(files, Reading(options.read), settings, [&](TradeFile& file, FileBytes& bytes) {
+  for_each_file(files, reading, settings, [&](TradeFile& file, FileBytes& bytes) {
     tally.count_start(file);
     while (file.next(block)) {
       file.parse(block);
@@ -79,15 +84,55 @@ ReplaySummary replay_to(Remote& server, const std::vector<std::string>& files, c
       const std::span<const Row> rows = block.batch.rows();
       tally.count_read(block);
       for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
-        std::this_thread::sleep_until(pace.due(rows[end++]));
+        const Clock::time_point due = pace.due(rows[end++]);
+        if (due > Clock::now()) sending.flush();
+        std::this_thread::sleep_until(due);
         const Clock::time_point now = Clock::now();
         while (end < rows.size() && end - first < kMostRowsSent && pace.due(rows[end]) <= now) ++end;
-        tally.count_booked(block, post(server, store, to_wire(block.batch, first, end)));
+        tally.count_booked(block, sending.send(block, first, end));
       }
       tally.end_block(block, bytes);
+      if (bytes.size() == 0) sending.flush();
     }
+    sending.flush();
   });
+}
+
+}  // namespace
+
+ReplaySummary replay_to(Remote& server, const std::vector<std::string>& files, const ReplayOptions& options,
+                        const Settings& settings, double speed) {
+  const auto status = server.ask({{"v1", "status"}});
+  const std::string store = text_at(status, "store");
+  Tally tally(status["version"].get_uint64().value() + 1, options);
+  send_paced(files, Reading(options.read), settings, speed, tally,
+             {[&](Block& block, std::size_t first, std::size_t end) {
+               return post(server, store, to_wire(block.batch, first, end));
+             }});
   return tally.take_summary();
+}
+
+ReplaySummary replay_to(Cluster& cluster, const std::vector<std::string>& files, const ReplayOptions& options,
+                        double speed) {
+  const Stop never;
+  Outbox outbox(cluster, {never, kLongestOutage});
+  Tally tally(1, options);
+  const auto send = [&](Block& block, std::size_t first, std::size_t end) {
+    Receipt receipt;
+    receipt.rejects = outbox.add(block, first, end);
+    receipt.accepted = end - first - receipt.rejects.size();
+    outbox.send();
+    return receipt;
+  };
+  send_paced(files, Reading(options.read), {.multipliers = cluster.settings.multipliers}, speed, tally,
+             {send, [&] { outbox.finish(); }});
+  ReplaySummary summary = tally.take_summary();
+  if (outbox.edits_to_all() > 0)
+    summary.notes.push_back(
+        fmt::format("{} of the edits name no account: the workers reject any that is not of a split or an "
+                    "expiry for all accounts",
+                    outbox.edits_to_all()));
+  return summary;
 }
 
 }  // namespace deltamatch

@@ -2,6 +2,7 @@
 
 #include "deltamatch/replay.hpp"
 #include "feeds/client/remote.hpp"
+#include "feeds/cluster/cluster.hpp"
 
 namespace deltamatch {
 
@@ -10,5 +11,9 @@ namespace deltamatch {
 /// multipliers that a FIX fee may need.
 ReplaySummary replay_to(Remote& server, const std::vector<std::string>& files, const ReplayOptions& options,
                         const Settings& settings, double speed);
+
+/// The same into a cluster's stream. What counts as accepted has only been published.
+ReplaySummary replay_to(Cluster& cluster, const std::vector<std::string>& files, const ReplayOptions& options,
+                        double speed);
 
 }  // namespace deltamatch

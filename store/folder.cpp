@@ -21,6 +21,17 @@ void require_same_method(std::string_view whose, Method stored, Method given) {
                                whose, to_string(stored), to_string(given)));
 }
 
+void require_same_partition(const Path& folder, const std::string& stored, const std::string& given) {
+  if (stored == given) return;
+  const std::string name = printable(folder.string());
+  if (given.empty())
+    throw StoreError(fmt::format(
+        "{} is the store of {}, which only its worker may write: `restore` makes a copy that stands alone",
+        name, printable(stored)));
+  throw StoreError(fmt::format("{} is the store of {}, not of {}", name,
+                               stored.empty() ? "no cluster" : printable(stored), given));
+}
+
 }  // namespace
 
 std::int64_t time_by(const std::function<Time()>& clock) {
@@ -57,6 +68,27 @@ bool take_in(const StoreOptions& options, Manifest& manifest) {
   return adjustable() != before;
 }
 
+Manifest new_manifest(const StoreOptions& options) {
+  Manifest manifest;
+  manifest.partition = options.partition;
+  // Every worker of a partition has the same id, so a consumer's cursor is good with any.
+  manifest.id = options.partition.empty() ? Manifest::new_id()
+                                          : fmt::format("{:016x}{:016x}", hash_text(options.partition, 0),
+                                                        hash_text(options.partition, 1));
+  manifest.settings = {options.method.value_or(Method::kFifo), options.account_methods, {}};
+  take_in(options, manifest);
+  return manifest;
+}
+
+StoreOptions options_of(const Manifest& manifest) {
+  return {manifest.settings.method,
+          manifest.settings.account_methods,
+          manifest.settings.multipliers,
+          manifest.strict,
+          std::chrono::days(manifest.retention_days),
+          std::chrono::days(manifest.set_aside_days)};
+}
+
 std::unique_ptr<File> claim_new_folder(FileSystem& files, const Path& folder) {
   const auto require_empty = [&] {
     for (const std::string& name : files.list(folder)) {
@@ -84,15 +116,13 @@ std::unique_ptr<File> claim_store(FileSystem& files, const Path& folder, const S
     auto held = lock(files, folder);
     // The last writer may have died between replacing the manifest and making that last.
     files.sync_folder(folder);
-    if (auto manifest = read_manifest(files, folder); manifest && take_in(options, *manifest))
-      write_manifest(files, folder, *manifest);
+    Manifest manifest = read_manifest(files, folder).value();
+    require_same_partition(folder, manifest.partition, options.partition);
+    if (take_in(options, manifest)) write_manifest(files, folder, manifest);
     return held;
   }
   if (!options.create) throw StoreError(printable(folder.string()) + " is not a store: it has no manifest");
-  Manifest manifest;
-  manifest.id = Manifest::new_id();
-  manifest.settings = {options.method.value_or(Method::kFifo), options.account_methods, {}};
-  take_in(options, manifest);
+  const Manifest manifest = new_manifest(options);
   auto held = claim_new_folder(files, folder);
   JournalWriter::create(files, folder, manifest);
   write_manifest(files, folder, manifest);

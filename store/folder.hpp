@@ -14,6 +14,10 @@ std::int64_t time_by(const std::function<Time()>& clock);
 /// Throws if the options conflict with the manifest. Returns whether it changed.
 bool take_in(const StoreOptions& options, Manifest& manifest);
 
+Manifest new_manifest(const StoreOptions& options);
+/// All that it remembers of them.
+StoreOptions options_of(const Manifest& manifest);
+
 /// Locks a folder in which a store is to be made, making the folder if need be. Throws if it holds a store's
 /// rows, or anyone else's files.
 std::unique_ptr<File> claim_new_folder(FileSystem& files, const Path& folder);

@@ -24,6 +24,7 @@ void restore(const Path& folder, Seq version, const Path& to, FileSystem* files)
 
   Manifest manifest = stored.manifest;
   manifest.id = Manifest::new_id();
+  manifest.partition.clear();
   manifest.days.resize(days);
   for (std::size_t day = 0; day < days; ++day)
     copy_day(stored.day_files[day]->file, stored.files, to / manifest.days[day].file);

@@ -196,19 +196,29 @@ Seq Writer::roll() {
   });
 }
 
-Vacuumed Writer::vacuum() {
+void Writer::adopt(const Manifest& adjusted) {
+  or_fail([&] {
+    journal_->sync();
+    write_manifest(files_, folder_, adjusted);
+    open(true);
+  });
+}
+
+Vacuumed Writer::vacuum(const std::optional<SourcePosition>& position) {
   return or_fail([&] {
     core();
     // Its view of the journal is as it was on opening, and statements may have come since.
     stored_->journal->catch_up(files_);
     const VacuumPlan plan(*stored_, core(), now());
 
-    if (plan.forgets_rows()) {
-      plan.replace_manifest(*stored_);
-      record_other();
+    if (plan.forgets_rows()) plan.replace_manifest(*stored_);
+    if (plan.forgets_rows() || position) {
+      Commit commit;
+      if (position) positions[position->source] = commit.positions[position->source] = position->position;
+      record_other(std::move(commit));
       journal_->sync();
-      open(false);
     }
+    if (plan.forgets_rows()) open(false);
     // Files that were set aside just now go too, if none are to be kept.
     delete_set_aside(files_, folder_, stored_->manifest, now());
     return plan.outcome;

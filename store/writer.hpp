@@ -36,7 +36,11 @@ class Writer {
   void checkpoint_if_due();
   void checkpoint();
   Seq roll();
-  Vacuumed vacuum();
+  /// With a `position` it takes a version even if nothing goes, so that doing it again after a crash ends the
+  /// same.
+  Vacuumed vacuum(const std::optional<SourcePosition>& position = {});
+  /// Takes a manifest that differs only in the settings that can change.
+  void adopt(const Manifest& adjusted);
 
   /// It may have only the books.
   [[nodiscard]] Engine& engine() { return loaded_->engine; }
@@ -62,6 +66,8 @@ class Writer {
   /// Of all the days kept.
   [[nodiscard]] std::uint64_t rejects() const { return manifest().sealed_rejects() + rejects_today_; }
   std::int64_t now();
+  /// For a store whose commit times come from a stream.
+  void advance_time(std::int64_t time) { last_time_ = std::max(last_time_, time); }
 
   Positions positions;
   std::vector<std::string> notices;

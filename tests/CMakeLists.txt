@@ -31,8 +31,10 @@ set(pytest ${CMAKE_COMMAND} -E env DELTAMATCH_PROGRAM=$<TARGET_FILE:deltamatch_c
 add_test(NAME server COMMAND ${pytest} --ignore live/test_page.py live WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME page COMMAND ${pytest} live/test_page.py WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 # In the environment that scripts/python-env makes.
-add_test(NAME python COMMAND ${CMAKE_COMMAND} -E env DELTAMATCH_PROGRAM=$<TARGET_FILE:deltamatch_cli>
-  ${PROJECT_SOURCE_DIR}/build/python/bin/python -B -m pytest python WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+foreach(suite python cluster)
+  add_test(NAME ${suite} COMMAND ${CMAKE_COMMAND} -E env DELTAMATCH_PROGRAM=$<TARGET_FILE:deltamatch_cli>
+    ${PROJECT_SOURCE_DIR}/build/python/bin/python -B -m pytest ${suite} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endforeach()
 add_test(NAME embed COMMAND sh -c "$<TARGET_FILE:embed> examples/day.csv | diff - tests/package/expected.txt"
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 get_directory_property(suites TESTS)

@@ -36,6 +36,11 @@ class Admission {
   Verdict admit(const Row& row, const Batch::Entry& entry) {
     if (ledger_.floor.reaches(row)) [[unlikely]]
       return ledger_.forgotten(row);
+    if (ledger_.has_account != nullptr) {
+      const std::string_view account = ledger_.daily.keys[row.key].account;
+      if (!account.empty() && !(*ledger_.has_account)(account))
+        return Fault{"account", std::string(account), "belongs to another partition"};
+    }
     if (is_edit(row.action)) [[unlikely]]
       return binder_.admit(row);
     const bool id_is_new = !ledger_.ids.may_hold(entry.id_hash);

@@ -9,6 +9,10 @@ Fault edit_fault(const TradeView& edit, const char* reason) {
   return {edit.ref.empty() ? "id" : "ref", std::string(edit.target()), reason};
 }
 
+Fault needs_account(const TradeView& edit) {
+  return edit_fault(edit, "is edited with no account: in a cluster an edit must carry its trade's");
+}
+
 /// A row outside any table, which owns its tail.
 struct LooseRow {
   LooseRow(const TradeView& fields, Ledger& ledger) : tail(tail_bound(fields)) {
@@ -61,6 +65,11 @@ Verdict EditBinder::judge_amended(const TradeView& after, Slot before, bool mult
 Verdict EditBinder::judge(const TradeView& edit, Slot trade, bool revive) {
   const auto [state, cancelled] = ledger_.lineages.standing(trade);
   const TradeView before = ledger_.daily.view(state);
+  if (ledger_.has_account != nullptr && edit.account.empty() != before.account.empty()) {
+    return edit.account.empty()
+               ? needs_account(edit)
+               : edit_fault(edit, "is for all accounts, and so in every partition: its edit cannot name one");
+  }
   if (edit.action == Action::kCancel && cancelled) return Duplicate{};
   if (ledger_.floor.reaches(ledger_.daily[state])) return ledger_.forgotten(ledger_.daily[state]);
 
@@ -90,6 +99,8 @@ Verdict EditBinder::admit(const Row& row) {
         edit, "fits several trades: give the edit a trade_date, account, symbol or order to choose by");
   }
   if (found.first) return admit_for(*found.first, edit, row);
+
+  if (ledger_.has_account != nullptr && edit.account.empty()) return needs_account(edit);
 
   const auto twin = ledger_.waiting.newest_like(edit);
   if (twin && same_fields(ledger_.daily.view(*twin), edit)) return Duplicate{};

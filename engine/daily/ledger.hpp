@@ -117,6 +117,8 @@ class Ledger {
   Horizon floor;
   /// Whether a column that the table does not have is refused.
   bool strict = false;
+  /// Set if this is one partition of several, to tell which accounts are its own.
+  const AccountTest* has_account = nullptr;
 
  private:
   void enter(Slot state) {

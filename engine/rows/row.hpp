@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <compare>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <string_view>
 
@@ -23,6 +24,8 @@ struct BookKey {
   std::string_view account, symbol, currency;
   friend auto operator<=>(const BookKey&, const BookKey&) = default;
 };
+
+using AccountTest = std::function<bool(std::string_view account)>;
 
 /// A row's place in its book.
 struct Place {

@@ -2,18 +2,30 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "feeds/net/log.hpp"
 
 namespace deltamatch {
 namespace {
 
+struct LookAgain : std::exception {};
+
 class EventReader {
  public:
-  explicit EventReader(const Listening& listening) : last_id(listening.after), listening_(listening) {}
+  EventReader(const Listening& listening, std::string lead)
+      : last_id(listening.after), listening_(listening), lead_(std::move(lead)) {}
 
   void start_again() {
     unread_.clear();
     snapshot_.clear();
+    beats = 0;
+  }
+
+  [[nodiscard]] std::uint64_t version() const {
+    std::uint64_t number = 0;
+    std::from_chars(last_id.data() + (last_id.rfind(':') + 1), last_id.data() + last_id.size(), number);
+    return number;
   }
 
   void add(std::string_view bytes) {
@@ -30,6 +42,9 @@ class EventReader {
   }
 
   std::string last_id;
+  /// On this connection.
+  unsigned beats = 0;
+  bool is_cut_off = false;
 
  private:
   static std::string_view field(std::string_view event, std::string_view lead) {
@@ -64,6 +79,8 @@ class EventReader {
   }
 
   void note_health(simdjson::dom::element beat) {
+    ++beats;
+    is_cut_off = !why_cut_off(beat).empty();
     std::vector<std::string> faults;
     for (const auto source : beat["sources"]) {
       if (text_at(source, "state") == "down")
@@ -75,11 +92,12 @@ class EventReader {
     }
     if (faults == faults_) return;
     faults_ = faults;
-    faults.empty() ? log_info("the server's sources are up")
-                   : log_warning(fmt::format("rows may be missing: {}", fmt::join(faults, "; ")));
+    faults.empty() ? log_info(lead_ + "the server's sources are up")
+                   : log_warning(fmt::format("{}rows may be missing: {}", lead_, fmt::join(faults, "; ")));
   }
 
   const Listening& listening_;
+  std::string lead_;
   simdjson::dom::parser parser_;
   std::string unread_;
   std::vector<std::string> snapshot_;
@@ -88,28 +106,48 @@ class EventReader {
 
 }  // namespace
 
-void listen(Remote& remote, const Listening& listening, const Stop& stop) {
-  EventReader events(listening);
-  bool has_connected = false;
+void listen(const Workers& workers, unsigned partition, const Listening& listening, const Stop& stop) {
+  using std::chrono::seconds;
+  const std::string lead = workers.is_cluster() ? fmt::format("partition {}: ", partition) : "";
+  EventReader events(listening, lead);
+  // A server beats every second, but a snapshot may take it longer: each try that gets no heartbeat waits
+  // more.
+  const seconds usual_silence(workers.is_cluster() ? 5 : 30);
+  seconds silence = usual_silence;
   bool is_lost = false;
-  do {
-    HttpClient::Request request{.path = {"v1", "stream"},
-                                .query = {{"after", events.last_id}, {"account", listening.account}},
-                                .patience = std::chrono::seconds(30)};
-    std::string why = "the server ended the stream";
+  bool was_chosen = true;
+  while (!stop.raised()) {
+    std::string why = lead + "the server ended the stream";
+    bool is_chosen = false;
     events.start_again();
     try {
-      remote.ask(request, [&](std::string_view bytes) {
-        has_connected = true;
-        if (std::exchange(is_lost, false)) log_info("connected again");
-        events.add(bytes);
-      });
+      const Workers::Choice choice = workers.choose(partition, events.version());
+      is_chosen = true;
+      Remote(choice.remote, stop)
+          .ask({.path = {"v1", "stream"},
+                .query = {{"after", events.last_id}, {"account", listening.account}},
+                .patience = std::exchange(silence, std::min(2 * silence, seconds(600)))},
+               [&](std::string_view bytes) {
+                 events.add(bytes);
+                 if (events.beats == 0) return;
+                 silence = usual_silence;
+                 if (std::exchange(is_lost, false))
+                   log_info(lead + "connected again, to " + choice.remote.url);
+                 // Its standby may still have the stream.
+                 if (events.is_cut_off && events.beats > 1) throw LookAgain();
+               });
+    } catch (const LookAgain&) {
+      continue;
     } catch (const NetworkError& error) {
-      if (!has_connected && !stop.raised()) throw;
-      why = error.what();
+      why = (is_chosen ? lead : "") + error.what();
     }
-    if (!stop.raised() && !std::exchange(is_lost, true)) log_warning(why + "; trying again");
-  } while (stop.sleep_for(std::chrono::milliseconds(250)));
+    if (stop.raised()) break;
+    // Losing a worker is one piece of news, and finding no standby another.
+    if (!is_lost || is_chosen != was_chosen) log_warning(why + "; trying again");
+    was_chosen = is_chosen;
+    // The first new try comes at once.
+    if (std::exchange(is_lost, true)) stop.sleep_for(std::chrono::milliseconds(250));
+  }
 }
 
 }  // namespace deltamatch

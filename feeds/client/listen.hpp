@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "feeds/client/remote.hpp"
+#include "feeds/client/workers.hpp"
 
 namespace deltamatch {
 
@@ -17,9 +17,8 @@ struct Listening {
   std::function<void()> flush;
 };
 
-/// Follows a server's stream through lost connections until `stop` is raised, and logs what makes a copy
-/// stale. Throws a `Refusal` if it cannot go on without a gap, and a `NetworkError` if it cannot connect at
-/// first.
-void listen(Remote& remote, const Listening& listening, const Stop& stop);
+/// Follows a partition's stream, through lost connections and from one worker to the next, until `stop` is
+/// raised. It logs what makes a copy stale, and throws a `Refusal` if it cannot go on without a gap.
+void listen(const Workers& workers, unsigned partition, const Listening& listening, const Stop& stop);
 
 }  // namespace deltamatch

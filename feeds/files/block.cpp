@@ -22,6 +22,7 @@ bool is_utf8(std::string_view text) {
 void Block::reset(std::string_view source) {
   batch.reset(legible(source));
   added.clear();
+  text_of_record = nullptr;
   rejects.clear();
   skipped.clear();
   foreign_fees = 0;
@@ -41,7 +42,8 @@ void Block::reject(const Record& record, Fault fault) {
 }
 
 std::string Block::text_on(std::uint64_t line) const {
-  return legible(trim(std::ranges::lower_bound(added, line - first_line, {}, &Record::line)->text));
+  const std::string_view record = std::ranges::lower_bound(added, line - first_line, {}, &Record::line)->text;
+  return text_of_record != nullptr ? text_of_record(record, batch) : legible(trim(record));
 }
 
 void Block::require_utf8(std::string_view column, std::string_view value) const {

@@ -42,6 +42,8 @@ struct Block {
 
   Batch batch;
   std::vector<Record> added;
+  /// Set if the records are not text.
+  std::string (*text_of_record)(std::string_view record, const Batch& batch) = nullptr;
   std::vector<Reject> rejects;
   std::map<std::string, std::uint64_t, std::less<>> skipped;
   std::uint64_t foreign_fees = 0;

@@ -48,7 +48,7 @@ void FileIntake::drain(absl::FunctionRef<SourcePosition(std::uint64_t)> position
   try {
     if (is_new) {
       bytes_read_ = 0;
-      file_.emplace(path_.string(), static_cast<ByteSource&>(*this), source_.reading, live.store.settings,
+      file_.emplace(path_.string(), static_cast<ByteSource&>(*this), source_.reading, live.reading_settings,
                     extent_);
     }
     while (!live.stop.raised() && file_->next(block_, booked_)) {

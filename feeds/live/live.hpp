@@ -3,6 +3,7 @@
 #include <atomic>
 #include <vector>
 
+#include "feeds/live/relay.hpp"
 #include "feeds/live/sources.hpp"
 #include "feeds/live/table_hashes.hpp"
 
@@ -53,12 +54,28 @@ struct Live {
   Live(const Path& folder, StoreOptions options, Stop& process_stop)
       : stop(process_stop), store(folder, std::move(options), metrics, stop) {}
 
-  /// Books a batch, and counts it to its source.
+  /// Books a batch, and counts it to its source. A worker passes it on, and only then moves the position.
   Receipt book(const std::string& source, std::span<Block> blocks, OnReject on_reject,
                const std::optional<SourcePosition>& position = {}) {
+    if (relay != nullptr) {
+      relay->pass_on(blocks);
+      count_relayed(source, blocks);
+      return store.book({}, on_reject, position);
+    }
     Receipt receipt = store.book(blocks, on_reject, position);
     metrics.count_rows(source, receipt, skipped_in(blocks));
     return receipt;
+  }
+
+  /// Returns how many rows there were.
+  std::uint64_t count_relayed(const std::string& source, std::span<Block> blocks) {
+    Receipt sent;
+    for (Block& block : blocks) {
+      sent.accepted += block.batch.rows().size();
+      sent.rejects.insert(sent.rejects.end(), block.rejects.begin(), block.rejects.end());
+    }
+    metrics.count_rows(source, sent, skipped_in(blocks));
+    return sent.accepted;
   }
 
   TableHashes& hashes_of(std::string_view table) {
@@ -91,6 +108,10 @@ struct Live {
   TableHashes break_hashes{store, changes, true};
   Sources sources;
   Consumers consumers;
+  /// Null unless this is a cluster's worker.
+  Relay* relay = nullptr;
+  /// As the server started, for its readers: a FIX fee may need a multiplier.
+  Settings reading_settings = store.settings();
 };
 
 }  // namespace deltamatch

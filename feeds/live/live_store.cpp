@@ -4,6 +4,7 @@
 
 #include "feeds/net/log.hpp"
 #include "feeds/tables/trade_rows.hpp"
+#include "store/folder.hpp"
 
 namespace deltamatch {
 namespace {
@@ -14,7 +15,7 @@ constexpr std::size_t kRowsWorthAThread = 200;
 void add_own_rejects(std::span<Block> blocks, Receipt& receipt) {
   for (Reject& reject : receipt.rejects) {
     const auto has_line = [&](const Block& block) {
-      return !block.added.empty() && reject.line >= block.first_line &&
+      return !block.added.empty() && reject.file == block.batch.source() && reject.line >= block.first_line &&
              reject.line - block.first_line >= block.added.front().line &&
              reject.line - block.first_line <= block.added.back().line;
     };
@@ -49,7 +50,6 @@ LiveStore::LiveStore(const Path& store_folder, StoreOptions options, Metrics& me
     : writer_(store_folder, std::move(options)),
       folder(store_folder),
       id(writer_.manifest().id),
-      settings(writer_.manifest().settings),
       metrics_(metrics),
       stop_(stop),
       log_(file_system(nullptr), folder, writer_.manifest().sealed_version(), writer_.engine().version(),
@@ -59,37 +59,58 @@ LiveStore::LiveStore(const Path& store_folder, StoreOptions options, Metrics& me
              return true;
            }),
       publisher_(writer_.core()),
-      reloads_counted_(writer_.engine().work().reloads) {
+      reloads_counted_(writer_.engine().work().reloads),
+      settings_(writer_.manifest().settings) {
   for (const std::string& notice : writer_.notices) log_warning(notice);
   reconciler_.rebuild(folder);
   publish();
+}
+
+Receipt LiveStore::book_now(std::span<Block> blocks, OnReject on_reject,
+                            const std::optional<SourcePosition>& position, bool may_sync) {
+  Core& core = writer_.core();
+  core.set_partition(has_account ? &has_account : nullptr);
+  Receipt receipt = prepare(core, blocks, on_reject);
+  if (on_reject == OnReject::kRefuseAll && !receipt.rejects.empty()) return receipt;
+  std::vector<Reject> kept = receipt.late_rejects;
+  if (on_reject == OnReject::kKeep) kept.insert(kept.end(), receipt.rejects.begin(), receipt.rejects.end());
+  writer_.record(position, std::move(kept));
+  const auto match = [&] {
+    core.settle();
+    publisher_.break_changes = reconciler_.after_batch(core, false);
+    if (core.version() != publisher_.version())
+      stage(writer_.commits().back().time, writer_.last_rows_journalled());
+  };
+  // Matching a large batch takes about as long as its sync, so the two go side by side.
+  may_sync&& receipt.accepted >= kRowsWorthAThread ? side_.run([this] { writer_.sync(); }, match) : match();
+  return receipt;
+}
+
+void LiveStore::tell_of(const Receipt& receipt, OnReject on_reject, Clock::time_point began) {
+  if (receipt.accepted > 0) metrics_.observe_commit(Clock::now() - began);
+  log_kept(receipt.late_rejects);
+  if (on_reject == OnReject::kKeep) log_kept(receipt.rejects);
 }
 
 Receipt LiveStore::book(std::span<Block> blocks, OnReject on_reject,
                         const std::optional<SourcePosition>& position) {
   Receipt receipt;
   const Clock::time_point began = Clock::now();
-  group_.run([&] {
-    Core& core = writer_.core();
-    receipt = prepare(core, blocks, on_reject);
-    if (on_reject == OnReject::kRefuseAll && !receipt.rejects.empty()) return;
-    std::vector<Reject> kept = receipt.late_rejects;
-    if (on_reject == OnReject::kKeep) kept.insert(kept.end(), receipt.rejects.begin(), receipt.rejects.end());
-    writer_.record(position, std::move(kept));
-    const auto match = [&] {
-      core.settle();
-      publisher_.break_changes = reconciler_.after_batch(core, false);
-      if (core.version() != publisher_.version())
-        stage(writer_.commits().back().time, writer_.last_rows_journalled());
-    };
-    if (receipt.accepted < kRowsWorthAThread) return match();
-    // Matching a large batch takes about as long as its sync, so the two go side by side.
-    side_.run([this] { writer_.sync(); }, match);
-  });
-  if (receipt.accepted > 0) metrics_.observe_commit(Clock::now() - began);
-  log_kept(receipt.late_rejects);
-  if (on_reject == OnReject::kKeep) log_kept(receipt.rejects);
+  group_.run([&] { receipt = book_now(blocks, on_reject, position, true); });
+  tell_of(receipt, on_reject, began);
   return receipt;
+}
+
+void LiveStore::book(std::span<StampedBatch> batches) {
+  const Clock::time_point began = Clock::now();
+  group_.run([&] {
+    for (StampedBatch& batch : batches) {
+      writer_.advance_time(batch.stamp.time);
+      batch.receipt =
+          book_now(batch.blocks, OnReject::kKeep, batch.stamp.position, &batch == &batches.back());
+    }
+  });
+  for (const StampedBatch& batch : batches) tell_of(batch.receipt, OnReject::kKeep, began);
 }
 
 std::vector<BreakChange> LiveStore::rebuild_breaks() {
@@ -162,10 +183,11 @@ std::pair<std::vector<Finding>, Seq> LiveStore::breaks() {
   return {std::move(open), version};
 }
 
-Seq LiveStore::roll() {
+Seq LiveStore::roll(const std::optional<Stamp>& stamp) {
   Seq version = 0;
   group_.run([&] {
     publish();
+    if (stamp) writer_.advance_time(stamp->time);
     version = writer_.roll();
     if (version == publisher_.version()) return;
     stage(writer_.now());
@@ -198,11 +220,38 @@ Seq LiveStore::reload(const std::string& account) {
   return version;
 }
 
-Vacuumed LiveStore::vacuum() {
+std::string LiveStore::adopt(const StoreOptions& options) {
+  std::string refusal;
+  group_.run([&] {
+    Manifest adjusted = writer_.manifest();
+    try {
+      if (!take_in(options, adjusted)) return;
+    } catch (const std::exception& error) {
+      refusal = error.what();
+      return;
+    }
+    publish();
+    writer_.adopt(adjusted);
+    writer_.core().keep_changes();
+    reloads_counted_ = writer_.engine().work().reloads;
+    ++generation_;
+    const std::lock_guard lock(mutex_);
+    settings_ = adjusted.settings;
+  });
+  return refusal;
+}
+
+Settings LiveStore::settings() const {
+  const std::lock_guard lock(mutex_);
+  return settings_;
+}
+
+Vacuumed LiveStore::vacuum(const std::optional<Stamp>& stamp) {
   Vacuumed outcome;
   group_.run([&] {
     publish();
-    outcome = writer_.vacuum();
+    if (stamp) writer_.advance_time(stamp->time);
+    outcome = writer_.vacuum(stamp ? std::optional(stamp->position) : std::nullopt);
     if (writer_.core().version() == publisher_.version()) return;
     publisher_.break_changes = rebuild_breaks();
     stage(writer_.now());

@@ -50,6 +50,18 @@ class LiveStore {
   /// rejects too.
   Receipt book(std::span<Block> blocks, OnReject on_reject,
                const std::optional<SourcePosition>& position = {});
+  /// Where and when a stream has a message.
+  struct Stamp {
+    SourcePosition position;
+    std::int64_t time = 0;
+  };
+  struct StampedBatch {
+    std::span<Block> blocks;
+    Stamp stamp;
+    Receipt receipt{};
+  };
+  /// Several with one sync, keeping their rejects.
+  void book(std::span<StampedBatch> batches);
   /// The same for the other side of the reconciliation.
   Receipt book_statement(std::span<Block> blocks, OnReject on_reject);
   /// Throws `Reconciler::NotOpen`, or returns the version.
@@ -59,11 +71,15 @@ class LiveStore {
   std::pair<std::vector<Finding>, Seq> breaks();
 
   /// Each returns the version after it.
-  Seq roll();
+  Seq roll(const std::optional<Stamp>& stamp = {});
   Seq reload(const std::string& account);
-  Vacuumed vacuum();
+  Vacuumed vacuum(const std::optional<Stamp>& stamp = {});
   void checkpoint();
 
+  /// Takes the settings that can change, or else says why not.
+  std::string adopt(const StoreOptions& options);
+
+  [[nodiscard]] Settings settings() const;
   [[nodiscard]] Positions positions();
   /// Holds up all writes meanwhile.
   void inspect(absl::FunctionRef<void(const Core&)> look);
@@ -77,6 +93,9 @@ class LiveStore {
   [[nodiscard]] const Activity& activity() const { return activity_; }
 
  private:
+  Receipt book_now(std::span<Block> blocks, OnReject on_reject, const std::optional<SourcePosition>& position,
+                   bool may_sync);
+  void tell_of(const Receipt& receipt, OnReject on_reject, Clock::time_point began);
   void commit(std::span<const GroupCommit::Step> steps);
   /// Queues for consumers what the engine has done since the last call.
   void stage(std::int64_t time, std::string_view journalled = {});
@@ -90,7 +109,8 @@ class LiveStore {
  public:
   const Path folder;
   const std::string id;
-  const Settings settings;
+  /// In a cluster, which accounts are this partition's. It is set before anything is booked.
+  AccountTest has_account;
 
  private:
   Metrics& metrics_;
@@ -110,6 +130,7 @@ class LiveStore {
   /// The writer wakes one consumer, and that one the rest.
   bool must_wake_others_ = false;
   Status status_;
+  Settings settings_;
   std::string failure_;
 };
 

@@ -1,7 +1,7 @@
 #include "feeds/live/wire.hpp"
 
 #include "deltamatch/replay.hpp"
-#include "store/format/bytes.hpp"
+#include "feeds/tables/trade_rows.hpp"
 
 namespace deltamatch {
 namespace {
@@ -57,7 +57,22 @@ struct WireRow {
 };
 
 void require(bool holds) {
-  if (!holds) throw InputError("the body is not rows as this release's `replay --to` sends them");
+  if (!holds) throw InputError("it is not rows as this release's `replay --to` sends them");
+}
+
+/// A rejected row's own text stayed with its sender, so it is shown as a line of JSON.
+std::string text_of_row(std::string_view bytes, const Batch& batch) {
+  Decoder in(bytes);
+  WireRow row;
+  row.layout(in);
+  std::string packed;
+  for (const auto& [column, value] : row.attributes)
+    append_attribute(packed, static_cast<AttributeColumn>(column), value);
+  row.trade.attributes = packed;
+  TextBuffer text;
+  RowWriter out(TableFormat::kJson, daily_columns(names_in(batch.columns())), text, "");
+  write_daily_row(0, row.trade, batch.columns().size(), out);
+  return '{' + std::string(text.view().substr(text.view().find(',') + 1));
 }
 
 void read_rows(Decoder& in, Block& block) {
@@ -66,6 +81,8 @@ void read_rows(Decoder& in, Block& block) {
   require(is_utf8(source));
   block.text.truncate(0);
   block.reset(source);
+  block.first_line = 0;
+  block.text_of_record = text_of_row;
   std::vector<std::string_view> columns;
   in.list(columns, [&](std::string_view& name) {
     in.text(name);
@@ -73,6 +90,7 @@ void read_rows(Decoder& in, Block& block) {
             block.batch.attribute_column(name) == columns.size() - 1);
   });
   for (std::string packed; !in.done(); packed.clear()) {
+    const std::string_view rest = in.rest();
     WireRow row;
     row.layout(in);
     TradeView& trade = row.trade;
@@ -84,31 +102,45 @@ void read_rows(Decoder& in, Block& block) {
       append_attribute(packed, static_cast<AttributeColumn>(column), value);
     }
     trade.attributes = packed;
-    if (auto fault = block.batch.add(trade, row.line)) block.reject({row.line, ""}, std::move(*fault));
+    const Record record{row.line, rest.substr(0, rest.size() - in.rest().size())};
+    if (auto fault = block.add(trade, record)) block.reject({row.line, ""}, std::move(*fault));
   }
+  // A file that ran newest first was read bottom-up.
+  if (!std::ranges::is_sorted(block.added, {}, &Record::line))
+    std::ranges::stable_sort(block.added, {}, &Record::line);
   Batch::Occurrences seen;
   block.batch.derive_ids(seen);
 }
 
 }  // namespace
 
-std::string to_wire(Batch& batch, std::size_t first, std::size_t end) {
+WireWriter::WireWriter(Batch& batch) : batch_(batch) {
   Encoder out{std::string(kMagic)};
   out.text(batch.source());
   out.number(batch.columns().size());
   for (std::size_t column = 0; column < batch.columns().size(); ++column) out.text(batch.columns()[column]);
-  for (std::size_t at = first; at < end; ++at) {
-    const Batch::Entry& entry = batch.entries()[at];
-    const char* key = entry.packed_key.data();
-    WireRow row{batch.rows()[at].line, unpack(batch.rows()[at], take_key(key)), {}};
-    row.trade.derivative = entry.derivative;
-    for_each_attribute(row.trade.attributes, [&](AttributeColumn column, std::string_view value) {
-      row.attributes.emplace_back(column, value);
-    });
-    std::ranges::sort(row.attributes);
-    row.layout(out);
-  }
-  return std::move(out.bytes);
+  start_ = std::move(out.bytes);
+}
+
+std::string_view WireWriter::row(std::size_t index) {
+  const Batch::Entry& entry = batch_.entries()[index];
+  const char* key = entry.packed_key.data();
+  WireRow row{batch_.rows()[index].line, unpack(batch_.rows()[index], take_key(key)), {}};
+  row.trade.derivative = entry.derivative;
+  for_each_attribute(row.trade.attributes, [&](AttributeColumn column, std::string_view value) {
+    row.attributes.emplace_back(column, value);
+  });
+  std::ranges::sort(row.attributes);
+  row_.bytes.clear();
+  row.layout(row_);
+  return row_.bytes;
+}
+
+std::string to_wire(Batch& batch, std::size_t first, std::size_t end) {
+  WireWriter wire(batch);
+  std::string run = wire.start();
+  for (std::size_t at = first; at < end; ++at) run += wire.row(at);
+  return run;
 }
 
 void from_wire(std::string_view bytes, Block& block) {

@@ -36,7 +36,8 @@ HttpClient::Reply HttpClient::send(const Request& request, absl::FunctionRef<voi
                              !base_.port.empty() ? base_.port
                              : tls_              ? "443"
                                                  : "80",
-                             tls_ ? &*tls_ : nullptr, stop_, std::chrono::minutes(1));
+                             tls_ ? &*tls_ : nullptr, stop_,
+                             std::min<Clock::duration>(request.patience, std::chrono::minutes(1)));
   }
   Url url = base_;
   url.path.insert(url.path.end(), request.path.begin(), request.path.end());

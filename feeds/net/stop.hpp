@@ -2,12 +2,18 @@
 
 #include <atomic>
 #include <chrono>
+#include <stdexcept>
 
 #include "feeds/descriptor.hpp"
 
 namespace deltamatch {
 
 using Clock = std::chrono::steady_clock;
+
+/// Thrown by a wait that was given up because the process is stopping.
+struct Stopped : std::runtime_error {
+  Stopped() : std::runtime_error("the server is stopping") {}
+};
 
 /// Tells every thread of a process that it is time to finish.
 class Stop {

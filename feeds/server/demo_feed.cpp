@@ -65,7 +65,7 @@ void run_demo_feed(Live& live) {
   do {
     const std::string rows = desk.next_rows();
     MemoryBytes bytes(rows);
-    for (TradeFile file("demo", bytes, reading, live.store.settings); file.next(block);) {
+    for (TradeFile file("demo", bytes, reading, live.reading_settings); file.next(block);) {
       file.parse(block);
       file.finish(block);
       live.book("demo", {&block, 1}, OnReject::kKeep);

@@ -32,6 +32,7 @@ struct Route {
 
 std::vector<Route> all_routes() {
   std::vector<Route> routes{{{"v1", "trades"}, Right::kWrite, post_rows},
+                            {{"v1", "publish"}, Right::kWrite, post_to_stream},
                             {{"v1", "statements"}, Right::kWrite, post_rows},
                             {{"v1", "breaks", "pair"}, Right::kWrite, post_resolution},
                             {{"v1", "breaks", "write-off"}, Right::kWrite, post_resolution},
@@ -86,6 +87,8 @@ void route(const Call& call, const Access& access) {
     throw HttpError(400, error.what());
   } catch (const InputError& error) {
     throw HttpError(400, error.what());
+  } catch (const Stopped& error) {
+    throw HttpError(503, error.what());
   } catch (const StoreError& error) {
     if (call.live.store.failure().empty()) throw;
     throw HttpError(503, std::string("the store has failed, and the server is stopping: ") + error.what());

@@ -11,6 +11,7 @@ void route(const Call& call, const Access& access);
 
 /// Trades, or a statement.
 void post_rows(const Call& call);
+void post_to_stream(const Call& call);
 void post_resolution(const Call& call);
 void post_roll(const Call& call);
 void post_vacuum(const Call& call);

@@ -5,6 +5,7 @@
 
 #include <future>
 
+#include "feeds/cluster/worker.hpp"
 #include "feeds/follow/drop_folder.hpp"
 #include "feeds/follow/followed_file.hpp"
 #include "feeds/net/log.hpp"
@@ -24,14 +25,29 @@ absl::Time last_time_of_day(std::chrono::seconds time_of_day, absl::TimeZone zon
   }
 }
 
-void keep_house(const ServeConfig& config, Live& live) {
-  const absl::TimeZone zone = zone_named(config.roll_timezone);
+void roll_each_day(std::chrono::seconds at, absl::TimeZone zone, Live& live) {
   do {
     // Asked this way, a roll that fell due while the server was down is not missed.
-    const std::optional<Time> began = live.store.status().day_began;
-    if (config.roll_at && began &&
-        absl::FromChrono(*began) < last_time_of_day(*config.roll_at, zone, absl::Now()))
-      live.store.roll();
+    const Time due = absl::ToChronoTime(last_time_of_day(at, zone, absl::Now()));
+    if (live.store.status().day_began.value_or(due) >= due) continue;
+    try {
+      live.relay != nullptr ? live.relay->roll(due) : void(live.store.roll());
+    } catch (const NetworkError& error) {
+      log_warning(std::string("the day is not yet rolled: ") + error.what());
+    }
+  } while (live.stop.sleep_for(std::chrono::milliseconds(250)));
+}
+
+std::unique_ptr<Cluster> cluster_of(const Config& config, const Stop& stop) {
+  if (config.nats.url.empty() == config.nats.partition.has_value())
+    throw InputError("a worker needs both --nats URL and --partition K");
+  if (config.nats.url.empty()) return nullptr;
+  if (!config.serve.rules.empty()) throw InputError("a worker does not reconcile, so it takes no rules");
+  return std::make_unique<Cluster>(config.nats, stop);
+}
+
+void keep_house(Live& live) {
+  do {
     live.unmatched_hashes.latest_sum("");
     live.break_hashes.latest_sum("");
     live.replicas.release_idle();
@@ -82,7 +98,12 @@ void serve(const Config& config, bool with_demo_feed, Stop& stop) {
   const auto rules = own.rules.empty() ? std::nullopt : std::optional(read_rules_file(own.rules));
   Listener listener(address.host, address.port);
 
-  Live live(own.store, config.store, stop);
+  const std::unique_ptr<Cluster> cluster = cluster_of(config, stop);
+  const unsigned partition = config.nats.partition.value_or(0);
+  Live live(own.store, cluster ? worker_store_options(*cluster, partition, config.store) : config.store,
+            stop);
+  std::optional<Worker> worker;
+  if (cluster) live.relay = &worker.emplace(*cluster, partition, live);
   if (rules) live.store.set_rules(*rules);
   std::deque<FixFeed> sessions;
   for (const FixFeedConfig& session : own.sessions)
@@ -100,10 +121,17 @@ void serve(const Config& config, bool with_demo_feed, Stop& stop) {
   const auto start = [&](const std::function<void()>& job) {
     threads.push_back(std::async(std::launch::async, [job, stop_all] {
       const absl::Cleanup stop_the_others = stop_all;
-      job();
+      try {
+        job();
+      } catch (const Stopped&) {
+        // What it had not passed on is past its position, and is read again.
+        return;
+      }
     }));
   };
-  start([&] { keep_house(own, live); });
+  start([&] { keep_house(live); });
+  if (own.roll_at) start([&, at = *own.roll_at] { roll_each_day(at, zone_named(own.roll_timezone), live); });
+  if (worker) start([&running = *worker] { running.run(); });
   for (FixFeed& session : sessions) start([&session] { session.run(); });
   for (std::size_t i = 0; i < files.size(); ++i) start([&, i] { follow(files[i], own.followed[i].path); });
   if (with_demo_feed) start([&] { run_demo_feed(live); });

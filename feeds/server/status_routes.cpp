@@ -11,6 +11,7 @@ Json heartbeat(const Call& call, Seq version, const std::optional<RowSum>& sum) 
   }
   const LiveStore::Status status = call.live.store.status();
   Json beat = call.reply_object().add("version", version);
+  if (call.live.relay != nullptr) call.live.relay->describe(beat);
   if (sum) beat.add("hash", sum->hex()).add("count", sum->count);
   return beat.add("latest_version", status.version)
       .add("sealed_version", status.sealed_version)

@@ -59,7 +59,7 @@ void parse_text(const Call& call, const Reading& reading, RequestBlocks& blocks)
   const std::string_view body = call.exchange.body();
   MemoryBytes bytes(body);
   const std::string source = call.text("source");
-  TradeFile file(source.empty() ? "http" : source, bytes, reading, call.live.store.settings);
+  TradeFile file(source.empty() ? "http" : source, bytes, reading, call.live.reading_settings);
   while (!blocks.has_too_many_rejects() && file.next(blocks.spare())) {
     if (file.offset() > kMostBodyBytes)
       throw HttpError(413, "the body unpacks to over 64 MiB: send it in parts");
@@ -100,14 +100,8 @@ void reply_version(const Call& call, Seq version) {
   call.exchange.reply(call.reply_object().add("version", version));
 }
 
-}  // namespace
-
-void post_rows(const Call& call) {
-  call.allow_only({"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency",
-                   "source", "partial"});
+void read_body(const Call& call, RequestBlocks& blocks) {
   const Reading reading = reading_for(call);
-  const bool partial = call.choice("partial", {"false", "true"}) == "true";
-  RequestBlocks blocks;
   try {
     if (call.exchange.headers.value("content-type") == kWireType) {
       from_wire(call.exchange.body(), blocks.spare());
@@ -118,6 +112,58 @@ void post_rows(const Call& call) {
   } catch (const InputError& error) {
     refuse(error.what(), {});
   }
+}
+
+void require_lone_server(const Call& call) {
+  if (call.live.relay == nullptr) return;
+  throw HttpError(
+      409,
+      call.exchange.url.path[1] == "trades"
+          ? "a worker books only what its stream gives: post to /v1/publish, or use `replay --to nats://…`"
+          : "a worker does not reconcile: use `deltamatch reconcile` on its store");
+}
+
+template <class Step>
+auto through_stream(Step step) {
+  try {
+    return step();
+  } catch (const NetworkError& error) {
+    throw HttpError(503,
+                    std::string("some partitions may have it, and it can be sent again: ") + error.what());
+  }
+}
+
+}  // namespace
+
+void post_to_stream(const Call& call) {
+  call.allow_only(
+      {"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency", "source"});
+  if (call.live.relay == nullptr)
+    throw HttpError(409, "this server is no cluster's worker: post to /v1/trades");
+  RequestBlocks blocks;
+  read_body(call, blocks);
+  std::vector<Reject> rejects;
+  for (const Block& block : blocks.used())
+    rejects.insert(rejects.end(), block.rejects.begin(), block.rejects.end());
+  if (!rejects.empty()) refuse("some of the rows cannot be read", rejects);
+  try {
+    through_stream([&] { call.live.relay->publish(blocks.used()); });
+  } catch (const InputError& error) {
+    throw HttpError(413, error.what());
+  }
+  call.live.sources.heard_from("http");
+  call.exchange.reply(call.reply_object()
+                          .add("published", call.live.count_relayed("http", blocks.used()))
+                          .add("skipped", Live::skipped_in(blocks.used())));
+}
+
+void post_rows(const Call& call) {
+  require_lone_server(call);
+  call.allow_only({"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency",
+                   "source", "partial"});
+  const bool partial = call.choice("partial", {"false", "true"}) == "true";
+  RequestBlocks blocks;
+  read_body(call, blocks);
   const bool may_be_partial = partial && !blocks.has_too_many_rejects();
   const OnReject on_reject = may_be_partial ? OnReject::kTell : OnReject::kRefuseAll;
   const Receipt receipt = is_statement(call) ? call.live.store.book_statement(blocks.used(), on_reject)
@@ -139,6 +185,7 @@ void post_rows(const Call& call) {
 }
 
 void post_resolution(const Call& call) {
+  require_lone_server(call);
   call.allow_only({});
   std::vector<Seq> breaks;
   std::string reason;
@@ -163,7 +210,9 @@ void post_resolution(const Call& call) {
 
 void post_roll(const Call& call) {
   call.allow_only({});
-  reply_version(call, call.live.store.roll());
+  if (call.live.relay == nullptr) return reply_version(call, call.live.store.roll());
+  through_stream([&] { call.live.relay->roll({}); });
+  reply_version(call, call.live.store.status().sealed_version);
 }
 
 void post_reload(const Call& call) {
@@ -173,7 +222,9 @@ void post_reload(const Call& call) {
 
 void post_vacuum(const Call& call) {
   call.allow_only({});
-  const Vacuumed done = call.live.store.vacuum();
+  const Vacuumed done = call.live.relay == nullptr
+                            ? call.live.store.vacuum()
+                            : through_stream([&] { return call.live.relay->vacuum(); });
   const auto list = [](const std::vector<std::string>& names) {
     Json all = Json::array();
     for (const std::string& name : names) all.push(name);

@@ -105,7 +105,7 @@ void FixFeed::commit() {
   block_.text.truncate(0);
   for (const auto& [number, text] : delivered_) block_.text.append(text);
   block_.reset(config_.name);
-  FixDecoder decoder(source_, live_.store.settings, block_);
+  FixDecoder decoder(source_, live_.reading_settings, block_);
   FixMessage message;
   std::string_view rest = block_.text.view();
   for (const auto& [number, text] : delivered_) {

@@ -40,6 +40,8 @@ struct StoreOptions {
   bool create = true;
   /// Gives commit times; the system's if empty.
   std::function<Time()> clock{};
+  /// For a cluster's worker: names the partition whose store this is. No other writer can open it.
+  std::string partition{};
   /// For the project's own tests.
   FileSystem* files = nullptr;
 };

@@ -31,6 +31,16 @@ class Receipt:
     """Pending edits that this batch's trades refused."""
 
 
+def _body_of(trades: Trades, options: dict[str, str]) -> tuple[bytes, dict[str, str]]:
+    if isinstance(trades, bytes):
+        body = trades
+    else:
+        body, options = json_lines.encode(trades), {"decimal": "point", **options}
+    if len(body) > MOST_BODY_BYTES:
+        raise ValueError(f"a batch is at most 64 MiB, and this is {len(body) >> 20}: post it in parts")
+    return body, options
+
+
 class Client:
     """Any thread may use it. The token defaults to `DELTAMATCH_TOKEN`."""
 
@@ -64,6 +74,11 @@ class Client:
         """The same for the other side of the reconciliation."""
         return self._post("statements", rows, partial, options)
 
+    def publish(self, trades: Trades, **options: str) -> int:
+        """Through a cluster's worker. Returns how many rows the stream now has; the workers book them after."""
+        body, options = _body_of(trades, options)
+        return int(self._connection.ask("publish", options, body)["published"])
+
     def table(
         self,
         name: str = "unmatched",
@@ -94,12 +109,7 @@ class Client:
         return int(self._connection.ask("roll", body=b"")["version"])
 
     def _post(self, route: str, trades: Trades, partial: bool, options: dict[str, str]) -> Receipt:
-        if isinstance(trades, bytes):
-            body = trades
-        else:
-            body, options = json_lines.encode(trades), {"decimal": "point", **options}
-        if len(body) > MOST_BODY_BYTES:
-            raise ValueError(f"a batch is at most 64 MiB, and this is {len(body) >> 20}: post it in parts")
+        body, options = _body_of(trades, options)
         said = self._connection.ask(route, {**options, "partial": "true" if partial else None}, body)
         counts = {name: said[name] for name in ("version", "accepted", "duplicates", "skipped")}
         return Receipt(**counts, rejects=said.get("rejects", []), late_rejects=said.get("late_rejects", []))

@@ -68,6 +68,9 @@ def _escaped(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_floating(column.type):
         column = pc.if_else(pc.is_nan(column), None, column)
     try:
+        # Arrow cannot look up Polars's categories as they are.
+        if pa.types.is_dictionary(column.type):
+            column = column.cast(pa.dictionary(column.type.index_type, LARGE_TEXT))
         text = column.cast(LARGE_TEXT)
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid) as error:
         raise TypeError(f"column {name!r}: {column.type} is no text, number or time") from error

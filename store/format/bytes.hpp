@@ -61,6 +61,7 @@ class Decoder {
   explicit Decoder(std::string_view bytes = {}) : rest_(bytes) {}
 
   [[nodiscard]] bool done() const { return rest_.empty(); }
+  [[nodiscard]] std::string_view rest() const { return rest_; }
 
   std::string_view take(std::size_t size) {
     if (size > rest_.size()) [[unlikely]]

@@ -16,6 +16,14 @@ inline void move_position(Positions& positions, const std::string& source, const
   position.empty() ? void(positions.erase(source)) : void(positions[source] = position);
 }
 
+template <class Codec, class AnyReject>
+void reject_layout(Codec& codec, AnyReject& reject) {
+  codec.number(reject.line);
+  codec.number(reject.seq);
+  for (auto* text : {&reject.file, &reject.column, &reject.value, &reject.reason, &reject.text})
+    codec.text(*text);
+}
+
 /// What is kept of a batch besides its rows.
 struct Commit {
   /// After the batch.
@@ -38,12 +46,7 @@ struct Commit {
     codec.map(commit.positions, [&](auto& position) { codec.text(position); });
     codec.text(commit.reconciling);
     if (!commit.reconciling.empty()) codec.number(commit.statement_date);
-    codec.list(commit.rejects, [&](auto& reject) {
-      codec.number(reject.line);
-      codec.number(reject.seq);
-      for (auto* text : {&reject.file, &reject.column, &reject.value, &reject.reason, &reject.text})
-        codec.text(*text);
-    });
+    codec.list(commit.rejects, [&](auto& reject) { reject_layout(codec, reject); });
   }
 };
 

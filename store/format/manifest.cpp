@@ -17,6 +17,7 @@ void layout(Codec& codec, AnyManifest& manifest) {
     codec.number(value.date);
   };
   codec.text(manifest.id);
+  codec.text(manifest.partition);
   codec.number(manifest.settings.method);
   codec.map(manifest.settings.account_methods, [&](auto& method) { codec.number(method); });
   codec.map(manifest.settings.multipliers, [&](auto& multiplier) { codec.decimal(multiplier); });

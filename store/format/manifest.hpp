@@ -39,6 +39,8 @@ struct Manifest {
   };
 
   std::string id;
+  /// Empty unless it is a worker's: see `StoreOptions`.
+  std::string partition;
   Settings settings;
   bool strict = false;
   std::uint64_t retention_days = 30;

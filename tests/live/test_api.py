@@ -229,6 +229,7 @@ def test_the_description_fits_the_replies(server):
         reply = server.ask(
             path.format(table="daily", account="A"), method=method.upper() if content else "HEAD", **query
         )
-        assert reply.status == (400 if operation.get("requestBody", {}).get("required") else 200), path
+        needs_body = operation.get("requestBody", {}).get("required")
+        assert reply.status == (409 if path == "/v1/publish" else 400 if needs_body else 200), path
         if content and reply.status == 200:
             check(reply.json, content["schema"])

@@ -150,7 +150,8 @@ def test_an_old_file_is_kept_for_a_week_after_it_leaves_the_table(server, client
     for path in (lake / "unmatched").glob("*.parquet"):
         os.utime(path, (time.time() - 8 * DAY,) * 2)
     sink("delta", server.url, lake, "--once")
-    assert (read(lake, "unmatched", 1)["quantity"].to_pylist(), stray.exists()) == ([10], False)
+    before = read(lake, "unmatched", DeltaTable(lake / "unmatched").version() - 1)
+    assert (before["quantity"].to_pylist(), stray.exists()) == ([10], False)
 
 
 def test_settings_and_the_store_are_the_tables_own(serve, tmp_path):

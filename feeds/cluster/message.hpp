@@ -1,0 +1,38 @@
+#pragma once
+
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "deltamatch/store.hpp"
+
+/// What travels through a partition. docs/format.md has the bytes.
+namespace deltamatch {
+
+struct Message {
+  enum class Kind : std::uint8_t { kBatch, kRoll, kVacuum, kSettings };
+  Kind kind = Kind::kBatch;
+
+  /// Of a batch: runs of rows as `WireWriter` makes them, and what its publisher could not read.
+  std::vector<std::string_view> runs{};
+  std::vector<Reject> rejects{};
+  /// Of a roll: only a day that began before this is sealed, so that every worker can ask for the same one.
+  std::int64_t began_before = std::numeric_limits<std::int64_t>::max();
+  StoreOptions settings{};
+};
+
+/// A batch is its start, and then any number of these parts.
+std::string batch_start();
+std::string batch_part(std::string_view run);
+std::string batch_part(const Reject& reject);
+
+std::string roll_message(std::optional<Time> began_before = {});
+std::string vacuum_message();
+std::string settings_message(const StoreOptions& settings);
+
+/// Any other is a text of trades, from a publisher that is not this program.
+bool is_own_message(std::string_view bytes);
+/// It borrows `bytes`, trusts nothing in them, and throws an `InputError` if they are no message.
+Message read_message(std::string_view bytes);
+
+}  // namespace deltamatch
