@@ -8,3 +8,7 @@ if(PostgreSQL_FOUND)
   deltamatch_compile(bench_live)
   target_link_libraries(bench_live PRIVATE deltamatch_server PostgreSQL::PostgreSQL)
 endif()
+
+add_executable(bench_bare_nats EXCLUDE_FROM_ALL bare_nats.cpp)
+deltamatch_compile(bench_bare_nats)
+target_link_libraries(bench_bare_nats PRIVATE fmt::fmt PkgConfig::NATS)

@@ -41,9 +41,8 @@ def main() -> None:
     program, tools, scratch = (Path(argument) for argument in sys.argv[1:])
     os.environ["PYTHONPATH"] = str(HERE.parent / "python")
     lake, bulk = scratch / "lake", HERE / "bulk_load.py"
-    print(
-        "| sink | seconds | peak MiB | bulk load, seconds | its peak MiB | sink ÷ bulk load |\n|---|--:|--:|--:|--:|--:|"
-    )
+    print("| sink | seconds | peak MiB | bulk load, seconds | its peak MiB | sink ÷ bulk load |")
+    print("|---|--:|--:|--:|--:|--:|")
     with servers.deltamatch(program) as server, servers.postgres() as database:
 
         def empty_lake() -> None:

@@ -30,7 +30,7 @@ find_package(prometheus-cpp REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(PkgConfig REQUIRED)
 # Its own CMake file names a static library that Debian leaves out.
-pkg_check_modules(NATS REQUIRED IMPORTED_TARGET libnats)
+pkg_check_modules(NATS REQUIRED IMPORTED_TARGET GLOBAL libnats)
 find_library(QUICKFIX_LIBRARY quickfix REQUIRED)
 
 add_library(deltamatch_quickfix STATIC session/quickfix_session.cpp)

@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <nats/nats.h>
 
+#include <atomic>
+
 #include "feeds/net/secret.hpp"
 #include "feeds/net/url.hpp"
 
@@ -15,6 +17,10 @@ constexpr std::int64_t kReplyMilliseconds = 2000;
 constexpr std::int64_t kSecond = 1'000'000'000;
 /// Room for a message's headers, which count towards the server's limit.
 constexpr std::size_t kHeaderBytes = 256;
+
+/// How often a subscription has heard no heartbeat. It is the process's, because the library may report one
+/// after its connection has been destroyed.
+std::atomic<std::uint64_t> silences = 0;
 
 template <class Object, void (*destroy)(Object*)>
 struct Owned {
@@ -32,11 +38,14 @@ std::string reason_for(natsStatus status) {
   std::string_view reason = text != nullptr && last == status ? text : natsStatus_GetText(status);
   if (const std::size_t end = reason.find("): "); reason.starts_with('(') && end != std::string_view::npos)
     reason.remove_prefix(end + 3);
-  return printable(reason);
+  return printable(reason.empty() ? natsStatus_GetText(status) : reason);
 }
 
 void require_ok(natsStatus status, jsErrCode code = {}) {
   if (status == NATS_OK) return;
+  // The library's code for this says that JetStream is off, but an election looks just the same.
+  if (status == NATS_NO_RESPONDERS)
+    throw NetworkError("NATS: the stream has no leader yet, or JetStream is not enabled");
   const std::string reason = "NATS: " + reason_for(status);
   if (status == NATS_SSL_ERROR || status == NATS_INVALID_ARG || status == NATS_CONNECTION_AUTH_FAILED ||
       status == NATS_SECURE_CONNECTION_WANTED || status == NATS_SECURE_CONNECTION_REQUIRED ||
@@ -113,9 +122,11 @@ JetStream::JetStream(const NatsConfig& config) : handles_(std::make_unique<Handl
   natsOptions_SetWriteDeadline(options.it, 5 * kReplyMilliseconds);
   natsOptions_SetFailRequestsOnDisconnect(options.it, true);
   natsOptions_SetSendAsap(options.it, true);
-  // Whoever waits hears of each fault, and the library would print it too.
-  natsOptions_SetErrorHandler(
-      options.it, [](natsConnection*, natsSubscription*, natsStatus, void*) {}, nullptr);
+  // Whoever waits hears of any other fault.
+  const auto on_fault = [](natsConnection*, natsSubscription*, natsStatus status, void*) {
+    if (status == NATS_MISSED_HEARTBEAT) ++silences;
+  };
+  natsOptions_SetErrorHandler(options.it, on_fault, nullptr);
   if (const natsStatus status = natsConnection_Connect(&handles_->connection.it, options.it);
       status != NATS_OK)
     throw InputError(fmt::format("cannot connect to {}: {}", printable(config.url), reason_for(status)));
@@ -200,7 +211,7 @@ struct JetStream::Subscription::Handle : Owned<natsSubscription, natsSubscriptio
 /// The consumer keeps nothing that matters: the worker's store has the position.
 JetStream::Subscription::Subscription(JetStream& jetstream, const std::string& stream,
                                       const std::string& subject, std::uint64_t first_seq)
-    : handle_(std::make_unique<Handle>()) {
+    : handle_(std::make_unique<Handle>()), silences_before_(silences) {
   jsSubOptions options;
   jsSubOptions_Init(&options);
   options.Stream = stream.c_str();
@@ -223,6 +234,8 @@ JetStream::Subscription::~Subscription() = default;
 std::optional<StreamMessage> JetStream::Subscription::next(std::chrono::milliseconds patience) {
   natsMsg* received = nullptr;
   const natsStatus status = natsSubscription_NextMsg(&received, handle_->it, patience.count());
+  if (status == NATS_TIMEOUT && patience.count() > 0 && silences != silences_before_)
+    throw NetworkError("NATS: the stream has gone silent");
   if (status == NATS_TIMEOUT) return std::nullopt;
   require_ok(status);
   StreamMessage message = adopted(received);

@@ -65,6 +65,7 @@ class JetStream {
    private:
     struct Handle;
     std::unique_ptr<Handle> handle_;
+    std::uint64_t silences_before_;
     std::uint64_t delivered_ = 0;
   };
 

@@ -68,6 +68,7 @@ void Worker::run() {
 void Worker::follow() {
   require_same_history(cluster_.state());
   const std::uint64_t backlog_end = last_seq_of_partition();
+  std::uint64_t due = 0;
   JetStream::Subscription subscription(cluster_.jetstream, cluster_.stream, cluster_.subject(partition_),
                                        position_.seq + 1);
   for (Clock::time_point heard = Clock::now(); !live_.stop.raised();) {
@@ -77,7 +78,11 @@ void Worker::follow() {
     if (messages.empty() && Clock::now() - heard < kIdleCheck) continue;
     heard = Clock::now();
     if (messages.empty()) {
-      pass_other_partitions();
+      // A server that has been cut off from the others still sends heartbeats.
+      if (position_.seq < due) throw NetworkError("NATS: the stream has messages that do not arrive");
+      const StreamState stream = cluster_.state();
+      due = last_seq_of_partition();
+      if (due <= position_.seq) pass_other_partitions(stream);
       continue;
     }
     // The seqs in between are other partitions', unless the stream has just dropped them.
@@ -119,9 +124,8 @@ void Worker::require_reach(const StreamState& stream) const {
 
 /// A quiet partition's position would otherwise fall off the start of the stream, though it has missed
 /// nothing.
-void Worker::pass_other_partitions() {
-  const StreamState stream = cluster_.state();
-  if (stream.last_seq <= position_.seq || last_seq_of_partition() > position_.seq) return;
+void Worker::pass_other_partitions(const StreamState& stream) {
+  if (stream.last_seq <= position_.seq) return;
   require_reach(cluster_.state());
   const StreamPosition end{stream.last_seq, stream.last_time};
   live_.store.book({}, OnReject::kKeep, end.stored());

@@ -31,7 +31,7 @@ class Worker final : public Relay {
   std::uint64_t last_seq_of_partition();
   void require_same_history(const StreamState& stream);
   void require_reach(const StreamState& stream) const;
-  void pass_other_partitions();
+  void pass_other_partitions(const StreamState& stream);
   void reach(const StreamPosition& position, std::optional<Vacuumed> vacuumed);
   void order_all(const std::string& message);
 
