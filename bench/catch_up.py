@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 import servers
-from compare import make_day
+from days import make_day
 from measure import ROUNDS, Cost, run
 
 ROWS_A_POST = 5000

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import servers
-from compare import make_day
+from days import make_day
 from live import figures
 from measure import ROUNDS, run
 from nats_nodes import Nodes

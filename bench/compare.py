@@ -6,16 +6,10 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
+from days import make_day
 from measure import Job, run, side_by_side
 
 PEERS = {"Polars": "polars", "DuckDB": "duckdb"}
-
-
-def make_day(tools: Path, path: Path, *flags: str) -> Path:
-    if not path.exists():
-        run([sys.executable, tools / "make_day.py", *flags], path.with_suffix(".part"))
-        path.with_suffix(".part").rename(path)
-    return path
 
 
 def open_lots(folder: Path) -> list[tuple[str, str]]:

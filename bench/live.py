@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import servers
-from compare import make_day
+from days import make_day
 from measure import ROUNDS
 
 NEW_TABLE = """drop table if exists trades;

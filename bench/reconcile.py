@@ -5,7 +5,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from compare import make_day
+from days import make_day
 from measure import run, side_by_side
 
 # Numbering the look-alikes makes each row count once.

@@ -7,7 +7,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from compare import make_day
+from days import make_day
 from measure import Cost, run, side_by_side
 
 DAYS = 10
