@@ -1,6 +1,8 @@
-add_executable(bench_scaling EXCLUDE_FROM_ALL scaling.cpp)
-deltamatch_compile(bench_scaling)
-target_link_libraries(bench_scaling PRIVATE deltamatch::deltamatch fmt::fmt)
+foreach(name latency scaling)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${name}.cpp)
+  deltamatch_compile(bench_${name})
+  target_link_libraries(bench_${name} PRIVATE deltamatch::deltamatch fmt::fmt)
+endforeach()
 
 find_package(PostgreSQL QUIET)
 if(PostgreSQL_FOUND)

@@ -1,67 +1,14 @@
-// What one more trade or edit costs, and whether awkward shapes of input stay near linear.
+// Whether awkward shapes of input stay near linear.
 #include <fmt/format.h>
 #include <fmt/os.h>
 
-#include <algorithm>
-#include <chrono>
 #include <filesystem>
 
+#include "bench/timing.hpp"
 #include "deltamatch/replay.hpp"
 
 namespace deltamatch {
 namespace {
-
-template <class Step>
-double seconds_of(Step step) {
-  const auto began = std::chrono::steady_clock::now();
-  step();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
-}
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
-/// Five buys, then sells and buys in turn, so that about five lots stay open.
-Trade desk_trade(std::size_t number, const char* symbol = "K") {
-  return {.id = std::to_string(number),
-          .time = Time(std::chrono::seconds(number)),
-          .account = "A",
-          .symbol = symbol,
-          .side = number < 5 || number % 2 == 0 ? Side::kBuy : Side::kSell,
-          .quantity = 100,
-          .price = 50 + number % 7,
-          .fee = 1};
-}
-
-void one_more_trade(std::size_t rows) {
-  constexpr std::size_t kTrades = 1000;
-  Engine engine;
-  for (std::size_t number = 0; number < rows; ++number) engine.submit(desk_trade(number));
-  engine.submit(desk_trade(0, "other"));
-
-  std::vector<double> reloads(21);
-  for (double& seconds : reloads) seconds = seconds_of([&] { engine.reload("A"); });
-
-  const Work before_trades = engine.work();
-  std::vector<double> trades;
-  for (std::size_t number = rows; number < rows + kTrades; ++number) {
-    const Trade trade = desk_trade(number);
-    trades.push_back(seconds_of([&] { engine.submit(trade); }));
-  }
-
-  const Work before_edits = engine.work();
-  std::vector<double> edits;
-  for (std::size_t number = 0; number < kTrades; ++number) {
-    const Trade edit{.action = Action::kAmend, .id = std::to_string(rows + number), .price = 1};
-    edits.push_back(seconds_of([&] { engine.submit(edit); }));
-  }
-  fmt::print("| {} | {:.2f} | {:.0f} | {:.0f}× | {:.1f} | {:.0f} | {:.0f} |\n", rows, median(trades) * 1e6,
-             median(reloads) * 1e6, median(reloads) / median(trades),
-             static_cast<double>(before_edits.lots - before_trades.lots) / (kTrades / 2.0),
-             median(edits) * 1e6, static_cast<double>(engine.work().books - before_edits.books) / kTrades);
-}
 
 struct Shape {
   std::string name;
@@ -139,13 +86,7 @@ double replay_seconds(const Shape& shape, std::size_t rows, const std::string& p
 
 int main(int /*argc*/, char** argv) try {
   using namespace deltamatch;
-  fmt::print(
-      "| rows in the account | a trade, µs | `reload`, µs | the trade is cheaper by | lots visited by a "
-      "close of one | an edit "
-      "in the last 1,000 rows, µs | books visited by an edit |\n|--:|--:|--:|--:|--:|--:|--:|\n");
-  for (const std::size_t rows : {10'000U, 100'000U}) one_more_trade(rows);
-
-  fmt::print("\n| shape | 200,000 rows, s | 2,000,000 rows, s | ratio |\n|---|--:|--:|--:|\n");
+  fmt::print("| shape | 200,000 rows, s | 2,000,000 rows, s | ratio |\n|---|--:|--:|--:|\n");
   const std::string path = std::string(argv[0]) + ".csv";
   for (const Shape& shape : shapes()) {
     const double small = replay_seconds(shape, 200'000, path);

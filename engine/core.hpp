@@ -60,7 +60,7 @@ class Core {
   [[nodiscard]] Horizon sealed_horizon() const;
 
   /// A hint that about this many trades are coming.
-  void expect(std::size_t trades) { ledger_.ids.reserve(trades); }
+  void expect(std::size_t trades) { ledger_.ids.expect(trades); }
 
   /// Maps the memory that the next batches will fill.
   void map_ahead(ColdMemory& cold) {

@@ -4,7 +4,7 @@ configure_file(files/built_in_profiles.hpp.in built_in_profiles.hpp @ONLY)
 deltamatch_library(feeds
   config.cpp rules_file.cpp serve_config.cpp toml_table.cpp
   files/block.cpp files/byte_scan.cpp files/byte_source.cpp files/layout.cpp files/number_text.cpp
-  files/profile.cpp files/row_decoder.cpp files/source.cpp files/survey.cpp files/time_text.cpp
+  files/plain_row.cpp files/profile.cpp files/row_decoder.cpp files/source.cpp files/survey.cpp files/time_text.cpp
   files/trade_file.cpp
   files/positions.cpp files/csv/csv_format.cpp files/csv/footers.cpp files/csv/header.cpp files/csv/records.cpp
   files/fix/decoder.cpp files/fix/fix_format.cpp files/fix/message.cpp

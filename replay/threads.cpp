@@ -22,16 +22,22 @@ class PipelineRun {
     for (std::size_t slot = 0; slot < slots; ++slot) free_.push_back(slot);
   }
 
-  void serve() {
+  void serve(bool finishes) {
+    std::unique_lock lock(state_);
     try {
-      while (const auto slot = take()) {
-        stages_.work(*slot);
-        hand_in(*slot);
+      while (!failed_ && (!exhausted_ || (finishes && !order_.empty()))) {
+        if (finishes && !order_.empty() && ready_[order_.front()]) {
+          finish_next(lock);
+        } else if (!exhausted_ && !taking_ && !free_.empty()) {
+          take_and_work(lock);
+        } else {
+          changed_.wait(lock);
+        }
       }
     } catch (...) {
-      const std::lock_guard lock(state_);
+      if (!lock.owns_lock()) lock.lock();
       failed_ = true;
-      freed_.notify_all();
+      changed_.notify_all();
       throw;
     }
   }
@@ -39,52 +45,50 @@ class PipelineRun {
   std::exception_ptr take_failure;
 
  private:
-  std::optional<std::size_t> take() {
-    const std::lock_guard taking(taking_);
-    if (exhausted_) return std::nullopt;
-    std::unique_lock lock(state_);
-    freed_.wait(lock, [&] { return !free_.empty() || failed_; });
-    if (failed_) return std::nullopt;
+  void take_and_work(std::unique_lock<std::mutex>& lock) {
     // The slot used last is the one still in cache.
     const std::size_t slot = free_.back();
     free_.pop_back();
-    order_.push_back(slot);
+    taking_ = true;
     lock.unlock();
+    bool taken = false;
     try {
-      exhausted_ = !stages_.take(slot);
+      taken = stages_.take(slot);
     } catch (...) {
       take_failure = std::current_exception();
-      exhausted_ = true;
     }
-    return exhausted_ ? std::nullopt : std::optional(slot);
+    lock.lock();
+    taking_ = false;
+    exhausted_ = !taken;
+    changed_.notify_all();
+    if (!taken) return;
+    order_.push_back(slot);
+    lock.unlock();
+    stages_.work(slot);
+    lock.lock();
+    ready_[slot] = true;
+    changed_.notify_all();
   }
 
-  void hand_in(std::size_t slot) {
-    std::unique_lock lock(state_);
-    ready_[slot] = true;
-    if (std::exchange(finishing_, true)) return;
-    while (!failed_ && !order_.empty() && ready_[order_.front()]) {
-      const std::size_t next = order_.front();
-      lock.unlock();
-      stages_.finish(next);
-      lock.lock();
-      ready_[next] = false;
-      order_.pop_front();
-      free_.push_back(next);
-      freed_.notify_one();
-    }
-    finishing_ = false;
+  void finish_next(std::unique_lock<std::mutex>& lock) {
+    const std::size_t slot = order_.front();
+    lock.unlock();
+    stages_.finish(slot);
+    lock.lock();
+    ready_[slot] = false;
+    order_.pop_front();
+    free_.push_back(slot);
+    changed_.notify_all();
   }
 
   const Pipeline& stages_;
-  std::mutex taking_;
-  bool exhausted_ = false;
   std::mutex state_;
-  std::condition_variable freed_;
+  std::condition_variable changed_;
   std::vector<std::size_t> free_;
   std::deque<std::size_t> order_;
   std::vector<bool> ready_;
-  bool finishing_ = false;
+  bool taking_ = false;
+  bool exhausted_ = false;
   bool failed_ = false;
 };
 
@@ -119,7 +123,7 @@ void run_tasks(unsigned threads, std::size_t count, const std::function<void(std
 
 void Pipeline::run(unsigned threads) const {
   PipelineRun state(*this, slots_for(threads));
-  run_tasks(threads, threads, [&](std::size_t /*index*/) { state.serve(); });
+  run_tasks(threads, threads, [&](std::size_t index) { state.serve(index == 0); });
   if (state.take_failure) std::rethrow_exception(state.take_failure);
 }
 

@@ -15,8 +15,8 @@ void run_tasks(unsigned threads, std::size_t count, const std::function<void(std
 /// A stream of items in three stages. `take` and `finish` see the items in order, one at a time; `work` runs
 /// on all threads. Items live in `slots_for(threads)` numbered slots, which bounds the memory.
 ///
-/// No thread waits for its turn: one whose item is not next leaves it and takes another, and whoever
-/// finishes the next item goes on through all that are ready.
+/// One thread does all the finishing, which keeps what that touches in one cache. While the next item is not
+/// ready it works like the others.
 struct Pipeline {
   /// False when there are no more.
   std::function<bool(std::size_t slot)> take;

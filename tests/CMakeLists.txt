@@ -5,8 +5,9 @@ set(DELTAMATCH_SEEDS 120 CACHE STRING "How many seeds each property test tries")
 add_executable(deltamatch_tests main.cpp
   cli/replay_test.cpp cli/store_test.cpp
   engine/decimal_test.cpp engine/edits_test.cpp engine/engine_test.cpp engine/matching_test.cpp
-  engine/property_test.cpp
-  feeds/csv_test.cpp feeds/fix_test.cpp feeds/json_test.cpp feeds/profile_test.cpp feeds/values_test.cpp
+  engine/long_book_test.cpp engine/property_test.cpp engine/rising_ids_test.cpp
+  feeds/csv_test.cpp feeds/fix_test.cpp feeds/json_test.cpp feeds/plain_row_test.cpp feeds/profile_test.cpp
+  feeds/values_test.cpp
   replay/threads_test.cpp
   store/crash_test.cpp store/property_test.cpp store/store_test.cpp
   support/day.cpp support/memory_disk.cpp support/model_identity.cpp support/model_matching.cpp support/random_rows.cpp
@@ -31,7 +32,7 @@ set(pytest ${CMAKE_COMMAND} -E env DELTAMATCH_PROGRAM=$<TARGET_FILE:deltamatch_c
 add_test(NAME server COMMAND ${pytest} --ignore live/test_page.py live WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME page COMMAND ${pytest} live/test_page.py WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 # In the environment that scripts/python-env makes.
-foreach(suite python cluster)
+foreach(suite python cluster docs)
   add_test(NAME ${suite} COMMAND ${CMAKE_COMMAND} -E env DELTAMATCH_PROGRAM=$<TARGET_FILE:deltamatch_cli>
     ${PROJECT_SOURCE_DIR}/build/python/bin/python -B -m pytest ${suite} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()

@@ -33,7 +33,20 @@ class Admission {
  public:
   Admission(Ledger& ledger, Receipt& receipt) : ledger_(ledger), binder_(ledger, receipt.late_rejects) {}
 
-  Verdict admit(const Row& row, const Batch::Entry& entry) {
+  /// Takes the everyday trade, or else returns false and leaves the row to `admit`.
+  [[gnu::flatten, gnu::hot]] bool admit_plain(const Row& row, const Batch::Entry& entry) {
+    if (row.action != Action::kNew || ledger_.floor.reaches(row) || !ledger_.terms.plainly_fits(row) ||
+        !ledger_.waiting.empty()) [[unlikely]]
+      return false;
+    const IdIndex::Novelty novelty = ledger_.ids.novelty(row.id(), entry.id_hash);
+    if (novelty == IdIndex::Novelty::kMayBeHeld) [[unlikely]]
+      return false;
+    static constexpr Decimal kOne = 1;
+    ledger_.add_trade(row, entry, novelty, &kOne);
+    return true;
+  }
+
+  [[gnu::noinline]] Verdict admit(const Row& row, const Batch::Entry& entry) {
     if (ledger_.floor.reaches(row)) [[unlikely]]
       return ledger_.forgotten(row);
     if (ledger_.has_account != nullptr) {
@@ -43,8 +56,8 @@ class Admission {
     }
     if (is_edit(row.action)) [[unlikely]]
       return binder_.admit(row);
-    const bool id_is_new = !ledger_.ids.may_hold(entry.id_hash);
-    if (!id_is_new) [[unlikely]] {
+    const IdIndex::Novelty novelty = ledger_.ids.novelty(row.id(), entry.id_hash);
+    if (novelty == IdIndex::Novelty::kMayBeHeld) [[unlikely]] {
       if (auto verdict = judge_resend(row)) return std::move(*verdict);
     }
     const bool trade = row.action == Action::kNew;
@@ -55,7 +68,7 @@ class Admission {
                                   : ledger_.terms.check_action(row, nullptr)) {
       return std::move(*fault);
     }
-    const Slot slot = ledger_.add_trade(row, entry, id_is_new, trade ? &multiplier : nullptr);
+    const Slot slot = ledger_.add_trade(row, entry, novelty, trade ? &multiplier : nullptr);
     if (!ledger_.waiting.empty()) [[unlikely]]
       binder_.release_for(slot);
     return Accepted{};
@@ -139,7 +152,7 @@ class Admission {
 
 }  // namespace
 
-void admit(Batch& batch, Ledger& ledger, Receipt& receipt) {
+[[gnu::hot]] void admit(Batch& batch, Ledger& ledger, Receipt& receipt) {
   // A column is for good, and a header with no rows may be anything.
   if (batch.rows().empty()) return;
   std::ranges::move(batch.adopt_columns(ledger.daily.attributes, ledger.strict),
@@ -157,6 +170,11 @@ void admit(Batch& batch, Ledger& ledger, Receipt& receipt) {
     if (i + kAhead < rows.size()) {
       ledger.ids.prefetch(entries[i + kAhead].id_hash);
       ledger.terms.prefetch(rows[i + kAhead].key);
+    }
+    // A book that has trades is this partition's, so the short way need not ask.
+    if (admission.admit_plain(rows[i], entries[i])) [[likely]] {
+      ++receipt.accepted;
+      continue;
     }
     Verdict verdict = admission.admit(rows[i], entries[i]);
     if (std::holds_alternative<Accepted>(verdict)) {

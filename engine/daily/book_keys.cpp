@@ -33,12 +33,12 @@ const KeyId* BookKeys::find(std::string_view packed, std::uint64_t hash) const {
 
 KeyId BookKeys::intern(const BookKey& key) {
   const PackedKey packed(key);
-  const std::uint64_t hash = hash_text(packed.text);
+  const std::uint64_t hash = hash_key(key);
   const KeyId* found = find(packed.text, hash);
   return found != nullptr ? *found : add(packed.text, hash);
 }
 
-void BookKeys::intern_all(Batch& batch) {
+[[gnu::flatten]] void BookKeys::intern_all(Batch& batch) {
   const auto rows = batch.rows();
   const auto entries = batch.entries();
   constexpr std::size_t kAhead = 16;
@@ -53,7 +53,7 @@ void BookKeys::intern_all(Batch& batch) {
   }
 }
 
-KeyId BookKeys::add(std::string_view packed, std::uint64_t hash) {
+[[gnu::noinline]] KeyId BookKeys::add(std::string_view packed, std::uint64_t hash) {
   const char* in = packed.data();
   const BookKey parts = take_key(in);
   const bool is_holding = parts.currency.empty();

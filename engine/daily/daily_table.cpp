@@ -1,40 +1,8 @@
 #include "engine/daily/daily_table.hpp"
 
 #include "engine/history/saved.hpp"
-#include "engine/invariant.hpp"
 
 namespace deltamatch {
-
-Slot DailyTable::next_slot() const {
-  invariant(rows_.size() < Slot{1} << 31, "memory holds fewer than 2^31 rows");
-  return static_cast<Slot>(rows_.size());
-}
-
-Slot DailyTable::receive(const Row& row, std::size_t tail_size, const Decimal* multiplier) {
-  const Slot slot = next_slot();
-  Row& copy = rows_.push_back(row);
-  char*& cursor = text_.room(sizeof(Decimal) + tail_size);
-  char* out = cursor;
-  copy.tail = out;
-  copy.seq = ++version_;
-  if (multiplier != nullptr && !row.has_multiplier) {
-    copy.has_multiplier = true;
-    if (*multiplier != 1) {
-      copy.scaled = true;
-      put_bytes(out, *multiplier);
-    }
-  }
-  put_raw(out, {row.tail, tail_size});
-  cursor = out;
-
-  latest_time_ = std::max(latest_time_, row.time);
-  if (runs_.empty() || runs_.back().slot + runs_.back().size != slot ||
-      runs_.back().seq + runs_.back().size != version_) {
-    runs_.push_back({version_, slot, 0});
-  }
-  ++runs_.back().size;
-  return slot;
-}
 
 Slot DailyTable::keep(const TradeView& trade, const Row& origin) {
   const Slot slot = next_slot();

@@ -17,7 +17,7 @@ class HashIndex {
   template <class Accept>
   [[nodiscard]] std::uint32_t* find(std::uint64_t hash, Accept accept) const {
     const Shard& shard = shard_of(hash);
-    if (shard.size == 0) return nullptr;
+    if (!is_used_ || shard.size == 0) return nullptr;
     const std::uint32_t tag = tag_of(hash);
     for (std::uint32_t at = shard.home(tag); shard.entries[at].tag != 0; at = shard.after(at)) {
       if (shard.entries[at].tag == tag && accept(shard.entries[at].value)) return &shard.entries[at].value;
@@ -26,6 +26,7 @@ class HashIndex {
   }
 
   void insert(std::uint64_t hash, std::uint32_t value) {
+    is_used_ = true;
     Shard& shard = shards_[hash % kShards];
     if (std::uint64_t{shard.size} * 4 >= std::uint64_t{shard.capacity} * 3) grow(shard);
     shard.place({tag_of(hash), value});
@@ -38,6 +39,7 @@ class HashIndex {
   void reserve(std::size_t more);
 
   void prefetch(std::uint64_t hash) const {
+    if (!is_used_) return;
     const Shard& shard = shard_of(hash);
     const Entry* home = shard.entries + shard.home(tag_of(hash));
     deltamatch::prefetch(home);
@@ -78,6 +80,7 @@ class HashIndex {
   static void grow(Shard& shard);
   static void move_into(Shard& shard, Shard larger);
 
+  bool is_used_ = false;
   std::array<Shard, kShards> shards_;
 };
 

@@ -7,11 +7,32 @@ constexpr std::size_t kScanLimit = 8;
 
 }  // namespace
 
-std::uint32_t* IdIndex::entry_of(std::string_view name, std::uint64_t hash) const {
-  return entries_.find(hash, [&](std::uint32_t value) {
+[[gnu::noinline]] void IdIndex::reserve_expected() {
+  const std::size_t rows = std::max(daily_.slots(), slots_before_ + kSample) - slots_before_;
+  entries_.reserve(std::exchange(expected_, 0) * kSample / rows);
+}
+
+/// A search of the rising ids costs about what hashing these few would. So where searches are common the ids
+/// all end up hashed, and with no pause.
+[[gnu::noinline]] void IdIndex::hash_lowest() {
+  constexpr std::size_t kPerSearch = 8;
+  std::array<std::pair<std::uint64_t, std::uint32_t>, kPerSearch> lowest;
+  const std::span taken(lowest.data(), std::min(kPerSearch, rising_.size()));
+  for (auto& [hash, value] : taken) {
+    value = rising_.take_lowest();
+    hash = hash_text(RisingName{this}(value));
+    entries_.prefetch(hash);
+  }
+  for (const auto& [hash, value] : taken) insert(hash, value);
+  rising_.searches = 0;
+}
+
+std::uint32_t* IdIndex::entry_of(std::string_view name, std::uint64_t hash) {
+  std::uint32_t* hashed = entries_.find(hash, [&](std::uint32_t value) {
     if (value >= kCrowd) return crowds_[value - kCrowd].name == name;
     return daily_[value].id() == name || daily_.view(value).alias == name;
   });
+  return hashed != nullptr ? hashed : rising_.find(name);
 }
 
 void IdIndex::enlist(Crowd& crowd, Slot trade) {
@@ -28,9 +49,8 @@ bool IdIndex::join_crowd(std::string_view name, std::uint64_t hash, Slot carrier
     if (lineages_.trade_of(first) == trade) return true;
     *entry = kCrowd + static_cast<std::uint32_t>(crowds_.size());
     crowds_.push_back({name, {lineages_.trade_of(first)}, {}});
-    undo_.record([this, hash, first, crowd = *entry] {
-      entries_.erase(hash, crowd);
-      entries_.insert(hash, first);
+    undo_.record([this, hash, first] {
+      *entry_of(crowds_.back().name, hash) = first;
       crowds_.pop_back();
     });
   }
@@ -76,6 +96,7 @@ absl::Span<const Slot> IdIndex::candidates(Crowd& crowd, const Facets& wanted) {
 }
 
 void IdIndex::find(std::string_view name, const Facets& wanted, absl::FunctionRef<bool(Slot)> visit) {
+  if (rising_.searches != 0) hash_lowest();
   const std::uint32_t* entry = entry_of(name, hash_text(name));
   if (entry == nullptr) return;
   if (*entry < kCrowd) {

@@ -13,6 +13,7 @@
 #include "engine/daily/facets.hpp"
 #include "engine/daily/hash_index.hpp"
 #include "engine/daily/lineages.hpp"
+#include "engine/daily/rising_ids.hpp"
 
 namespace deltamatch {
 
@@ -26,21 +27,30 @@ class IdIndex {
       : daily_(daily), lineages_(lineages), undo_(undo) {}
 
   void prefetch(std::uint64_t hash) const { entries_.prefetch(hash); }
-  void reserve(std::size_t more) { entries_.reserve(more); }
+  /// A hint that this many more ids are coming.
+  void expect(std::size_t more) {
+    expected_ = more;
+    hashed_ = 0;
+    slots_before_ = daily_.slots();
+  }
 
-  /// False only if no trade carries a name with this hash.
-  [[nodiscard]] bool may_hold(std::uint64_t hash) const {
-    return entries_.find(hash, [](std::uint32_t) { return true; }) != nullptr;
+  /// What is known of a name before its row is added.
+  enum class Novelty : std::uint8_t { kMayBeHeld, kNew, kNewAndHighest };
+  [[nodiscard]] Novelty novelty(std::string_view name, std::uint64_t hash) {
+    if (rising_.searches != 0) [[unlikely]]
+      hash_lowest();
+    if (entries_.find(hash, [](std::uint32_t) { return true; }) != nullptr) return Novelty::kMayBeHeld;
+    if (rising_.would_rise(name)) return Novelty::kNewAndHighest;
+    return rising_.find(name) != nullptr ? Novelty::kMayBeHeld : Novelty::kNew;
   }
 
   /// `carrier` is the trade or bound amendment whose row holds `name`.
   void add(std::string_view name, std::uint64_t hash, Slot carrier) {
-    if (!may_hold(hash) || !join_crowd(name, hash, carrier)) add_unshared(hash, carrier);
+    if (!join_crowd(name, hash, carrier)) insert(hash, carrier);
   }
-  /// For a name of which `may_hold` has just said no.
-  void add_unshared(std::uint64_t hash, Slot carrier) {
-    entries_.insert(hash, carrier);
-    undo_.record([this, hash, carrier] { entries_.erase(hash, carrier); });
+  /// For a trade's own id, which has just been found to be new.
+  void add_new(Novelty novelty, std::uint64_t hash, Slot trade) {
+    novelty == Novelty::kNewAndHighest ? rising_.push(daily_[trade].id(), trade) : insert(hash, trade);
   }
 
   /// Whether `refresh` could have anything to do.
@@ -68,8 +78,25 @@ class IdIndex {
 
   /// Marks an entry's value as a crowd's number and not a slot.
   static constexpr std::uint32_t kCrowd = 1U << 31;
+  /// So many hashed names show what share of those expected will be.
+  static constexpr std::size_t kSample = 8192;
 
-  [[nodiscard]] std::uint32_t* entry_of(std::string_view name, std::uint64_t hash) const;
+  struct RisingName {
+    const IdIndex* index;
+    std::string_view operator()(std::uint32_t value) const {
+      return value >= kCrowd ? index->crowds_[value - kCrowd].name : index->daily_[value].id();
+    }
+  };
+
+  void insert(std::uint64_t hash, std::uint32_t value) {
+    entries_.insert(hash, value);
+    undo_.record([this, hash, value] { entries_.erase(hash, value); });
+    if (expected_ != 0 && ++hashed_ == kSample) [[unlikely]]
+      reserve_expected();
+  }
+  void reserve_expected();
+  void hash_lowest();
+  [[nodiscard]] std::uint32_t* entry_of(std::string_view name, std::uint64_t hash);
   bool join_crowd(std::string_view name, std::uint64_t hash, Slot carrier);
   void enlist(Crowd& crowd, Slot trade);
   absl::Span<const Slot> candidates(Crowd& crowd, const Facets& wanted);
@@ -77,7 +104,12 @@ class IdIndex {
   const DailyTable& daily_;
   const Lineages& lineages_;
   UndoLog& undo_;
+  /// A name is in one of these two.
   HashIndex entries_;
+  RisingIds<RisingName> rising_{{this}, undo_};
+  std::size_t expected_ = 0;
+  std::size_t hashed_ = 0;
+  std::size_t slots_before_ = 0;
   std::deque<Crowd> crowds_;
   /// (crowd, trade) for names gained by amendment, so that amending under one name enlists a trade once.
   absl::flat_hash_set<std::pair<std::uint32_t, Slot>> enlisted_;

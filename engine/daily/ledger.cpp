@@ -109,7 +109,7 @@ void Ledger::play(const SavedRow& saved, std::uint64_t id_hash) {
     if (!is_edit(row.action)) {
       const bool has_alias = row.extended && !unpack(row, {}).alias.empty();
       add_trade(row, {{}, 0, id_hash, static_cast<std::uint32_t>(saved.tail_size), false, has_alias},
-                !ids.may_hold(id_hash), nullptr);
+                ids.novelty(row.id(), id_hash), nullptr);
       return;
     }
     edit = add_edit(row, saved.tail_size);

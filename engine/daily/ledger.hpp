@@ -54,11 +54,12 @@ class Ledger {
   /// Makes the batch final. The result is valid until the next `begin`.
   const Staged& commit();
 
-  /// Appends a trade, a split or an expiry. `id_is_new` is what `ids.may_hold` denied.
-  Slot add_trade(const Row& row, const Batch::Entry& entry, bool id_is_new, const Decimal* multiplier) {
+  /// Appends a trade, a split or an expiry. `novelty` is what `ids` has just said of its id.
+  Slot add_trade(const Row& row, const Batch::Entry& entry, IdIndex::Novelty novelty,
+                 const Decimal* multiplier) {
     const Slot trade = daily.receive(row, entry.tail_size, multiplier);
-    if (id_is_new && !entry.has_alias) [[likely]] {
-      ids.add_unshared(entry.id_hash, trade);
+    if (novelty != IdIndex::Novelty::kMayBeHeld && !entry.has_alias) [[likely]] {
+      ids.add_new(novelty, entry.id_hash, trade);
     } else {
       add_names(trade);
     }

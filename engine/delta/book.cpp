@@ -30,10 +30,13 @@ void Book::settle(const DailyTable& daily, std::span<const Slot> entered, std::s
   if (matched < rows_.size() || !withdrawn.empty()) {
     const std::size_t changed = first_changed(matched, daily, withdrawn);
     reorder_from(changed, daily, withdrawn);
-    if (changed < matched) {
-      rematch_from(changed, daily, trace);
-    } else {
+    if (changed >= matched) {
       match_from(matched, daily, trace);
+    } else if (matcher_->undo(matched - changed, trace)) {
+      forget_from(changed, daily, trace);
+      match_from(changed, daily, trace);
+    } else {
+      rematch_from(changed, daily, trace);
     }
   }
 }
@@ -102,13 +105,17 @@ void Book::reorder_from(std::size_t first, const DailyTable& daily, std::span<Sl
   }
 }
 
-void Book::rematch_from(std::size_t changed, const DailyTable& daily, Trace& trace) {
+void Book::forget_from(std::size_t changed, const DailyTable& daily, Trace& trace) {
   ++trace.work.reloads;
   if (trace.effects != nullptr) {
-    record_all(state(daily).lots, false, trace);
     for (const Slot slot : std::span(rows_).subspan(changed)) trace.effects->note_date(daily[slot]);
   }
   while (!saved_.empty() && saved_.back().rows > changed) saved_.pop_back();
+}
+
+void Book::rematch_from(std::size_t changed, const DailyTable& daily, Trace& trace) {
+  if (trace.effects != nullptr) record_all(state(daily).lots, false, trace);
+  forget_from(changed, daily, trace);
   const BookState& start = saved_.empty() ? opening_state() : saved_.back().state;
   matcher_->restore(daily, start);
   trace.work.lots += start.lots.size();

@@ -85,6 +85,7 @@ class Book {
   [[nodiscard]] std::size_t first_changed(std::size_t matched, const DailyTable& daily,
                                           std::span<const Slot> withdrawn) const;
   void reorder_from(std::size_t first, const DailyTable& daily, std::span<Slot> withdrawn);
+  void forget_from(std::size_t changed, const DailyTable& daily, Trace& trace);
   void rematch_from(std::size_t changed, const DailyTable& daily, Trace& trace);
   /// Returns how many rows are then matched, which is all of them if they are in order.
   std::size_t match_from(std::size_t first, const DailyTable& daily, Trace& trace);

@@ -9,6 +9,7 @@
 
 #include "engine/daily/ledger.hpp"
 #include "engine/delta/book.hpp"
+#include "engine/delta/move_queue.hpp"
 
 namespace deltamatch {
 
@@ -26,7 +27,7 @@ class DeltaTable {
   ~DeltaTable();
 
   void queue(const Staged& batch);
-  void map_ahead(ColdMemory& cold) { entered_.map_ahead(cold); }
+  void map_ahead(ColdMemory& cold) { moves_.map_ahead(cold); }
   /// Adds to `effects`, if given. Without an executor it runs in place.
   void settle(const Executor& executor, Effects* effects);
   void reload(std::string_view account, Effects* effects);
@@ -34,7 +35,7 @@ class DeltaTable {
   /// For books whose earlier rows are in history. After a second `open`, the rows since are queued, and
   /// `rematch` has the next settling start the book again.
   void open(KeyId key, Book::Opening opening);
-  void queue_recalled(Move move) { entered_.push_back(move); }
+  void queue_recalled(Move move) { moves_.enter(move); }
   void rematch(KeyId key);
   [[nodiscard]] std::optional<Place> opened_at(KeyId key) const {
     return book(key) != nullptr ? book(key)->opened_at() : std::nullopt;
@@ -54,30 +55,14 @@ class DeltaTable {
   /// restored in order near each other in memory.
   static std::size_t shard_of(KeyId key) { return (key < 4096 ? key : key / 64) % kShards; }
 
-  /// A book with moves to settle, and where they are in the lists.
-  struct Touched {
-    KeyId key;
-    std::uint32_t entered_begin = 0, entered_end = 0;
-    std::uint32_t withdrawn_begin = 0, withdrawn_end = 0;
-  };
-
   void queue_action(Move action, bool entering);
   void queue_standing_actions(KeyId key);
-  Touched& touch(KeyId key) {
-    if (touched_at_[key] == 0) {
-      touched_.push_back({key});
-      touched_at_[key] = static_cast<std::uint32_t>(touched_.size());
-    }
-    return touched_[touched_at_[key] - 1];
-  }
-  [[nodiscard]] std::span<const Slot> entered_by(const Touched& touched) const {
-    return {grouped_.data() + touched.entered_begin, grouped_.data() + touched.entered_end};
-  }
   void cover_new_keys();
   Book& book_for(KeyId key);
-  void group_moves();
-  void prefetch_books_after(std::size_t at) const;
-  void settle_book(const Touched& touched, Trace& trace);
+
+  void prefetch_books_after(std::span<const BookMoves> all, std::size_t at) const;
+  void settle_in_shards(std::span<const BookMoves> all, const Executor& executor, Effects* effects);
+  void settle_book(const BookMoves& moves, Trace& trace);
   void add_work(const Work& more);
 
   const Settings& settings_;
@@ -90,12 +75,7 @@ class DeltaTable {
   /// The splits and expiries that stand, by scope, for books that open later.
   absl::flat_hash_map<KeyId, absl::btree_set<Slot>> actions_;
 
-  Chunks<Move> entered_;
-  std::vector<Move> withdrawn_;
-  /// By key: its place in `touched_`, from 1.
-  std::vector<std::uint32_t> touched_at_;
-  std::vector<Touched> touched_;
-  std::vector<Slot> grouped_;
+  MoveQueue moves_;
   Work work_;
 };
 

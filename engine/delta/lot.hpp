@@ -20,6 +20,8 @@ struct Lot {
   Slot slot = 0;
   /// A hash of the id, kept only in books that close by name.
   std::uint32_t name = 0;
+  /// Rises with each lot, in books that close by price or name: ties go to the oldest.
+  std::uint32_t age = 0;
   Side side = Side::kNone;
   /// A closing leg that found nothing to close.
   bool closing = false;
@@ -28,7 +30,10 @@ struct Lot {
 
   [[nodiscard]] Quote quote() const { return {price, multiplier}; }
   /// Lots that close by price close in this order.
-  [[nodiscard]] Int128 rank() const { return dearest_first ? -price.units() : price.units(); }
+  [[nodiscard]] std::pair<Int128, std::uint32_t> rank() const {
+    return {dearest_first ? -price.units() : price.units(), age};
+  }
+  [[nodiscard]] std::uint64_t name_and_age() const { return std::uint64_t{name} << 32 | age; }
 };
 
 Decimal original_quantity(const Lot& lot, const DailyTable& daily);
@@ -75,6 +80,11 @@ struct Trace {
   Effects* effects = nullptr;
   const std::function<void(const Pairing&)>* on_match = nullptr;
   Work work;
+
+  void record(const Lot& lot, bool added) const {
+    if (effects != nullptr) [[unlikely]]
+      effects->lots.push_back({lot, added});
+  }
 };
 
 /// Applies a split to a book's lots.

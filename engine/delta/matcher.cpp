@@ -7,21 +7,20 @@
 #include <boost/multi_index_container.hpp>
 
 #include "engine/delta/lot_pool.hpp"
+#include "engine/delta/lot_steps.hpp"
 
 namespace deltamatch {
 namespace {
 
 namespace mi = boost::multi_index;
 
-// Lots are inserted oldest first, and an ordered index puts a lot after its equals: ties go to the oldest.
 using ByAge = mi::sequenced<>;
 using ByPrice = mi::ordered_non_unique<mi::key<&Lot::rank>>;
-using ByName = mi::ordered_non_unique<mi::key<&Lot::name>>;
+using ByName = mi::ordered_non_unique<mi::key<&Lot::name_and_age>>;
 
-void record(const Lot& lot, bool added, Trace& trace) {
-  if (trace.effects != nullptr) [[unlikely]]
-    trace.effects->lots.push_back({lot, added});
-}
+/// With fewer lots, a book's saved states are small and close together, and serve as well.
+constexpr std::size_t kLotsWorthSteps = 128;
+constexpr std::size_t kMostRowsUndone = 1024;
 
 std::uint32_t name_of(std::string_view id) {
   return static_cast<std::uint32_t>(hash_text(id));
@@ -38,8 +37,13 @@ class IndexedMatcher final : public Matcher {
   IndexedMatcher(Method method, LotPool& pool)
       : method_(method), open_{Lots(LotAllocator<Lot>(pool)), Lots(LotAllocator<Lot>(pool))} {}
 
-  std::size_t run(const DailyTable& daily, std::span<const Slot> rows, std::size_t first, std::size_t end,
-                  Trace& trace) override {
+  [[gnu::flatten]] std::size_t run(const DailyTable& daily, std::span<const Slot> rows, std::size_t first,
+                                   std::size_t end, Trace& trace) override {
+    if (size() < kLotsWorthSteps || rows.size() - end > kMostRowsUndone || trace.on_match != nullptr) {
+      steps_.reset();
+    } else if (!steps_) {
+      steps_ = std::make_unique<LotSteps<Lots>>();
+    }
     Place last = first == 0 ? Place() : daily[rows[first - 1]].place();
     for (std::size_t at = first; at < end; ++at) {
       daily.look_ahead(rows, at);
@@ -49,18 +53,26 @@ class IndexedMatcher final : public Matcher {
         return at;
       last = row.place();
       ++trace.work.rows;
+      if (steps_) [[unlikely]]
+        begin_row();
       // Whoever hears of a match will read the id, by which time it has come.
       if (trace.on_match != nullptr && at + 8 < rows.size()) prefetch(daily[rows[at + 8]].tail);
-      const Figures figures = row.figures();
+
       const std::uint64_t lots_before = trace.work.lots;
-      Lot leg{.quantity = figures.quantity,
-              .price = figures.price,
-              .fee = figures.fee,
+      Lot leg{.quantity = widen<9>(row.quantity),
+              .price = widen<9>(row.price),
+              .fee = widen<9>(row.fee),
               .multiplier = row.multiplier(),
               .original_quantity = 0,
               .slot = slot,
               .side = row.side,
               .fee_known = row.has_fee};
+      if (row.wide) [[unlikely]] {
+        const Figures figures = row.figures();
+        leg.quantity = figures.quantity;
+        leg.price = figures.price;
+        leg.fee = figures.fee;
+      }
       if (row.action == Action::kNew) [[likely]] {
         trade(daily, row, leg, trace);
       } else if (row.action == Action::kExpire) {
@@ -71,6 +83,17 @@ class IndexedMatcher final : public Matcher {
       if (trace.effects != nullptr && trace.work.lots != lots_before) trace.effects->note_date(row);
     }
     return end;
+  }
+
+  bool undo(std::size_t rows, Trace& trace) override {
+    if (!steps_ || steps_->rows() < rows) return false;
+    for (; rows > 0; --rows) {
+      const auto before = steps_->undo_row(trace);
+      realized_ = before.realized;
+      age_ = before.age;
+      for (; closes_.size() > before.closes; closes_.pop_back()) trace.record(closes_.back(), false);
+    }
+    return true;
   }
 
   void prefetch_lots(bool heads) const override {
@@ -111,6 +134,8 @@ class IndexedMatcher final : public Matcher {
   }
 
   void restore(const DailyTable& daily, const BookState& state) override {
+    steps_.reset();
+    age_ = 0;
     for (Lots& lots : open_) lots.clear();
     closes_.clear();
     realized_ = state.realized;
@@ -121,12 +146,33 @@ class IndexedMatcher final : public Matcher {
   Lots& lots_of(Side side) { return open_[static_cast<std::size_t>(side) - 1]; }
   Lots& lots_against(Side side) { return open_[2 - static_cast<std::size_t>(side)]; }
 
+  [[gnu::noinline]] void begin_row() {
+    steps_->begin_row({realized_, closes_.size(), age_}, std::min(size(), kMostRowsUndone));
+  }
+
   void insert(const DailyTable& daily, Lot& lot) {
     if (lot.closing) [[unlikely]]
       return closes_.push_back(lot);
-    if constexpr (kHasPrices) lot.dearest_first = (method_ == Method::kHifo) == (lot.side == Side::kBuy);
+    if constexpr (kHasPrices) {
+      lot.dearest_first = (method_ == Method::kHifo) == (lot.side == Side::kBuy);
+      lot.age = age_++;
+    }
     if constexpr (kHasNames) lot.name = name_of(daily[lot.slot].id());
-    lots_of(lot.side).push_back(lot);
+    Lots& lots = lots_of(lot.side);
+    steps_ ? steps_->insert(lots, lots.end(), lot) : lots.push_back(lot).first;
+  }
+
+  template <class Change>
+  void modify(Lots& lots, LotAt lot, Trace& trace, Change change) {
+    trace.record(*lot, false);
+    if (steps_) [[unlikely]] {
+      Lot changed = *lot;
+      change(changed);
+      lot = steps_->insert(lots, steps_->erase(lots, lot), changed);
+    } else {
+      lots.modify(lot, change);
+    }
+    trace.record(*lot, true);
   }
 
   LotAt next_to_close(Lots& lots) const {
@@ -150,16 +196,16 @@ class IndexedMatcher final : public Matcher {
     if (method_ == Method::kAverage && !leg.closing && !lots_of(leg.side).empty())
       return pool(daily, leg, trace);
     insert(daily, leg);
-    record(leg, true, trace);
+    trace.record(leg, true);
   }
 
   /// Closes only lots with the id named: taking another would put a gain on the wrong lot unseen.
-  void close_named(const DailyTable& daily, Lots& lots, Lot& leg, Trace& trace) {
+  [[gnu::noinline]] void close_named(const DailyTable& daily, Lots& lots, Lot& leg, Trace& trace) {
     if constexpr (kHasNames) {
       const std::string_view id = daily.view(leg.slot).lot;
       const std::uint32_t name = name_of(id);
       auto& by_name = lots.template get<2>();
-      for (auto at = by_name.lower_bound(name);
+      for (auto at = by_name.lower_bound(std::uint64_t{name} << 32);
            leg.quantity != 0 && at != by_name.end() && at->name == name;) {
         const LotAt lot = lots.template project<0>(at++);
         if (daily[lot->slot].id() == id) close(lots, lot, leg, trace);
@@ -183,29 +229,26 @@ class IndexedMatcher final : public Matcher {
     }
     leg.quantity -= quantity;
     leg.fee -= close_fee;
-    record(*lot, false, trace);
     if (lot_used_up) {
-      lots.erase(lot);
+      trace.record(*lot, false);
+      steps_ ? steps_->erase(lots, lot) : lots.erase(lot);
       return;
     }
-    lots.modify(lot, [&](Lot& left) {
+    modify(lots, lot, trace, [&](Lot& left) {
       left.quantity -= quantity;
       left.fee -= open_fee;
     });
-    record(*lot, true, trace);
   }
 
-  void pool(const DailyTable& daily, const Lot& leg, Trace& trace) {
+  [[gnu::noinline]] void pool(const DailyTable& daily, const Lot& leg, Trace& trace) {
     Lots& lots = lots_of(leg.side);
-    record(lots.front(), false, trace);
-    lots.modify(lots.begin(), [&](Lot& pooled) {
+    modify(lots, lots.begin(), trace, [&](Lot& pooled) {
       pooled.original_quantity = original_quantity(pooled, daily) + leg.quantity;
       pooled.price = pooled_price(pooled.quantity, pooled.quote(), leg.quantity, leg.quote());
       pooled.quantity += leg.quantity;
       pooled.fee += leg.fee;
       pooled.fee_known = pooled.fee_known || leg.fee_known;
     });
-    record(lots.front(), true, trace);
   }
 
   /// An expiry that gives a currency has its price and fee in it, and so leaves books in another alone.
@@ -227,7 +270,7 @@ class IndexedMatcher final : public Matcher {
     return open;
   }
 
-  void expire(Lot& leg, Trace& trace) {
+  [[gnu::noinline]] void expire(Lot& leg, Trace& trace) {
     const Decimal shorts = expiring(open_[1], leg.quantity);
     leg.quantity = expiring(open_[0], leg.quantity) + shorts;
     expire_down_to(shorts, open_[0], leg, trace);
@@ -248,7 +291,7 @@ class IndexedMatcher final : public Matcher {
     }
   }
 
-  void split(const DailyTable& daily, const Ratio& ratio, Trace& trace) {
+  [[gnu::noinline]] void split(const DailyTable& daily, const Ratio& ratio, Trace& trace) {
     BookState next = state(daily);
     record_all(next.lots, false, trace);
     split_lots(next.lots, ratio, daily);
@@ -258,6 +301,8 @@ class IndexedMatcher final : public Matcher {
   }
 
   Method method_;
+  std::uint32_t age_ = 0;
+  std::unique_ptr<LotSteps<Lots>> steps_;
   /// Long, then short.
   std::array<Lots, 2> open_;
   std::vector<Lot> closes_;

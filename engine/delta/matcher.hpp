@@ -24,6 +24,9 @@ class Matcher {
   virtual std::size_t run(const DailyTable& daily, std::span<const Slot> rows, std::size_t first,
                           std::size_t end, Trace& trace) = 0;
 
+  /// Takes back the last `rows` rows. False, with nothing changed, if it has not kept that many.
+  virtual bool undo(std::size_t rows, Trace& trace) = 0;
+
   [[nodiscard]] virtual std::size_t size() const = 0;
   [[nodiscard]] virtual std::size_t unmatched_closes() const = 0;
   [[nodiscard]] virtual const Total& realized() const = 0;
@@ -44,8 +47,7 @@ class Matcher {
 
 /// Tells `trace` that all of `lots` have come or gone.
 inline void record_all(const std::vector<Lot>& lots, bool added, Trace& trace) {
-  if (trace.effects == nullptr) return;
-  for (const Lot& lot : lots) trace.effects->lots.push_back({lot, added});
+  for (const Lot& lot : lots) trace.record(lot, added);
 }
 
 }  // namespace deltamatch

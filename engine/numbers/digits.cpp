@@ -61,18 +61,20 @@ char* write_fraction(char* out, std::uint64_t fraction) {
 
 }  // namespace
 
-bool read_longer_decimal(std::string_view text, Decimal& value) {
-  if (text.empty() || text.size() > Decimal::kPlaces) return false;
-  const std::size_t point = text.find('.');
+[[gnu::noinline]] Digits read_longer_digits(std::string_view text) {
+  if (text.empty() || text.size() > Decimal::kPlaces) return {};
+  const std::size_t point = std::min(text.find('.'), text.size());
+  const std::string_view fraction = text.substr(std::min(point + 1, text.size()));
   std::int64_t digits = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (at == point) continue;
-    if (!is_digit(text[at])) return false;
-    digits = digits * 10 + (text[at] - '0');
+  for (std::string_view rest : {text.substr(0, point), fraction}) {
+    for (std::size_t count = 0; !rest.empty(); rest.remove_prefix(count)) {
+      count = std::min<std::size_t>(rest.size(), 8);
+      const std::int64_t more = eight_digits(load_short(rest.substr(0, count)), count);
+      if (more < 0) return {};
+      digits = digits * kPowersOfTen[count] + more;
+    }
   }
-  const std::size_t places = point == std::string_view::npos ? 0 : text.size() - point - 1;
-  value = Decimal::from_units(Int128{digits} * kPowersOfTen[Decimal::kPlaces - places]);
-  return true;
+  return {digits, fraction.size()};
 }
 
 char* write_decimal(char* out, Decimal value) {

@@ -25,6 +25,26 @@ std::uint64_t content_hash(const TradeView& trade, std::uint64_t key_hash) {
   return hash_text(trade.order, hash_text(trade.lot, hash_text({bytes.data(), bytes.size()}, key_hash)));
 }
 
+/// A plain trade's row with only its marks set. Setting them one by one reads back bytes that were just
+/// written, which stalls.
+const Row& blank_row(Side side, Effect effect, bool date_implied, bool has_fee, bool extended) {
+  static constexpr auto kBlanks = [] {
+    std::array<Row, 64> rows{};
+    for (unsigned marks = 0; Row & row : rows) {
+      row.side = (marks & 1) != 0 ? Side::kBuy : Side::kSell;
+      row.date_implied = (marks & 2) != 0;
+      row.has_fee = (marks & 4) != 0;
+      row.extended = (marks & 8) != 0;
+      row.effect = static_cast<Effect>(marks++ >> 4);
+      row.has_time = row.has_date = row.has_quantity = row.has_price = true;
+    }
+    return rows;
+  }();
+  const auto bit = [](auto value, int place) { return static_cast<std::size_t>(value) << place; };
+  return kBlanks[bit(side == Side::kBuy, 0) | bit(date_implied, 1) | bit(has_fee, 2) | bit(extended, 3) |
+                 bit(effect, 4)];
+}
+
 /// The batch owns these bytes, and only shows them to others as constant.
 char* writable(std::string_view own_text) {
   return const_cast<char*>(own_text.data());
@@ -68,11 +88,43 @@ std::optional<Fault> Batch::add(TradeView& trade, std::uint32_t line) {
   row.line = line;
   cursor = out;
 
-  const std::uint64_t key_hash = hash_text(packed_key);
   if (unnamed) unnamed_.push_back(entries_.size());
-  entries_.push_back({packed_key, key_hash, unnamed ? content_hash(trade, key_hash) : hash_text(trade.id),
+  entries_.push_back({packed_key, hash_key(key),
+                      unnamed ? content_hash(trade, hash_text(packed_key)) : hash_text(trade.id),
                       static_cast<std::uint32_t>(out - row.tail), trade.derivative, !trade.alias.empty()});
   return std::nullopt;
+}
+
+[[gnu::flatten]] bool Batch::add(const PlainTrade& trade, std::uint32_t line) {
+  const std::size_t extension = trade.order.size() + trade.attributes.size();
+  const std::size_t bound = key_bound(trade.key) + trade.id.size() + extension + 7 * kMaxVarintSize;
+  if (trade.id.empty() || trade.key.account.empty() || trade.key.symbol.empty() || trade.quantity <= 0 ||
+      trade.side == Side::kNone || !is_in_range(trade.time) || !is_in_range(trade.date) ||
+      bound > kMaxRowBytes) [[unlikely]]
+    return false;
+  char*& cursor = text_.room(bound);
+  char* out = cursor;
+  put_key(out, trade.key);
+  const std::string_view packed_key(cursor, out);
+  const char* const tail = out;
+  put_text(out, trade.id);
+  if (extension != 0) put_plain_extension(trade.order, trade.attributes, out);
+  cursor = out;
+  Row& row = rows_.emplace_back(
+      blank_row(trade.side, trade.effect, trade.date_implied, trade.has_fee, extension != 0));
+  row.time = trade.time.time_since_epoch().count();
+  row.date = trade.date.time_since_epoch().count();
+  row.quantity = trade.quantity;
+  row.price = trade.price;
+  row.fee = trade.fee;
+  row.tail = tail;
+  row.line = line;
+  Entry& entry = entries_.emplace_back();
+  entry.packed_key = packed_key;
+  entry.key_hash = hash_key(trade.key);
+  entry.id_hash = hash_text(trade.id);
+  entry.tail_size = static_cast<std::uint32_t>(out - tail);
+  return true;
 }
 
 std::optional<Fault> Batch::pack_attributes(const Trade& trade, std::string& packed) {

@@ -16,6 +16,19 @@
 
 namespace deltamatch {
 
+/// A new trade with only the everyday fields. Its figures are in units of 10^-9.
+struct PlainTrade {
+  std::string_view id;
+  BookKey key;
+  std::string_view order, attributes;
+  Time time;
+  Date date;
+  std::int64_t quantity, price, fee;
+  Side side;
+  Effect effect;
+  bool date_implied, has_fee;
+};
+
 /// Rows on their way in: checked, packed and hashed. None of that needs the engine, so batches can be
 /// filled on many threads while one prepares.
 class Batch {
@@ -42,6 +55,9 @@ class Batch {
 
   /// Fills `trade`'s defaults and adds it, or says why not.
   std::optional<Fault> add(TradeView& trade, std::uint32_t line);
+
+  /// The same row by a shorter way. False if it needs the longer, for a default or for its fault.
+  bool add(const PlainTrade& trade, std::uint32_t line);
 
   /// Adds a whole request, and returns the rows that it refused.
   std::vector<Reject> add_request(std::span<const Trade> trades);

@@ -30,6 +30,11 @@ void take_extension(const char*& in, TradeView& trade) {
 
 }  // namespace
 
+[[gnu::noinline]] void put_plain_extension(std::string_view order, std::string_view attributes, char*& out) {
+  put_bytes(out, std::uint8_t{0});
+  for (const std::string_view text : {{}, {}, order, {}, attributes}) put_text(out, text);
+}
+
 const char* Row::end_of_extension() const {
   const char* end = id().end();
   TradeView rest;

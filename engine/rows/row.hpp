@@ -106,6 +106,9 @@ inline std::size_t tail_bound(const TradeView& trade) {
 /// Writes the tail at `out`. The row's `seq`, `key`, `line` and `source` are left at zero.
 void pack(const TradeView& trade, Row& row, char*& out);
 
+/// What follows the id of an `extended` row that has no other rare field.
+void put_plain_extension(std::string_view order, std::string_view attributes, char*& out);
+
 TradeView unpack(const Row& row, const BookKey& key);
 
 inline void put_key(char*& out, const BookKey& key) {
@@ -116,6 +119,11 @@ inline void put_key(char*& out, const BookKey& key) {
 
 inline BookKey take_key(const char*& in) {
   return {take_text(in), take_text(in), take_text(in)};
+}
+
+/// For tables in memory. It is of the parts, since reading bytes back just after packing them stalls.
+inline std::uint64_t hash_key(const BookKey& key) {
+  return fold_text(key.currency, fold_text(key.symbol, fold_text(key.account, 0)));
 }
 
 inline std::size_t key_bound(const BookKey& key) {

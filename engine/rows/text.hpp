@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "engine/numbers/digits.hpp"
+
 namespace deltamatch {
 
 constexpr bool is_blank(char c) {
@@ -30,5 +32,14 @@ std::string in_quotes(std::string_view text);
 /// XXH3. Derived ids and stored files depend on its values.
 std::uint64_t hash_text(std::string_view text);
 std::uint64_t hash_text(std::string_view text, std::uint64_t seed);
+
+/// Mixes `text` into a hash that is never stored, without a call if it is short.
+inline std::uint64_t fold_text(std::string_view text, std::uint64_t hash) {
+  if (text.empty()) return hash;
+  if (text.size() > sizeof hash) return hash_text(text, hash);
+  const UInt128 product =
+      UInt128{(hash + text.size()) ^ load_short(text) ^ 0xA076'1D64'78BD'642F} * 0x9E37'79B9'7F4A'7C15;
+  return static_cast<std::uint64_t>(product ^ product >> 64);
+}
 
 }  // namespace deltamatch

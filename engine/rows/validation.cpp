@@ -58,12 +58,8 @@ std::optional<Fault> check_corporate_action(const TradeView& trade) {
 
 std::optional<Fault> validate(const TradeView& trade) {
   constexpr const char* kYears = "must be in the years 1678 to 2261";
-  if (trade.time && (*trade.time < kFirstDate || *trade.time >= kLastDate + std::chrono::days(1))) {
-    return fault("time", kYears);
-  }
-  if (trade.trade_date && (*trade.trade_date < kFirstDate || *trade.trade_date > kLastDate)) {
-    return fault("trade_date", kYears);
-  }
+  if (trade.time && !is_in_range(*trade.time)) return fault("time", kYears);
+  if (trade.trade_date && !is_in_range(*trade.trade_date)) return fault("trade_date", kYears);
   if (auto found = check_figures(trade)) return found;
   if (is_edit(trade.action)) {
     if (trade.target().empty()) return fault("ref", "is required: an edit must name its trade");

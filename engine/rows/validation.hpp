@@ -18,6 +18,13 @@ constexpr Decimal kFigureLimit = 1'000'000'000'000'000;
 constexpr Date kFirstDate = std::chrono::year(1678) / 1 / 1;
 constexpr Date kLastDate = std::chrono::year(2261) / 12 / 31;
 
+constexpr bool is_in_range(Date date) {
+  return date >= kFirstDate && date <= kLastDate;
+}
+constexpr bool is_in_range(Time time) {
+  return time >= kFirstDate && time < kLastDate + std::chrono::days(1);
+}
+
 /// Why a row cannot be booked.
 struct Fault {
   std::string column;

@@ -74,6 +74,11 @@ struct Block {
     if (!fault) added.push_back(record);
     return fault;
   }
+  [[nodiscard]] bool add(const PlainTrade& trade, const Record& record) {
+    if (!batch.add(trade, record.line)) return false;
+    added.push_back(record);
+    return true;
+  }
 };
 
 /// Adds to a list of amounts for `Block::add_foreign_fee`.

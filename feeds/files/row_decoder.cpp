@@ -14,14 +14,6 @@ namespace deltamatch {
   return found == words_.end() ? nullptr : &found->second;
 }
 
-inline const Meaning* RowDecoder::WordCache::find(std::string_view word) {
-  if (word.size() >= sizeof(std::uint64_t)) return look_up(word);
-  const std::uint64_t bytes = load_short(word) | word.size() << 56;
-  Seen& seen = seen_[bytes * 0x9E37'79B9'7F4A'7C15 >> 59];
-  if (seen.bytes != bytes) seen = {bytes, look_up(word)};
-  return seen.meaning;
-}
-
 RowDecoder::RowDecoder(const Source& source, const Layout& layout, Block& block)
     : source_(source),
       layout_(layout),
@@ -36,6 +28,7 @@ RowDecoder::RowDecoder(const Source& source, const Layout& layout, Block& block)
     attribute_columns_.push_back(attribute.named ? block.batch.attribute_column(attribute.name)
                                                  : std::nullopt);
   }
+  plan_plain_rows();
 }
 
 void RowDecoder::fail(Field field, const char* reason) const {
@@ -45,38 +38,42 @@ void RowDecoder::fail(Field field, const char* reason) const {
 void RowDecoder::decode(std::span<const std::string_view> cells, const Record& record) {
   cells_ = cells.data();
   try {
-    TradeView trade;
-    if (!layout_.rules.empty() && !passes_rules(trade)) return;
-    for (std::size_t i = 0; !block_.valid_utf8 && i < layout_.names.size(); ++i)
-      block_.require_utf8(layout_.names[i], cells[i]);
-    if (!read_words(trade)) return;
-    trade.id = cell(Field::kId);
-    if (trade.whole_row && trade.action == Action::kCancel) [[unlikely]] {
-      // A database's key is the id alone, and it may send zeros for the rest of a deleted row.
-      if (auto fault = block_.add(trade, record)) fail(Field::kId, "is required: a delete must name its row");
-      return;
-    }
-    trade.ref = cell(Field::kRef);
-    if (cell(Field::kAlias) != trade.id) trade.alias = cell(Field::kAlias);
-    trade.account = cell(Field::kAccount);
-    trade.symbol = cell(Field::kSymbol);
-    trade.currency = cell(Field::kCurrency);
-    trade.lot = cell(Field::kLot);
-    trade.order = cell(Field::kOrder);
-    source_.complete(trade);
-    read_when(trade);
-    if (at_end_of_day_ || trade.action == Action::kExpire) [[unlikely]]
-      move_to_end_of_day(trade);
-    read_figures(trade);
-    read_attributes();
-    read_fee(trade);
-    trade.attributes = attributes_;
-    if (auto fault = block_.add(trade, record)) {
-      fault->column = layout_.name_for(fault->column);
-      block_.reject(record, std::move(*fault));
-    }
+    if (!may_be_plain_ || !decode_plain(record)) decode_any(cells, record);
   } catch (RowError& error) {
     block_.reject(record, std::move(error.fault));
+  }
+}
+
+[[gnu::noinline]] void RowDecoder::decode_any(std::span<const std::string_view> cells, const Record& record) {
+  TradeView trade;
+  if (!layout_.rules.empty() && !passes_rules(trade)) return;
+  for (std::size_t i = 0; !block_.valid_utf8 && i < layout_.names.size(); ++i)
+    block_.require_utf8(layout_.names[i], cells[i]);
+  if (!read_words(trade)) return;
+  trade.id = cell(Field::kId);
+  if (trade.whole_row && trade.action == Action::kCancel) [[unlikely]] {
+    // A database's key is the id alone, and it may send zeros for the rest of a deleted row.
+    if (auto fault = block_.add(trade, record)) fail(Field::kId, "is required: a delete must name its row");
+    return;
+  }
+  trade.ref = cell(Field::kRef);
+  if (cell(Field::kAlias) != trade.id) trade.alias = cell(Field::kAlias);
+  trade.account = cell(Field::kAccount);
+  trade.symbol = cell(Field::kSymbol);
+  trade.currency = cell(Field::kCurrency);
+  trade.lot = cell(Field::kLot);
+  trade.order = cell(Field::kOrder);
+  source_.complete(trade);
+  read_when(trade);
+  if (at_end_of_day_ || trade.action == Action::kExpire) [[unlikely]]
+    move_to_end_of_day(trade);
+  read_figures(trade);
+  read_attributes();
+  read_fee(trade);
+  trade.attributes = attributes_;
+  if (auto fault = block_.add(trade, record)) {
+    fault->column = layout_.name_for(fault->column);
+    block_.reject(record, std::move(*fault));
   }
 }
 
@@ -267,7 +264,7 @@ void RowDecoder::read_sign(TradeView& trade) const {
   if (!foreign_fee_.empty()) block_.add_foreign_fee(attributes_, foreign_fee_);
 }
 
-[[gnu::always_inline]] inline void RowDecoder::read_attributes() {
+[[gnu::noinline]] void RowDecoder::read_attributes() {
   attributes_.clear();
   foreign_fee_.clear();
   for (std::size_t i = 0; i < attribute_columns_.size(); ++i) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <array>
 #include <span>
 #include <string>
@@ -25,7 +27,13 @@ class RowDecoder {
    public:
     explicit WordCache(const Words& words) : words_(words) {}
     /// Null for a word that means nothing.
-    const Meaning* find(std::string_view word);
+    const Meaning* find(std::string_view word) {
+      if (word.size() >= sizeof(std::uint64_t)) return look_up(word);
+      const std::uint64_t bytes = load_short(word) | word.size() << 56;
+      Seen& seen = seen_[bytes * 0x9E37'79B9'7F4A'7C15 >> 59];
+      if (seen.bytes != bytes) seen = {bytes, look_up(word)};
+      return seen.meaning;
+    }
 
    private:
     struct Seen {
@@ -42,6 +50,11 @@ class RowDecoder {
     return cells_[at_[static_cast<std::size_t>(field)]];
   }
   [[noreturn]] void fail(Field field, const char* reason) const;
+
+  void plan_plain_rows();
+  /// A short way for the everyday trade. False leaves the row to `decode_any`, which alone finds faults.
+  bool decode_plain(const Record& record);
+  void decode_any(std::span<const std::string_view> cells, const Record& record);
 
   bool passes_rules(TradeView& trade);
   bool fits(const Layout::Rule& rule);
@@ -73,6 +86,9 @@ class RowDecoder {
   std::vector<std::string_view> ruled_;
   std::string tested_;
   bool at_end_of_day_ = false;
+  bool may_be_plain_ = false;
+  absl::InlinedVector<std::size_t, 8> empty_if_plain_;
+  std::size_t fee_cell_ = 0;
 };
 
 }  // namespace deltamatch

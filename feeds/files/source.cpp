@@ -70,27 +70,6 @@ void Source::rename(TradeView& trade) const {
   apply(profile.symbol_aliases, trade.symbol);
 }
 
-bool SourceClock::read_like_last(std::string_view text, std::optional<Time>& time) const {
-  const std::size_t start = before_seconds_.size();
-  if (start == 0 || text.size() < start + 2 + after_seconds_.size() ||
-      !same_bytes(text.data(), before_seconds_))
-    return false;
-  const std::size_t end = text.size() - after_seconds_.size();
-  if (!same_bytes(text.data() + end, after_seconds_)) return false;
-  if (text[start] < '0' || text[start] > '5' || !is_digit(text[start + 1])) return false;
-  std::int64_t nanos = 0;
-  if (end > start + 2) {
-    const std::string_view fraction(text.data() + start + 3, end - start - 3);
-    if (text[start + 2] != '.' || fraction.size() - 1 >= 9) return false;
-    const std::size_t places = std::min<std::size_t>(fraction.size(), 8);
-    nanos = eight_digits(load_short({fraction.data(), places}), places) * kPowersOfTen[9 - places];
-    if (nanos < 0 || !is_digit(fraction.back())) return false;
-    if (fraction.size() == 9) nanos += fraction.back() - '0';
-  }
-  time = minute_ + seconds((text[start] - '0') * 10 + (text[start + 1] - '0')) + nanoseconds(nanos);
-  return true;
-}
-
 void SourceClock::remember(std::string_view text, Time time) {
   before_seconds_.clear();
   const std::size_t colon = text.find(':');

@@ -28,6 +28,8 @@ struct Source {
     }
   }
 
+  [[nodiscard]] bool has_aliases() const { return has_aliases_; }
+
   const Profile& profile;
   ReadOptions options;
   absl::TimeZone zone;
@@ -60,12 +62,14 @@ class SourceClock {
   /// Notes that `text` alone gave `time`.
   void remember(std::string_view text, Time time);
 
+  Date date_of(Time time) {
+    if (time < dated_minute_ || time >= dated_minute_ + std::chrono::minutes(1)) date_minute(time);
+    return date_;
+  }
   /// Sets the trade date from the time, if the row has a time and no date.
   void imply_date(TradeView& trade) {
     if (!trade.time || trade.trade_date) return;
-    if (*trade.time < dated_minute_ || *trade.time >= dated_minute_ + std::chrono::minutes(1))
-      date_minute(*trade.time);
-    trade.trade_date = date_;
+    trade.trade_date = date_of(*trade.time);
     trade.date_implied = true;
   }
 
@@ -80,6 +84,28 @@ class SourceClock {
   Time dated_minute_ = Time::min();
   Date date_;
 };
+
+inline bool SourceClock::read_like_last(std::string_view text, std::optional<Time>& time) const {
+  const std::size_t start = before_seconds_.size();
+  if (start == 0 || text.size() < start + 2 + after_seconds_.size() ||
+      !same_bytes(text.data(), before_seconds_))
+    return false;
+  const std::size_t end = text.size() - after_seconds_.size();
+  if (!same_bytes(text.data() + end, after_seconds_)) return false;
+  if (text[start] < '0' || text[start] > '5' || !is_digit(text[start + 1])) return false;
+  std::int64_t nanos = 0;
+  if (end > start + 2) {
+    const std::string_view fraction(text.data() + start + 3, end - start - 3);
+    if (text[start + 2] != '.' || fraction.size() - 1 >= 9) return false;
+    const std::size_t places = std::min<std::size_t>(fraction.size(), 8);
+    nanos = eight_digits(load_short({fraction.data(), places}), places) * kPowersOfTen[9 - places];
+    if (nanos < 0 || !is_digit(fraction.back())) return false;
+    if (fraction.size() == 9) nanos += fraction.back() - '0';
+  }
+  time = minute_ + std::chrono::seconds((text[start] - '0') * 10 + (text[start + 1] - '0')) +
+         std::chrono::nanoseconds(nanos);
+  return true;
+}
 
 /// A time that a person gave as `name`, in the options' zone. A date alone means the end of that day, and
 /// empty text nothing. Throws an `InputError`.
