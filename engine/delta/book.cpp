@@ -143,7 +143,8 @@ std::size_t Book::match_from(std::size_t first, const DailyTable& daily, Trace& 
 }
 
 void Book::for_each_match(const DailyTable& daily, const std::function<void(const Pairing&)>& visit) const {
-  daily.look_at_first(rows_);
+  for (const Slot slot : std::span(rows_).first(std::min(rows_.size(), Matcher::kIdsAhead)))
+    prefetch(daily[slot].tail);
   LotPool pool;
   Trace trace{.on_match = &visit, .work = {}};
   const auto matcher = Matcher::make(method_, by_name_, pool);

@@ -70,6 +70,10 @@ class Book {
   /// Whether any trade stands, in memory or not; the book cannot know that itself.
   bool has_trades = false;
 
+  /// For a loop over books that will come to `for_each_match` in one turn, or in two.
+  void prefetch_rows(const DailyTable& daily) const { daily.look_at_first(rows_); }
+  void prefetch_slots() const { prefetch(rows_.data()); }
+
   /// Matches are not kept: there is about one a row, and making them again is as quick as reading them.
   void for_each_match(const DailyTable& daily, const std::function<void(const Pairing&)>& visit) const;
 

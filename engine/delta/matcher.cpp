@@ -55,8 +55,8 @@ class IndexedMatcher final : public Matcher {
       ++trace.work.rows;
       if (steps_) [[unlikely]]
         begin_row();
-      // Whoever hears of a match will read the id, by which time it has come.
-      if (trace.on_match != nullptr && at + 8 < rows.size()) prefetch(daily[rows[at + 8]].tail);
+      if (trace.on_match != nullptr && at + kIdsAhead < rows.size())
+        prefetch(daily[rows[at + kIdsAhead]].tail);
 
       const std::uint64_t lots_before = trace.work.lots;
       Lot leg{.quantity = widen<9>(row.quantity),

@@ -11,7 +11,7 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::uint64_t kEightDigits = 100'000'000;
 
 /// The eight digits of `value`, one a byte and the first in the lowest, by halving all lanes at once.
-std::uint64_t spread(std::uint64_t value) {
+[[gnu::always_inline]] inline std::uint64_t spread(std::uint64_t value) {
   const std::uint64_t fours = value / 10'000 | (value % 10'000) << 32;
   const std::uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000'007F'0000'007F;
   const std::uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
@@ -29,9 +29,17 @@ char* write_padded(char* out, std::uint64_t value, int width) {
   return put(out, spread(value) >> 8 * (8 - width), width);
 }
 
+constexpr auto kPairs = [] {
+  std::array<std::array<char, 2>, 100> pairs{};
+  for (int value = 0; auto& pair : pairs) {
+    pair = {static_cast<char>('0' + value / 10), static_cast<char>('0' + value % 10)};
+    ++value;
+  }
+  return pairs;
+}();
+
 char* write_pair(char* out, unsigned value, char next) {
-  out[0] = static_cast<char>('0' + value / 10);
-  out[1] = static_cast<char>('0' + value % 10);
+  std::memcpy(out, &kPairs[value], 2);
   out[2] = next;
   return out + 3;
 }
@@ -42,9 +50,9 @@ char* write_short_whole(char* out, std::uint64_t value) {
   return put(out, digits >> 8 * zeros, 8 - zeros);
 }
 
-char* write_whole(char* out, UInt128 value) {
+[[gnu::noinline]] char* write_long_whole(char* out, UInt128 value) {
   if (value < kEightDigits) return write_short_whole(out, static_cast<std::uint64_t>(value));
-  out = write_whole(out, value / kEightDigits);
+  out = write_long_whole(out, value / kEightDigits);
   return write_padded(out, static_cast<std::uint64_t>(value % kEightDigits), 8);
 }
 
@@ -77,7 +85,7 @@ char* write_fraction(char* out, std::uint64_t fraction) {
   return {digits, fraction.size()};
 }
 
-char* write_decimal(char* out, Decimal value) {
+[[gnu::flatten]] char* write_decimal(char* out, Decimal value) {
   const bool negative = value.units() < 0;
   const UInt128 size = negative ? -static_cast<UInt128>(value.units()) : static_cast<UInt128>(value.units());
   *out = '-';
@@ -86,7 +94,8 @@ char* write_decimal(char* out, Decimal value) {
   // 10^18 is a multiple of 2^18, so most values need only a 64-bit division by a constant.
   const UInt128 whole = size >> 82 == 0 ? static_cast<std::uint64_t>(size >> 18) / (kOne >> 18) : size / kOne;
   const auto fraction = static_cast<std::uint64_t>(size - whole * kOne);
-  out = write_whole(out, whole);
+  out = whole < kEightDigits ? write_short_whole(out, static_cast<std::uint64_t>(whole))
+                             : write_long_whole(out, whole);
   if (fraction == 0) return out;
   *out++ = '.';
   return write_fraction(out, fraction);
@@ -95,18 +104,24 @@ char* write_decimal(char* out, Decimal value) {
 char* write_date(char* out, Date date) {
   const std::chrono::year_month_day civil(date);
   const auto year = static_cast<unsigned>(static_cast<int>(civil.year()));
-  out = write_pair(out, year / 100, '0') - 1;
+  out = write_pair(out, year / 100 % 100, '0') - 1;
   out = write_pair(out, year % 100, '-');
   out = write_pair(out, static_cast<unsigned>(civil.month()), '-');
   return write_pair(out, static_cast<unsigned>(civil.day()), 'T') - 1;
 }
 
 char* write_time(char* out, Time time) {
+  return TimeWriter().write(out, time);
+}
+
+[[gnu::flatten]] char* TimeWriter::write(char* out, Time time) {
   const Date date = std::chrono::floor<std::chrono::days>(time);
+  if (date != date_) write_date(date_text_.data(), date_ = date);
   const auto since_midnight = static_cast<std::uint64_t>((time - date).count());
   const auto seconds = static_cast<unsigned>(since_midnight / 1'000'000'000);
   const std::uint64_t nanos = since_midnight % 1'000'000'000;
-  out = write_date(out, date) + 1;
+  std::memcpy(out, date_text_.data(), date_text_.size());
+  out += std::string_view("2026-01-01T").size();
   out = write_pair(out, seconds / 3600, ':');
   out = write_pair(out, seconds / 60 % 60, ':');
   out = write_pair(out, seconds % 60, '.');

@@ -20,6 +20,16 @@ char* write_decimal(char* out, Decimal value);
 char* write_time(char* out, Time time);
 char* write_date(char* out, Date date);
 
+/// `write_time` for many times, most of them on the date of the last.
+class TimeWriter {
+ public:
+  char* write(char* out, Time time);
+
+ private:
+  Date date_ = Date::min();
+  std::array<char, 16> date_text_{};
+};
+
 constexpr auto kPowersOfTen = [] {
   std::array<std::int64_t, Decimal::kPlaces + 1> powers{};
   for (std::size_t i = 0; i < powers.size(); ++i) powers[i] = power_of_ten(static_cast<int>(i));

@@ -11,23 +11,11 @@
 
 #include "deltamatch/tables.hpp"
 #include "engine/rows/arena.hpp"
+#include "engine/rows/plain_trade.hpp"
 #include "engine/rows/row.hpp"
 #include "engine/rows/validation.hpp"
 
 namespace deltamatch {
-
-/// A new trade with only the everyday fields. Its figures are in units of 10^-9.
-struct PlainTrade {
-  std::string_view id;
-  BookKey key;
-  std::string_view order, attributes;
-  Time time;
-  Date date;
-  std::int64_t quantity, price, fee;
-  Side side;
-  Effect effect;
-  bool date_implied, has_fee;
-};
 
 /// Rows on their way in: checked, packed and hashed. None of that needs the engine, so batches can be
 /// filled on many threads while one prepares.

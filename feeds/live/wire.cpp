@@ -10,8 +10,26 @@ constexpr std::string_view kMagic = "deltamatch rows 1\n";
 
 using Attribute = std::pair<std::size_t, std::string_view>;
 
-struct WireRow {
-  std::uint32_t line = 0;
+template <class Codec, class Moment>
+void moment_layout(Codec& codec, Moment& moment) {
+  auto count = moment.time_since_epoch().count();
+  codec.number(count);
+  moment = Moment(typename Moment::duration(count));
+}
+
+/// A row starts with its line and these marks. With none, a `FullRow` follows.
+enum PlainMark : std::uint8_t { kIsPlain = 1, kIsBuy = 2, kDateImplied = 4, kHasFee = 8, kFirstEffect = 16 };
+
+template <class Codec>
+void plain_layout(Codec& codec, PlainTrade& trade) {
+  moment_layout(codec, trade.time);
+  moment_layout(codec, trade.date);
+  for (auto* figure : {&trade.quantity, &trade.price, &trade.fee}) codec.number(*figure);
+  for (auto* text : {&trade.id, &trade.key.account, &trade.key.symbol, &trade.key.currency, &trade.order})
+    codec.text(*text);
+}
+
+struct FullRow {
   TradeView trade;
   std::vector<Attribute> attributes;
 
@@ -22,13 +40,8 @@ struct WireRow {
       codec.number(given);
       if (given) code(field ? *field : field.emplace());
     };
-    const auto since_1970 = [&]<class Moment>(Moment& moment) {
-      auto count = moment.time_since_epoch().count();
-      codec.number(count);
-      moment = Moment(typename Moment::duration(count));
-    };
+    const auto since_1970 = [&](auto& moment) { moment_layout(codec, moment); };
     const auto decimal = [&](Decimal& figure) { codec.decimal(figure); };
-    codec.number(line);
     codec.number(trade.action);
     codec.number(trade.side);
     codec.number(trade.effect);
@@ -60,19 +73,55 @@ void require(bool holds) {
   if (!holds) throw InputError("it is not rows as this release's `replay --to` sends them");
 }
 
+PlainTrade read_plain(Decoder& in, std::uint64_t marks) {
+  require((marks & kIsPlain) != 0 && marks / kFirstEffect <= static_cast<unsigned>(Effect::kClose));
+  PlainTrade trade{};
+  plain_layout(in, trade);
+  trade.side = (marks & kIsBuy) != 0 ? Side::kBuy : Side::kSell;
+  trade.effect = static_cast<Effect>(marks / kFirstEffect);
+  trade.date_implied = (marks & kDateImplied) != 0;
+  trade.has_fee = (marks & kHasFee) != 0;
+  require(trade.has_fee || trade.fee == 0);
+  return trade;
+}
+
+/// Its attributes are packed into `packed`.
+TradeView read_full(Decoder& in, std::size_t columns, std::string& packed) {
+  FullRow row;
+  row.layout(in);
+  TradeView& trade = row.trade;
+  require(trade.action <= Action::kExpire && trade.side <= Side::kSell && trade.effect <= Effect::kClose);
+  for (const std::string_view* text : row.texts()) require(is_utf8(*text));
+  packed.clear();
+  std::size_t least = 0;
+  for (const auto& [column, value] : row.attributes) {
+    require(column >= std::exchange(least, column + 1) && column < columns && is_utf8(value));
+    append_attribute(packed, static_cast<AttributeColumn>(column), value);
+  }
+  trade.attributes = packed;
+  return trade;
+}
+
 /// A rejected row's own text stayed with its sender, so it is shown as a line of JSON.
 std::string text_of_row(std::string_view bytes, const Batch& batch) {
   Decoder in(bytes);
-  WireRow row;
-  row.layout(in);
   std::string packed;
-  for (const auto& [column, value] : row.attributes)
-    append_attribute(packed, static_cast<AttributeColumn>(column), value);
-  row.trade.attributes = packed;
+  const std::uint64_t marks = in.next();
+  const TradeView trade =
+      marks != 0 ? view_of(read_plain(in, marks)) : read_full(in, batch.columns().size(), packed);
   TextBuffer text;
   RowWriter out(TableFormat::kJson, daily_columns(names_in(batch.columns())), text, "");
-  write_daily_row(0, row.trade, batch.columns().size(), out);
+  write_daily_row(0, trade, batch.columns().size(), out);
   return '{' + std::string(text.view().substr(text.view().find(',') + 1));
+}
+
+bool are_texts_utf8(const PlainTrade& trade) {
+  const std::array texts{trade.id, trade.key.account, trade.key.symbol, trade.key.currency, trade.order};
+  // They stand together, and are nearly always ASCII, as are the lengths between them.
+  unsigned char bits = 0;
+  for (const char byte : std::string_view(texts.front().begin(), texts.back().end()))
+    bits |= static_cast<unsigned char>(byte);
+  return bits < 0x80 || std::ranges::all_of(texts, is_utf8);
 }
 
 void read_rows(Decoder& in, Block& block) {
@@ -89,21 +138,21 @@ void read_rows(Decoder& in, Block& block) {
     require(!name.empty() && is_utf8(name) && !is_reserved_column(name) &&
             block.batch.attribute_column(name) == columns.size() - 1);
   });
-  for (std::string packed; !in.done(); packed.clear()) {
-    const std::string_view rest = in.rest();
-    WireRow row;
-    row.layout(in);
-    TradeView& trade = row.trade;
-    require(trade.action <= Action::kExpire && trade.side <= Side::kSell && trade.effect <= Effect::kClose);
-    for (const std::string_view* text : row.texts()) require(is_utf8(*text));
-    std::size_t least = 0;
-    for (const auto& [column, value] : row.attributes) {
-      require(column >= std::exchange(least, column + 1) && column < columns.size() && is_utf8(value));
-      append_attribute(packed, static_cast<AttributeColumn>(column), value);
+  for (std::string packed; !in.done();) {
+    std::uint32_t line = 0;
+    in.number(line);
+    const char* const start = in.rest().data();
+    const auto record = [&] { return Record{line, {start, in.rest().data()}}; };
+    const auto add = [&](TradeView trade) {
+      if (auto fault = block.add(trade, record())) block.reject({line, ""}, std::move(*fault));
+    };
+    if (const std::uint64_t marks = in.next(); marks != 0) {
+      const PlainTrade trade = read_plain(in, marks);
+      require(are_texts_utf8(trade));
+      if (!block.add(trade, record())) add(view_of(trade));
+    } else {
+      add(read_full(in, columns.size(), packed));
     }
-    trade.attributes = packed;
-    const Record record{row.line, rest.substr(0, rest.size() - in.rest().size())};
-    if (auto fault = block.add(trade, record)) block.reject({row.line, ""}, std::move(*fault));
   }
   // A file that ran newest first was read bottom-up.
   if (!std::ranges::is_sorted(block.added, {}, &Record::line))
@@ -124,14 +173,25 @@ WireWriter::WireWriter(Batch& batch) : batch_(batch) {
 
 std::string_view WireWriter::row(std::size_t index) {
   const Batch::Entry& entry = batch_.entries()[index];
-  const char* key = entry.packed_key.data();
-  WireRow row{batch_.rows()[index].line, unpack(batch_.rows()[index], take_key(key)), {}};
+  const Row& own = batch_.rows()[index];
+  const char* packed_key = entry.packed_key.data();
+  const BookKey key = take_key(packed_key);
+  row_.bytes.clear();
+  row_.number(own.line);
+  if (auto plain = as_plain(own, key); plain && plain->attributes.empty() && !entry.derivative) {
+    row_.number(kIsPlain + kIsBuy * unsigned{own.side == Side::kBuy} +
+                kDateImplied * unsigned{own.date_implied} + kHasFee * unsigned{own.has_fee} +
+                kFirstEffect * static_cast<unsigned>(own.effect));
+    plain_layout(row_, *plain);
+    return row_.bytes;
+  }
+  FullRow row{unpack(own, key), {}};
   row.trade.derivative = entry.derivative;
   for_each_attribute(row.trade.attributes, [&](AttributeColumn column, std::string_view value) {
     row.attributes.emplace_back(column, value);
   });
   std::ranges::sort(row.attributes);
-  row_.bytes.clear();
+  row_.number(0U);
   row.layout(row_);
   return row_.bytes;
 }

@@ -47,13 +47,13 @@ void RowWriter::word(std::string_view value) {
   end_quoted(at);
 }
 
-void RowWriter::text(std::string_view value) {
+[[gnu::flatten]] void RowWriter::text(std::string_view value) {
   bool special = needs_guard(value);
   for (const char c : value) special |= kSpecial[static_cast<unsigned char>(c)];
   special ? escaped(value) : word(value);
 }
 
-void RowWriter::escaped(std::string_view value) {
+[[gnu::noinline]] void RowWriter::escaped(std::string_view value) {
   std::string cell;
   switch (format_) {
     case TableFormat::kAligned:

@@ -30,7 +30,7 @@ class RowWriter {
   void absent() { word({}); }
 
   void decimal(Decimal value) { end_quoted(write_decimal(begin_quoted(kMaxDigitsText), value)); }
-  void time(Time value) { end_quoted(write_time(begin_quoted(kMaxDigitsText), value)); }
+  void time(Time value) { end_quoted(times_.write(begin_quoted(kMaxDigitsText), value)); }
   void date(Date value) { end_quoted(write_date(begin_quoted(kMaxDigitsText), value)); }
 
   void decimal(const std::optional<Decimal>& value) { value ? decimal(*value) : absent(); }
@@ -85,6 +85,7 @@ class RowWriter {
   std::vector<std::string> keys_;
   TextBuffer& out_;
   std::size_t column_ = 0;
+  TimeWriter times_;
 };
 
 }  // namespace deltamatch

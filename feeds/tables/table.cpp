@@ -99,26 +99,32 @@ Table EngineTables::matches(const std::optional<TradeDates>& dates) const {
   if (dates) columns.emplace_back("trade_date");
   return {std::move(columns), books_.size(), [this](std::size_t part) { return book(part).row_count(); },
           [this, dates](std::size_t part, RowWriter& out, const RowDone& row_done) {
+            if (part + 2 < books_.size()) {
+              book(part + 2).prefetch_slots();
+              book(part + 1).prefetch_rows(daily_);
+              daily_.keys.prefetch(books_[part + 1]);
+            }
             RowWriter::Repeated key;
-            book(part).for_each_match(daily_, [&](const Pairing& match) {
-              const Row& open = daily_[match.open];
-              const Row& close = daily_[match.close];
-              if (dates && !dates->empty() && !dates->contains(close.date)) return;
-              out.repeat(key, [&] { write_key(daily_.keys[books_[part]], out); });
-              out.word(match.open_side == Side::kBuy ? "long" : "short");
-              out.decimal(match.quantity);
-              out.text(open.id());
-              out.text(close.id());
-              out.time(time_of(open));
-              out.time(time_of(close));
-              out.decimal(match.open_price);
-              out.decimal(match.close_price);
-              out.decimal(match.fees);
-              out.decimal(match.pnl);
-              if (dates) out.date(Date(std::chrono::days(close.date)));
-              out.end_row();
-              row_done();
-            });
+            book(part).for_each_match(
+                daily_, [&](const Pairing& match) __attribute__((flatten)) {
+                  const Row& open = daily_[match.open];
+                  const Row& close = daily_[match.close];
+                  if (dates && !dates->empty() && !dates->contains(close.date)) return;
+                  out.repeat(key, [&] { write_key(daily_.keys[books_[part]], out); });
+                  out.word(match.open_side == Side::kBuy ? "long" : "short");
+                  out.decimal(match.quantity);
+                  out.text(open.id());
+                  out.text(close.id());
+                  out.time(time_of(open));
+                  out.time(time_of(close));
+                  out.decimal(match.open_price);
+                  out.decimal(match.close_price);
+                  out.decimal(match.fees);
+                  out.decimal(match.pnl);
+                  if (dates) out.date(Date(std::chrono::days(close.date)));
+                  out.end_row();
+                  row_done();
+                });
           }};
 }
 

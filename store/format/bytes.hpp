@@ -26,8 +26,11 @@ class Encoder {
   void number(const Value& value) {
     std::uint64_t bits = static_cast<std::uint64_t>(value);
     if constexpr (std::is_signed_v<Value>) bits = zigzag(value);
-    for (; bits >= 0x80; bits >>= 7) bytes += static_cast<char>(bits | 0x80);
-    bytes += static_cast<char>(bits);
+    if (bits < 0x80) return bytes.push_back(static_cast<char>(bits));
+    std::array<char, kMaxVarintSize> digits{};
+    char* end = digits.data();
+    put_varint(end, bits);
+    bytes.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
   }
   void text(std::string_view value) {
     number(value.size());
@@ -65,18 +68,23 @@ class Decoder {
 
   std::string_view take(std::size_t size) {
     if (size > rest_.size()) [[unlikely]]
-      throw StoreError("a stored record is malformed, though its checksum is right");
+      run_out();
     rest_.remove_prefix(size);
     return {rest_.data() - size, size};
   }
 
   std::uint64_t next() {
     std::uint64_t bits = 0;
-    for (int shift = 0;; shift += 7) {
-      const auto byte = static_cast<unsigned char>(take(1)[0]);
-      bits |= std::uint64_t{byte & 0x7FU} << (shift & 63);
-      if (byte < 0x80) return bits;
+    std::size_t size = 0;
+    for (bool goes_on = true; goes_on; ++size) {
+      if (size == rest_.size()) [[unlikely]]
+        run_out();
+      const auto byte = static_cast<unsigned char>(rest_[size]);
+      bits |= std::uint64_t{byte & 0x7FU} << (7 * size & 63);
+      goes_on = byte >= 0x80;
     }
+    rest_.remove_prefix(size);
+    return bits;
   }
 
   template <class Value>
@@ -110,6 +118,10 @@ class Decoder {
   }
 
  private:
+  [[noreturn, gnu::noinline]] static void run_out() {
+    throw StoreError("a stored record is malformed, though its checksum is right");
+  }
+
   std::string_view rest_;
 };
 

@@ -120,10 +120,11 @@ def test_requests_may_be_chunked_and_pipelined(server):
 
 
 def test_damaged_binary_rows_are_refused_or_whole(server):
-    row = b"\x02\x00\x01\x00" + b"\x00" * 4 + b"\x01\x02\x00" + b"\x01i\x00\x01A\x01K" + b"\x00" * 4
+    plain = b"\x01\x0b\x02\x00\x02\x04\x02" + b"\x01p\x01A\x01K\x00\x00"
+    row = plain + b"\x02\x00\x00\x01\x00" + b"\x00" * 4 + b"\x01\x02\x00" + b"\x01i\x00\x01A\x01K" + b"\x00" * 4
     good = b"deltamatch rows 1\n\x01f\x01\x01n" + row + b"\x01\x03\x01\x03" + b"\x00" * 4 + b"\x01\x00\x01v"
     headers = {"Content-Type": "application/vnd.deltamatch.rows"}
-    assert server.ask("/v1/trades", good, headers).json["accepted"] == 1
+    assert server.ask("/v1/trades", good, headers).json["accepted"] == 2
     chance = random.Random(1)
     for _ in range(400):
         bad = bytearray(good)

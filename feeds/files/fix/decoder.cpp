@@ -86,9 +86,9 @@ std::string tag_for(const std::string& field) {
 }  // namespace
 
 std::string_view FixDecoder::tag(int number) const {
-  if (side_.size() == fields_.size()) return value_of(fields_, number);
+  if (side_.size() == fields_.size()) return message_->value(number);
   const std::string_view own = value_of(side_, number);
-  return !own.empty() || belongs_to_side(number) ? own : value_of(fields_, number);
+  return !own.empty() || belongs_to_side(number) ? own : message_->value(number);
 }
 
 std::optional<Decimal> FixDecoder::number(int number) const {
@@ -97,8 +97,8 @@ std::optional<Decimal> FixDecoder::number(int number) const {
 }
 
 void FixDecoder::decode(const FixMessage& message, const Record& record) {
+  message_ = &message;
   side_ = fields_ = message.fields();
-  wrapped_ = message.wrapped();
   try {
     const std::string_view type = tag(kMsgType);
     if (type != "8" && type != "AE" && (message.complete() || (!type.empty() && type != "n")))
@@ -162,7 +162,7 @@ void FixDecoder::add(Action action, std::string_view id, std::string_view ref, c
   trade.id = id;
   trade.correction = is_edit(action);
   if (is_edit(action)) trade.ref = ref;
-  if (wrapped_ && id.size() > kCmeRefSize) trade.alias = id.substr(id.size() - kCmeRefSize);
+  if (message_->wrapped() && id.size() > kCmeRefSize) trade.alias = id.substr(id.size() - kCmeRefSize);
   trade.account = tag(kAccount);
   trade.currency = tag(kCurrency);
   trade.order = tag(kOrderId);

@@ -43,7 +43,7 @@ class FixDecoder {
   Fields fields_;
   /// The fields of one side, or all of an execution report.
   Fields side_;
-  bool wrapped_ = false;
+  const FixMessage* message_ = nullptr;
   std::string symbol_;
   std::string attributes_;
 };

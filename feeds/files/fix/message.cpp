@@ -25,7 +25,7 @@ std::string_view separator_of(std::string_view text, std::size_t at) {
 
 }  // namespace
 
-std::size_t find_fix_message(std::string_view text, std::size_t from) {
+[[gnu::noinline]] std::size_t find_fix_message(std::string_view text, std::size_t from) {
   for (std::size_t at = text.find(kBegin, from); at != std::string_view::npos;
        at = text.find(kBegin, at + 1)) {
     // Tag 58 is free text, which may name a version; a message goes on to its length or type.
@@ -37,14 +37,27 @@ std::size_t find_fix_message(std::string_view text, std::size_t from) {
   return std::string_view::npos;
 }
 
-std::size_t FixMessage::read(std::string_view line) {
+void FixMessage::add_field(int tag, std::string_view text) {
+  FixField& field = fields_.emplace_back();
+  field.tag = tag;
+  field.value = text;
+  if (const auto at = static_cast<std::size_t>(tag); at < places_.size() && places_[at] == 0)
+    places_[at] = static_cast<std::uint32_t>(fields_.size());
+}
+
+void FixMessage::clear_fields() {
+  for (const FixField& field : fields_) places_[static_cast<std::size_t>(field.tag) % places_.size()] = 0;
   fields_.clear();
+}
+
+std::size_t FixMessage::read(std::string_view line) {
+  clear_fields();
   complete_ = false;
   wrapped_ = false;
   return read_fields(line, 0);
 }
 
-std::size_t FixMessage::read_fields(std::string_view line, std::size_t at) {
+[[gnu::flatten]] std::size_t FixMessage::read_fields(std::string_view line, std::size_t at) {
   const std::string_view separator = separator_of(line, at);
   const std::size_t start = at;
   while (at < line.size()) {
@@ -64,12 +77,12 @@ std::size_t FixMessage::read_fields(std::string_view line, std::size_t at) {
       const std::size_t inner = find_fix_message(line.substr(0, end + separator.size() + 3), begin);
       if (inner != std::string_view::npos && (tag != kXmlData || wrapped_)) return inner;
       if (inner != std::string_view::npos) {
-        fields_.clear();
+        clear_fields();
         wrapped_ = true;
         return read_fields(line, inner);
       }
     }
-    if (is_field) fields_.push_back({tag, trim(line.substr(at + 1, end - at - 1))});
+    if (is_field) add_field(tag, trim(line.substr(at + 1, end - at - 1)));
     at = end + separator.size();
   }
   return line.size();

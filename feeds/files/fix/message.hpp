@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -31,6 +33,12 @@ class FixMessage {
 
   /// The fields of a wrapped message are those of the report inside.
   [[nodiscard]] std::span<const FixField> fields() const { return fields_; }
+  /// As `value_of` its fields, without a search.
+  [[nodiscard]] std::string_view value(int tag) const {
+    if (static_cast<std::size_t>(tag) >= places_.size()) return value_of(fields_, tag);
+    const std::uint32_t place = places_[static_cast<std::size_t>(tag)];
+    return place == 0 ? std::string_view() : fields_[place - 1].value;
+  }
   /// Whether it reached its checksum field.
   [[nodiscard]] bool complete() const { return complete_; }
   /// Whether it came inside a 35=n, as CME's drop copy sends it.
@@ -39,7 +47,12 @@ class FixMessage {
  private:
   std::size_t read_fields(std::string_view line, std::size_t at);
 
+  void add_field(int tag, std::string_view text);
+  void clear_fields();
+
   std::vector<FixField> fields_;
+  /// By tag: one more than the index of its first field, or 0.
+  std::array<std::uint32_t, 1024> places_{};
   bool complete_ = false;
   bool wrapped_ = false;
 };
