@@ -55,8 +55,11 @@ def carry_day(program: Path, bare: Path, day: Path, partitions: int) -> list[flo
         before = [os.times().children_user + os.times().children_system, *map(cpu_seconds, roles)]
         began = time.perf_counter()
         run([program, "replay", day, "--to", nodes.url])
-        while sum(status(worker)["version"] for worker in workers) < MILLION_ROWS * 1_000_000:
+        while sum(map(version, workers)) < MILLION_ROWS * 1_000_000:
             time.sleep(0.01)
+        # A status has the table's hash, so this waits for that work too.
+        for worker in workers:
+            status(worker)
         seconds = time.perf_counter() - began
         after = [os.times().children_user + os.times().children_system, *map(cpu_seconds, roles)]
         os.sync()
@@ -105,6 +108,10 @@ def blind_seconds(program: Path, day: Path, victim: str) -> float:
 def metrics(worker: servers.Server) -> bytes:
     with urllib.request.urlopen(f"{worker.url}/metrics") as reply:
         return bytes(reply.read())
+
+
+def version(worker: servers.Server) -> float:
+    return float(metrics(worker).partition(b"\ndeltamatch_version ")[2].split()[0])
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 #include "engine/changes.hpp"
 
 #include <algorithm>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 
 #include "engine/invariant.hpp"
 
@@ -24,18 +25,19 @@ template <class Take>
 void join(std::vector<Half> halves, const DailyTable& daily, Take take) {
   const auto place = [](const Half& half) { return 2 * half.seq + static_cast<Seq>(half.after); };
   if (!std::ranges::is_sorted(halves, {}, place)) std::ranges::sort(halves, {}, place);
+  const auto ask_for_text = [&](std::size_t later) {
+    prefetch(daily[halves[later].slot].tail);
+    daily.keys.prefetch(daily[halves[later].slot].key);
+  };
   for (std::size_t i = 0; i < halves.size(); ++i) {
-    constexpr std::size_t kAhead = 8;
-    if (i + kAhead < halves.size()) {
-      prefetch(daily[halves[i + kAhead].slot].tail);
-      daily.keys.prefetch(daily[halves[i + kAhead].slot].key);
-    }
+    ask_ahead(i, halves.size(), ask_for_text);
     const Half& half = halves[i];
     if (i + 1 == halves.size() || halves[i + 1].seq != half.seq) {
       take(half.after ? nullptr : &half, half.after ? &half : nullptr);
       continue;
     }
     const Half& after = halves[++i];
+    ask_ahead(i, halves.size(), ask_for_text);
     const bool plainly_differs = half.lot != nullptr && half.lot->quantity != after.lot->quantity;
     if (plainly_differs || !same_fields(view_of(half, daily), view_of(after, daily))) take(&half, &after);
   }
@@ -49,12 +51,11 @@ std::vector<Half> net_lots(const std::vector<LotEvent>& events, const DailyTable
   by_slot.reserve(events.size());
   for (const LotEvent& event : events)
     by_slot.push_back(std::uint64_t{event.lot.slot} << 32 | by_slot.size());
-  std::ranges::sort(by_slot);
+  boost::sort::spreadsort::integer_sort(by_slot.begin(), by_slot.end());
   std::vector<Half> halves;
   halves.reserve(events.size());
   for (std::size_t i = 0; i < by_slot.size(); ++i) {
-    constexpr std::size_t kAhead = 16;
-    if (i + kAhead < by_slot.size()) prefetch(&daily[by_slot[i + kAhead] >> 32]);
+    ask_ahead(i, by_slot.size(), [&](std::size_t later) { prefetch(&daily[by_slot[later] >> 32]); });
     const auto& [lot, added] = events[static_cast<std::uint32_t>(by_slot[i])];
     const bool first = i == 0 || by_slot[i - 1] >> 32 != lot.slot;
     const bool last = i + 1 == by_slot.size() || by_slot[i + 1] >> 32 != lot.slot;

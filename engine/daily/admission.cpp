@@ -165,12 +165,12 @@ class Admission {
   for (Row& row : rows) row.source = source;
 
   Admission admission(ledger, receipt);
-  constexpr std::size_t kAhead = 24;
+
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (i + kAhead < rows.size()) {
-      ledger.ids.prefetch(entries[i + kAhead].id_hash);
-      ledger.terms.prefetch(rows[i + kAhead].key);
-    }
+    ask_ahead(i, rows.size(), [&](std::size_t later) {
+      ledger.ids.prefetch(entries[later].id_hash);
+      ledger.terms.prefetch(rows[later].key);
+    });
     // A book that has trades is this partition's, so the short way need not ask.
     if (admission.admit_plain(rows[i], entries[i])) [[likely]] {
       ++receipt.accepted;

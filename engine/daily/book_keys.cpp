@@ -41,13 +41,13 @@ KeyId BookKeys::intern(const BookKey& key) {
 [[gnu::flatten]] void BookKeys::intern_all(Batch& batch) {
   const auto rows = batch.rows();
   const auto entries = batch.entries();
-  constexpr std::size_t kAhead = 16;
+
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (i + 2 * kAhead < rows.size()) {
-      index_.prefetch(entries[i + 2 * kAhead].key_hash);
-      const KeyId* likely = index_.find(entries[i + kAhead].key_hash, [](KeyId) { return true; });
-      if (likely != nullptr) prefetch(*likely);
-    }
+    ask_ahead<2>(i, rows.size(), [&](std::size_t later) { index_.prefetch(entries[later].key_hash); });
+    ask_ahead(i, rows.size(), [&](std::size_t later) {
+      if (const KeyId* likely = index_.find(entries[later].key_hash, [](KeyId) { return true; }))
+        prefetch(*likely);
+    });
     const KeyId* found = find(entries[i].packed_key, entries[i].key_hash);
     rows[i].key = found != nullptr ? *found : add(entries[i].packed_key, entries[i].key_hash);
   }

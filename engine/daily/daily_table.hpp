@@ -39,11 +39,11 @@ class DailyTable {
   [[nodiscard]] TradeView view(Slot slot) const { return unpack(rows_[slot], keys[rows_[slot].key]); }
   /// A book's rows lie all over the table, so a loop that is at `rows[at]` asks for one well ahead.
   void look_ahead(std::span<const Slot> rows, std::size_t at) const {
-    if (at + kLookAhead < rows.size()) prefetch(&rows_[rows[at + kLookAhead]]);
+    ask_ahead<2>(at, rows.size(), [&](std::size_t later) { prefetch(&rows_[rows[later]]); });
   }
   /// For the rows that such a loop starts with.
   void look_at_first(std::span<const Slot> rows) const {
-    for (const Slot slot : rows.first(std::min(rows.size(), kLookAhead))) prefetch(&rows_[slot]);
+    for (const Slot slot : rows.first(std::min(rows.size(), 2 * kBurst))) prefetch(&rows_[slot]);
   }
   [[nodiscard]] Seq version() const { return version_; }
   [[nodiscard]] std::size_t slots() const { return rows_.size(); }
@@ -90,8 +90,6 @@ class DailyTable {
   NameTable sources;
 
  private:
-  static constexpr std::size_t kLookAhead = 24;
-
   [[nodiscard]] Slot next_slot() const;
   [[nodiscard]] std::vector<Run>::const_iterator run_ending_after(Seq seq) const {
     return std::partition_point(runs_.begin(), runs_.end(),

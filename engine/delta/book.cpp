@@ -143,8 +143,7 @@ std::size_t Book::match_from(std::size_t first, const DailyTable& daily, Trace& 
 }
 
 void Book::for_each_match(const DailyTable& daily, const std::function<void(const Pairing&)>& visit) const {
-  for (const Slot slot : std::span(rows_).first(std::min(rows_.size(), Matcher::kIdsAhead)))
-    prefetch(daily[slot].tail);
+  for (const Slot slot : std::span(rows_).first(std::min(rows_.size(), kBurst))) prefetch(daily[slot].tail);
   LotPool pool;
   Trace trace{.on_match = &visit, .work = {}};
   const auto matcher = Matcher::make(method_, by_name_, pool);

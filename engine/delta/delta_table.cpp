@@ -88,10 +88,12 @@ void DeltaTable::settle_book(const BookMoves& moves, Trace& trace) {
 }
 
 void DeltaTable::prefetch_books_after(std::span<const BookMoves> all, std::size_t at) const {
-  constexpr std::size_t kBooksPerStep = 3;
-  for (std::size_t step = Book::kPrefetchSteps; step > 0 && (at += kBooksPerStep) < all.size();) {
-    --step;
-    if (const Book* book = books_[all[at].key].get()) book->prefetch_step(step, daily_);
+  constexpr std::size_t kBooksPerStep = 8;
+  if (at % kBooksPerStep != 0) return;
+  const std::size_t end = std::min(all.size(), at + (Book::kPrefetchSteps + 1) * kBooksPerStep);
+  for (std::size_t later = at + kBooksPerStep; later < end; ++later) {
+    if (const Book* book = books_[all[later].key].get())
+      book->prefetch_step(Book::kPrefetchSteps - (later - at) / kBooksPerStep, daily_);
   }
 }
 

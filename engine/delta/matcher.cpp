@@ -55,8 +55,9 @@ class IndexedMatcher final : public Matcher {
       ++trace.work.rows;
       if (steps_) [[unlikely]]
         begin_row();
-      if (trace.on_match != nullptr && at + kIdsAhead < rows.size())
-        prefetch(daily[rows[at + kIdsAhead]].tail);
+      // Whoever hears of a match will read the id, by which time it has come.
+      if (trace.on_match != nullptr)
+        ask_ahead(at, rows.size(), [&](std::size_t later) { prefetch(daily[rows[later]].tail); });
 
       const std::uint64_t lots_before = trace.work.lots;
       Lot leg{.quantity = widen<9>(row.quantity),

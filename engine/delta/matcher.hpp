@@ -17,9 +17,6 @@ class Matcher {
   /// Only a matcher made `by_name` can take a trade that names its lot. `pool` must outlive it.
   static std::unique_ptr<Matcher> make(Method method, bool by_name, LotPool& pool);
 
-  /// Whoever hears of a match will read the id, so it is asked for this many rows before.
-  static constexpr std::size_t kIdsAhead = 8;
-
   virtual ~Matcher() = default;
 
   /// Matches `rows` from `first` up to `end`; those before `first` are matched already. Returns where it

@@ -38,8 +38,7 @@ void Core::play(std::span<const SavedRow> rows, Seq version) {
   }
   ledger_.begin(false);
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    constexpr std::size_t kAhead = 16;
-    if (i + kAhead < rows.size()) ledger_.ids.prefetch(id_hashes[i + kAhead]);
+    ask_ahead(i, rows.size(), [&](std::size_t later) { ledger_.ids.prefetch(id_hashes[later]); });
     ledger_.play(rows[i], id_hashes[i]);
   }
   daily.skip_to(version);

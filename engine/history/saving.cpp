@@ -116,10 +116,8 @@ void Day::save(absl::FunctionRef<void(const BookKey&, std::span<const SavedRow>)
   const DailyTable& daily = core_.daily();
   std::vector<SavedRow> lineage;
   for (std::size_t at = 0; at < filed_.size(); ++at) {
-    if (at + 16 < filed_.size()) {
-      prefetch(&daily[filed_[at + 16].second]);
-      prefetch(daily[filed_[at + 8].second].tail);
-    }
+    ask_ahead<2>(at, filed_.size(), [&](std::size_t later) { prefetch(&daily[filed_[later].second]); });
+    ask_ahead(at, filed_.size(), [&](std::size_t later) { prefetch(daily[filed_[later].second].tail); });
     const auto [holding, first] = filed_[at];
     lineage.assign(1, save_binding(daily, {first, std::nullopt, core_.ledger().dropped_since(first)}));
     for (const auto& bound : core_.ledger().lineages.edits(first))

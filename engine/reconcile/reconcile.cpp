@@ -39,8 +39,8 @@ class BySymbol {
         const std::vector<const Row*>& rows = symbols_[symbol][side];
         result.rows[side] += rows.size();
         for (std::size_t at = 0; at < rows.size(); ++at) {
-          if (at + 16 < rows.size()) prefetch(rows[at + 16]);
-          if (at + 8 < rows.size()) prefetch(rows[at + 8]->tail);
+          ask_ahead<2>(at, rows.size(), [&](std::size_t later) { prefetch(rows[later]); });
+          ask_ahead(at, rows.size(), [&](std::size_t later) { prefetch(rows[later]->tail); });
           fills.emplace_back(*rows[at], books_[side][rows[at]->key], side == 1);
         }
       }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 #include <memory>
@@ -15,6 +16,17 @@ namespace deltamatch {
 inline void prefetch(const void* address) {
   __builtin_prefetch(address);
   asm volatile("");
+}
+
+/// For a loop that is at `at` of `count` items: calls `ask` for those from `Bursts` to `Bursts + 1` bursts
+/// ahead. A prefetch holds up the processor while it looks for the page, and prefetches side by side share
+/// that wait.
+constexpr std::size_t kBurst = 16;
+template <std::size_t Bursts = 1, class Ask>
+[[gnu::always_inline]] inline void ask_ahead(std::size_t at, std::size_t count, Ask ask) {
+  if (at % kBurst != 0) return;
+  const std::size_t end = std::min(count, at + (Bursts + 1) * kBurst);
+  for (std::size_t later = at + Bursts * kBurst; later < end; ++later) ask(later);
 }
 
 /// Zeroed memory straight from the system, paid for only as it is touched.

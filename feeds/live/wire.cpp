@@ -73,7 +73,7 @@ void require(bool holds) {
   if (!holds) throw InputError("it is not rows as this release's `replay --to` sends them");
 }
 
-PlainTrade read_plain(Decoder& in, std::uint64_t marks) {
+[[gnu::flatten]] PlainTrade read_plain(Decoder& in, std::uint64_t marks) {
   require((marks & kIsPlain) != 0 && marks / kFirstEffect <= static_cast<unsigned>(Effect::kClose));
   PlainTrade trade{};
   plain_layout(in, trade);
@@ -171,7 +171,7 @@ WireWriter::WireWriter(Batch& batch) : batch_(batch) {
   start_ = std::move(out.bytes);
 }
 
-std::string_view WireWriter::row(std::size_t index) {
+[[gnu::flatten]] std::string_view WireWriter::row(std::size_t index) {
   const Batch::Entry& entry = batch_.entries()[index];
   const Row& own = batch_.rows()[index];
   const char* packed_key = entry.packed_key.data();

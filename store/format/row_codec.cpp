@@ -93,7 +93,7 @@ std::uint32_t expected_line(const Row& last, Seq seq) {
 
 }  // namespace
 
-void RowEncoder::make_room(std::size_t size) {
+[[gnu::noinline]] void RowEncoder::make_room(std::size_t size) {
   room_ = size + (std::size_t{1} << 15);
   for (Column& column : columns_) {
     const auto used = static_cast<std::size_t>(column.end - column.bytes.data());
@@ -102,7 +102,7 @@ void RowEncoder::make_room(std::size_t size) {
   }
 }
 
-void RowEncoder::add(const SavedRow& saved) {
+[[gnu::flatten]] void RowEncoder::add(const SavedRow& saved) {
   const std::size_t most = saved.tail_size + key_bound(saved.key) + saved.source.size() + 6 * kMaxVarintSize;
   if (room_ < most) make_room(most);
   room_ -= most;
@@ -157,12 +157,13 @@ void RowEncoder::finish(Encoder& out) {
   last_source_ = {};
 }
 
-void decode_rows(Decoder& in, std::vector<SavedRow>& rows) {
+[[gnu::flatten]] void decode_rows(Decoder& in, std::vector<SavedRow>& rows) {
   const std::size_t count = in.next();
   std::array<Decoder, RowEncoder::kColumns> columns;
   for (Decoder& column : columns) column = Decoder(in.take(in.next()));
   Decoder& rare = columns[kRare];
   rows.clear();
+  rows.reserve(std::min(count, columns[kScales].rest().size()));
   SavedRow saved;
   Row& row = saved.row;
   while (rows.size() < count) {
