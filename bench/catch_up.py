@@ -24,9 +24,11 @@ def post(url: str, day: Path) -> None:
             urllib.request.urlopen(f"{url}/v1/trades", header + rows).close()
 
 
-def compare(title: str, clear: Callable[[], object], sink: list[str | Path], bulk: list[str | Path]) -> None:
+def compare(
+    title: str, clear: Callable[[], object], sink: list[str | Path], bulk: list[str | Path], rounds: int = ROUNDS
+) -> None:
     costs: list[list[Cost]] = [[], []]
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for runs, command in zip(costs, (["-m", "deltamatch.sinks.command", *sink, "--once"], bulk), strict=True):
             clear()
             runs.append(run([sys.executable, *command]))
@@ -66,7 +68,7 @@ def main() -> None:
             [bulk, "sql", scratch, database.address],
         )
         load(make_day(tools, scratch / "day2.csv", "--date", "2026-03-03", "--seed", "2"))
-        compare("Delta Lake, two such days", empty_lake, ["delta", server.url, lake], [bulk, "delta", scratch, lake])
+        compare("Delta Lake, two such days", empty_lake, ["delta", server.url, lake], [bulk, "delta", scratch, lake], 1)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""The workload's day, and the same trades in other forms. Each file is made once and kept."""
+"""The workload's day, and the same trades in other forms. Each file is made once and kept.
+
+days.py TOOLS SCRATCH prints the paths of the day with rising ids and with UUIDs.
+"""
 
 import csv
 import json
@@ -59,3 +62,8 @@ def with_eight_places(number: int, trade: Trade) -> str:
 
 def with_uuid(number: int, trade: Trade) -> str:
     return ",".join((trade | {"id": str(uuid.uuid5(uuid.NAMESPACE_OID, str(number)))}).values())
+
+
+if __name__ == "__main__":
+    plain = make_day(Path(sys.argv[1]), Path(sys.argv[2]) / "day.csv")
+    print(plain, rewritten(plain, "uuid.csv", with_uuid))

@@ -9,7 +9,8 @@
 namespace deltamatch {
 namespace {
 
-constexpr std::array<std::string_view, 4> kOutTables{"unmatched", "matches", "positions", "rejects"};
+/// The largest is first, so that the disk takes it while the others are made.
+constexpr std::array<std::string_view, 4> kOutTables{"matches", "unmatched", "positions", "rejects"};
 
 /// `run` is given the options.
 template <class Run>
@@ -62,7 +63,7 @@ ExitCode run_replay(const Flags& flags) {
   const Config config = flags.to_config();
   if (is_nats_url(flags.url)) return replay_to_cluster(flags, config);
   if (!flags.url.empty()) return replay_to_server(flags, config);
-  OutFolder out(flags.out, {"unmatched.csv", "matches.csv", "positions.csv", "rejects.csv"});
+  OutFolder out(flags.out, {"matches.csv", "unmatched.csv", "positions.csv", "rejects.csv"});
 
   ReplaySummary summary;
   Core* core = nullptr;

@@ -47,12 +47,12 @@ deltamatch_command_part(server
   client/listen.cpp client/merged_table.cpp client/remote.cpp client/workers.cpp
   cluster/cluster.cpp cluster/jetstream.cpp cluster/message.cpp cluster/outbox.cpp cluster/stream_booker.cpp cluster/worker.cpp
   follow/drop_folder.cpp follow/file_intake.cpp follow/followed_file.cpp
-  live/change_feed.cpp live/hash_tree.cpp live/live_store.cpp live/metrics.cpp live/reconciler.cpp live/replicas.cpp live/sources.cpp
-  live/table_hashes.cpp live/wire.cpp
+  live/change_feed.cpp live/hash_tree.cpp live/live_store.cpp live/live_store_breaks.cpp live/metrics.cpp live/reconciler.cpp
+  live/replicas.cpp live/sources.cpp live/table_hashes.cpp live/wire.cpp
   net/http_client.cpp net/http_server.cpp net/log.cpp net/socket.cpp net/spool.cpp net/stop.cpp net/url.cpp
   server/access.cpp server/call.cpp server/change_text.cpp server/changes_route.cpp server/demo_feed.cpp
-  server/routes.cpp server/serve.cpp server/status_routes.cpp server/stream_route.cpp server/table_routes.cpp
-  server/tree_route.cpp server/write_routes.cpp
+  server/request_rows.cpp server/routes.cpp server/serve.cpp server/status_routes.cpp server/stream_route.cpp
+  server/table_routes.cpp server/tree_route.cpp server/write_routes.cpp
   session/fix_feed.cpp)
 target_include_directories(deltamatch_server SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(deltamatch_server PUBLIC deltamatch_feeds fmt::fmt simdjson::simdjson PRIVATE

@@ -120,7 +120,7 @@ void LiveBreaks::reconcile_group(std::uint64_t hash, bool by_id, std::map<Seq, F
   }
 }
 
-std::map<Seq, std::optional<Finding>> LiveBreaks::settle() {
+std::vector<BreakChange> LiveBreaks::settle() {
   const auto latest =
       statement_dates_.empty() ? std::nullopt : std::optional(statement_dates_.rbegin()->first);
   if (const auto before = std::exchange(latest_statement_, latest); before != latest) {
@@ -142,14 +142,17 @@ std::map<Seq, std::optional<Finding>> LiveBreaks::settle() {
   for (const std::uint64_t hash : std::exchange(stale_keys_, {}))
     reconcile_group(hash, false, found, dropped);
 
-  std::map<Seq, std::optional<Finding>> changes;
+  std::vector<Finding> before;
   for (const Seq seq : dropped) {
-    if (!found.contains(seq) && breaks_.erase(seq) > 0) changes[seq];
+    if (auto held = breaks_.extract(seq)) before.push_back(std::move(held.mapped()));
   }
+  std::vector<Finding> after;
+  after.reserve(found.size());
   for (auto& [seq, one] : found) {
-    if (Finding& held = breaks_[seq]; held != one) changes[seq] = held = std::move(one);
+    if (auto held = breaks_.extract(seq)) before.push_back(std::move(held.mapped()));
+    after.push_back(breaks_[seq] = std::move(one));
   }
-  return changes;
+  return changes_between(before, after);
 }
 
 }  // namespace deltamatch

@@ -23,8 +23,9 @@ class LiveBreaks {
   /// It has no effect if one of its rows was edited after it.
   void resolve(const Resolution& resolution);
 
-  /// Returns what became of each break that differs, by `seq`: nothing if it is gone.
-  std::map<Seq, std::optional<Finding>> settle();
+  /// Returns the breaks that differ, by `seq`.
+  std::vector<BreakChange> settle();
+  [[nodiscard]] const std::map<Seq, Finding>& breaks() const { return breaks_; }
 
  private:
   struct Entry {
@@ -59,7 +60,7 @@ class LiveBreaks {
   /// How many of their rows each date has, and the latest such date when last settled.
   absl::btree_map<std::int64_t, std::size_t> statement_dates_;
   std::optional<std::int64_t> latest_statement_;
-  absl::flat_hash_map<Seq, Finding> breaks_;
+  std::map<Seq, Finding> breaks_;
 };
 
 /// Whether a store shows this break yet. If so, it gives it its age.

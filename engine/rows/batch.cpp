@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view kUnnamed = "t0000000000000000";
 
 /// Leaves out the fee and the attributes: a second export may add either, and is still the same fill.
-std::uint64_t content_hash(const TradeView& trade, std::uint64_t key_hash) {
+std::uint64_t content_hash(const TradeView& trade, std::string_view packed_key) {
   std::array<char, 4 * sizeof(Decimal) + sizeof(Time) + 3> bytes{};
   char* out = bytes.data();
   put_bytes(out, trade.quantity.value_or(0));
@@ -22,7 +22,8 @@ std::uint64_t content_hash(const TradeView& trade, std::uint64_t key_hash) {
   put_bytes(out, trade.action);
   put_bytes(out, trade.side);
   put_bytes(out, trade.effect);
-  return hash_text(trade.order, hash_text(trade.lot, hash_text({bytes.data(), bytes.size()}, key_hash)));
+  return hash_text(trade.order,
+                   hash_text(trade.lot, hash_text({bytes.data(), bytes.size()}, hash_text(packed_key))));
 }
 
 /// A plain trade's row with only its marks set. Setting them one by one reads back bytes that were just
@@ -90,7 +91,7 @@ std::optional<Fault> Batch::add(TradeView& trade, std::uint32_t line) {
 
   if (unnamed) unnamed_.push_back(entries_.size());
   entries_.push_back({packed_key, hash_key(key),
-                      unnamed ? content_hash(trade, hash_text(packed_key)) : hash_text(trade.id),
+                      unnamed ? content_hash(trade, packed_key) : hash_text(trade.id),
                       static_cast<std::uint32_t>(out - row.tail), trade.derivative, !trade.alias.empty()});
   return std::nullopt;
 }

@@ -26,17 +26,6 @@ void add_own_rejects(std::span<Block> blocks, Receipt& receipt) {
   std::ranges::stable_sort(receipt.rejects, {}, &Reject::line);
 }
 
-/// Nothing is left prepared if the batch is refused.
-Receipt prepare(Core& core, std::span<Block> blocks, OnReject on_reject) {
-  std::vector<Batch*> parts;
-  for (Block& block : blocks) parts.push_back(&block.batch);
-  Receipt receipt = core.prepare(parts, on_reject == OnReject::kRefuseAll);
-  add_own_rejects(blocks, receipt);
-  if (on_reject != OnReject::kRefuseAll || receipt.rejects.empty()) return receipt;
-  core.discard();
-  return {core.version(), 0, 0, std::move(receipt.rejects), {}};
-}
-
 void log_kept(const std::vector<Reject>& rejects) {
   for (const Reject& reject : std::span(rejects).first(std::min(rejects.size(), kMostRejectsLogged)))
     log_warning("rejected: " + to_string(reject));
@@ -45,6 +34,16 @@ void log_kept(const std::vector<Reject>& rejects) {
 }
 
 }  // namespace
+
+Receipt LiveStore::prepare(Core& core, std::span<Block> blocks, OnReject on_reject) {
+  std::vector<Batch*> parts;
+  for (Block& block : blocks) parts.push_back(&block.batch);
+  Receipt receipt = core.prepare(parts, on_reject == OnReject::kRefuseAll);
+  add_own_rejects(blocks, receipt);
+  if (on_reject != OnReject::kRefuseAll || receipt.rejects.empty()) return receipt;
+  core.discard();
+  return {core.version(), 0, 0, std::move(receipt.rejects), {}};
+}
 
 LiveStore::LiveStore(const Path& store_folder, StoreOptions options, Metrics& metrics, Stop& stop)
     : writer_(store_folder, std::move(options)),
@@ -111,76 +110,6 @@ void LiveStore::book(std::span<StampedBatch> batches) {
     }
   });
   for (const StampedBatch& batch : batches) tell_of(batch.receipt, OnReject::kKeep, began);
-}
-
-std::vector<BreakChange> LiveStore::rebuild_breaks() {
-  writer_.sync();
-  return reconciler_.rebuild(folder);
-}
-
-void LiveStore::record_other(Commit other, absl::FunctionRef<std::vector<BreakChange>()> effect) {
-  writer_.record_other(std::move(other));
-  publisher_.break_changes = effect();
-  stage(writer_.commits().back().time);
-}
-
-Receipt LiveStore::book_statement(std::span<Block> blocks, OnReject on_reject) {
-  Receipt receipt;
-  group_.run([&] {
-    Core& theirs = reconciler_.statements->theirs;
-    const Seq before = writer_.core().version();
-    theirs.play({}, before);
-    receipt = prepare(theirs, blocks, on_reject);
-    if (on_reject == OnReject::kRefuseAll && !receipt.rejects.empty()) return;
-    Commit commit;
-    commit.rejects = receipt.late_rejects;
-    reconciler_.statements->record_batch(before, commit);
-    theirs.apply();
-    if (receipt.accepted == 0) return;
-    record_other(std::move(commit), [&] {
-      return reconciler_.is_running() ? reconciler_.after_batch(theirs, true) : rebuild_breaks();
-    });
-  });
-  return receipt;
-}
-
-Seq LiveStore::resolve(const std::vector<Seq>& breaks, bool is_pair, const std::string& reason) {
-  Resolution resolution;
-  std::exception_ptr refusal;
-  group_.run([&] {
-    try {
-      resolution = reconciler_.resolution_of(breaks, is_pair);
-    } catch (const Reconciler::NotOpen&) {
-      refusal = std::current_exception();
-      return;
-    }
-    resolution.seq = writer_.core().version() + 1;
-    resolution.reason = reason;
-    Commit commit;
-    commit.reconciling = Statements::record_of(resolution);
-    record_other(std::move(commit), [&] { return reconciler_.after_resolution(resolution); });
-  });
-  if (refusal) std::rethrow_exception(refusal);
-  return resolution.seq;
-}
-
-void LiveStore::set_rules(const Rules& rules) {
-  group_.run([&] {
-    Commit commit;
-    commit.reconciling = Statements::record_of(rules);
-    if (commit.reconciling != Statements::record_of(reconciler_.statements->rules))
-      record_other(std::move(commit), [&] { return rebuild_breaks(); });
-  });
-}
-
-std::pair<std::vector<Finding>, Seq> LiveStore::breaks() {
-  std::vector<Finding> open;
-  const Seq version = writer_.exclusively([&] {
-    for (const auto& [seq, found] : reconciler_.breaks()) open.push_back(found);
-    return publisher_.version();
-  });
-  sort_findings(open);
-  return {std::move(open), version};
 }
 
 Seq LiveStore::roll(const std::optional<Stamp>& stamp) {
@@ -314,7 +243,7 @@ void LiveStore::publish() {
               publisher_.unmatched(),
               core.pending().size(),
               writer_.rejects(),
-              reconciler_.breaks().size(),
+              reconciler_.break_count(),
               {},
               status_.attributes,
               generation_};

@@ -93,6 +93,8 @@ class LiveStore {
   [[nodiscard]] const Activity& activity() const { return activity_; }
 
  private:
+  /// Nothing is left prepared if the batch is refused.
+  static Receipt prepare(Core& core, std::span<Block> blocks, OnReject on_reject);
   Receipt book_now(std::span<Block> blocks, OnReject on_reject, const std::optional<SourcePosition>& position,
                    bool may_sync);
   void tell_of(const Receipt& receipt, OnReject on_reject, Clock::time_point began);

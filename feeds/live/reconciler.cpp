@@ -9,51 +9,48 @@
 namespace deltamatch {
 
 std::vector<BreakChange> Reconciler::rebuild(const Path& folder) {
+  const std::vector<Finding> before = open_breaks();
   live_.reset();
   Reader reader(file_system(nullptr), folder, {});
   statements = std::make_unique<Statements>(reader.stored, reader.version);
-  std::vector<Finding> before;
-  for (auto& [seq, found] : std::exchange(breaks_, {})) before.push_back(std::move(found));
-  std::vector<Finding> after;
+
   if (statements->has_rows) {
     live_.emplace(statements->rules_above(reader.stored.manifest.floor));
     live_->take_all(core_of(reader.engine_for("daily", {})), false);
     live_->take_all(statements->theirs, true);
     for (const Resolution& resolution : statements->resolutions) live_->resolve(resolution);
-    for (BreakChange& change : settle()) after.push_back(std::move(*change.after));
+    live_->settle();
   }
   statements->theirs.forget_up_to(reader.stored.manifest.floor);
-  return changes_between(before, after);
+  return changes_between(before, open_breaks());
 }
 
-std::vector<BreakChange> Reconciler::settle() {
-  std::vector<BreakChange> changes;
-  for (auto& [seq, after] : live_->settle()) {
-    auto held = breaks_.extract(seq);
-    if (after) breaks_[seq] = *after;
-    changes.push_back({held ? std::optional(std::move(held.mapped())) : std::nullopt, std::move(after)});
-  }
-  return changes;
+std::vector<Finding> Reconciler::open_breaks() const {
+  std::vector<Finding> open;
+  if (!live_) return open;
+  open.reserve(live_->breaks().size());
+  for (const auto& [seq, found] : live_->breaks()) open.push_back(found);
+  return open;
 }
 
 std::vector<BreakChange> Reconciler::after_batch(const Core& core, bool theirs) {
   if (!live_) return {};
   live_->take_batch(core, theirs);
-  return settle();
+  return live_->settle();
 }
 
 std::vector<BreakChange> Reconciler::after_resolution(const Resolution& resolution) {
   live_->resolve(resolution);
-  return settle();
+  return live_->settle();
 }
 
 Resolution Reconciler::resolution_of(const std::vector<Seq>& breaks, bool is_pair) const {
   Resolution resolution;
   resolution.is_pair = is_pair;
   for (const Seq seq : std::set(breaks.begin(), breaks.end())) {
-    const auto open = breaks_.find(seq);
-    if (open == breaks_.end()) throw NotOpen(fmt::format("no open break has the seq {}", seq));
-    const Finding& found = open->second;
+    if (!live_ || !live_->breaks().contains(seq))
+      throw NotOpen(fmt::format("no open break has the seq {}", seq));
+    const Finding& found = live_->breaks().at(seq);
     for (const auto* rows : {&found.ours, &found.theirs})
       resolution.rows.insert(resolution.rows.end(), rows->begin(), rows->end());
     for (const auto& [ids, more] : {std::pair(&resolution.ours_ids, &found.cells[Finding::kFirstFigure - 2]),

@@ -23,14 +23,12 @@ class Reconciler {
     using std::runtime_error::runtime_error;
   };
 
-  [[nodiscard]] const std::map<Seq, Finding>& breaks() const { return breaks_; }
+  [[nodiscard]] std::vector<Finding> open_breaks() const;
+  [[nodiscard]] std::size_t break_count() const { return live_ ? live_->breaks().size() : 0; }
   std::unique_ptr<Statements> statements;
 
  private:
-  std::vector<BreakChange> settle();
-
   std::optional<LiveBreaks> live_;
-  std::map<Seq, Finding> breaks_;
 };
 
 }  // namespace deltamatch

@@ -88,11 +88,15 @@ class Mirror:
             return {row.key: row for partition in self._state.partitions for row in partition.copy.rows.values()}
 
     def to_arrow(self) -> pa.Table:
-        """In the order of the keys. A cluster's has a first column, `partition`."""
+        """In the order of the keys. A cluster's has a first column, `partition`; an attribute so named gains `_`."""
         rows = [row for _, row in sorted(self.rows().items())]
         table = self._state.table
         names = [*FIXED[table], *sorted({name for row in rows for name in row} - FIXED[table].keys())]
         arrow = typed(table, pa.table({name: [row.text.get(name) for row in rows] for name in names}))
         if len(self._state.partitions) < 2:
             return arrow
+        own = "partition"
+        while own in names:
+            own += "_"
+        arrow = arrow.rename_columns([own if name == "partition" else name for name in names])
         return arrow.add_column(0, "partition", pa.array([row.partition for row in rows], pa.int64()))

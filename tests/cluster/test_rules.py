@@ -7,6 +7,8 @@ from nats_nodes import Nodes
 from server import eventually, run
 from trades import MORNING, amend, batch, cancel, lots, trade
 
+from deltamatch import Mirror
+
 
 def reasons(desk):
     return [(row["partition"], row["value"], row["reason"]) for row in desk.show("rejects")]
@@ -30,6 +32,18 @@ def test_an_edit_must_carry_its_account_unless_it_is_of_a_split_for_all(desk):
     explained = run("explain", "a", "--url", ",".join(desk.urls))
     assert (explained.returncode, explained.stdout.splitlines()[1][:2]) == (0, "0,")
     assert run("explain", "nobody", "--url", ",".join(desk.urls)).returncode == 1
+
+
+def test_an_attribute_called_partition_is_kept_beside_the_key(desk):
+    desk.init()
+    desk.worker(0), desk.worker(1)
+    desk.publish(f"id,time,account,symbol,side,quantity,price,partition\na,{MORNING},{IN_1},K,buy,1,5,east\n")
+    assert [(row["partition"], row["partition_"]) for row in desk.show("unmatched")] == [(1, "east")]
+    with Mirror(desk.urls) as mirror:
+        mirror.wait([0, 1])
+        assert mirror.to_arrow().select(["partition", "partition_"]).to_pylist() == [
+            {"partition": 1, "partition_": "east"}
+        ]
 
 
 def test_any_client_can_publish_text_and_no_message_blocks_its_partition(desk, nodes):

@@ -246,8 +246,8 @@ class CsvFormat final : public Format {
     } else if (count < named_width_ || overflows ||
                count > width + static_cast<std::size_t>(rows_end_in_delimiter_)) {
       block.reject(record, {"", "",
-                            fmt::format("has {} cells where the header has {}, so its columns are in doubt",
-                                        count, named_width_)});
+                            fmt::format("has {} cell{} where the header has {}, so its columns are in doubt",
+                                        count, count == 1 ? "" : "s", named_width_)});
     } else if (is_header(cells)) {
       block.skip("repeated header");
     } else {
