@@ -42,6 +42,9 @@ class ReconcileRun {
     summary_.push_back(fmt::format(
         "{} of ours and {} of theirs: paired {} by id, {} one to one, {} many to one and {} many to many",
         counted(result_.rows[0], "trade"), result_.rows[1], pairs[1], pairs[2], pairs[3], pairs[4]));
+    if (result_.rows[0] + result_.rows[1] == 0)
+      summary_.emplace_back(
+          "warning: nothing was compared: check the files, --trade-date and the rules' `from`");
     std::vector<std::string> amounts;
     amounts.reserve(result_.tolerated_cash.size());
     for (const auto& [currency, cash] : result_.tolerated_cash)

@@ -125,6 +125,11 @@ struct Profile {
   std::vector<FeePart> fee;
   bool own_fee = false;
   Words actions, sides, effects;
+  /// A letter or two may be any code.
+  [[nodiscard]] bool spells_out_side(std::string_view cell) const {
+    const std::string word = fold_word(cell);
+    return word.size() > 2 && sides.contains(word);
+  }
   std::vector<Rule> rules;
 
   ReadOptions defaults;

@@ -232,6 +232,15 @@ void RowDecoder::read_sign(TradeView& trade) const {
   } else if (source_.signed_quantity) {
     trade.side = Side::kBuy;
   }
+  if (trade.side == Side::kNone || source_.profile.signed_quantity) return;
+  // That the signs give the side was only inferred, from some other row.
+  for (const Layout::Attribute& column : layout_.attributes) {
+    const std::string_view word = cells_[column.cell];
+    if (source_.profile.spells_out_side(word) && source_.profile.sides.at(fold_word(word)).side != trade.side)
+      throw RowError(column.name, word,
+                     "contradicts the quantity's sign: if this column is the side, rename it so, or else set "
+                     "signed_quantity = true in a --profile");
+  }
 }
 
 [[gnu::noinline]] void RowDecoder::read_ratio(TradeView& trade) const {

@@ -1,5 +1,7 @@
 #include "feeds/server/request_rows.hpp"
 
+#include <absl/strings/str_replace.h>
+
 #include "feeds/files/source.hpp"
 #include "feeds/files/trade_file.hpp"
 #include "feeds/live/wire.hpp"
@@ -22,8 +24,19 @@ Reading reading_for(const Call& call) {
   return reading;
 }
 
+/// The readers' advice names the command's flags.
+std::string with_parameters(const std::string& advice) {
+  return absl::StrReplaceAll(
+      advice, {{"give --date-order dmy or --date-order mdy", "give date_order=dmy or date_order=mdy"},
+               {"give --decimal point or --decimal comma", "give decimal=point or decimal=comma"},
+               {"as --encoding ", "as encoding="},
+               {"check --", "check the parameter "}});
+}
+
 void parse_text(const Call& call, const Reading& reading, RequestBlocks& blocks) {
   const std::string_view body = call.exchange.body();
+  if (call.exchange.headers.value("content-type").starts_with("multipart/"))
+    throw InputError("the body is a form: send the file itself, as curl's --data-binary @FILE does");
   MemoryBytes bytes(body);
   const std::string source = call.text("source");
   TradeFile file(source.empty() ? "http" : source, bytes, reading, call.live.reading_settings);
@@ -67,18 +80,18 @@ Json to_json(const std::vector<Reject>& rejects) {
   for (const Reject& reject : std::span(rejects).first(std::min(rejects.size(), kMostRejects))) {
     list.push(Json()
                   .add("line", reject.line)
-                  .add("reason", describe(reject))
+                  .add("reason", with_parameters(describe(reject)))
                   .add("file", reject.file)
                   .add("column", reject.column)
                   .add("value", reject.value)
-                  .add("cause", reject.reason)
+                  .add("cause", with_parameters(reject.reason))
                   .add("seq", reject.seq));
   }
   return list;
 }
 
 void refuse_rows(const std::string& why, const std::vector<Reject>& rejects) {
-  HttpError error(422, "nothing was booked: " + why);
+  HttpError error(422, "nothing was booked: " + with_parameters(why));
   error.body.add("rejects", to_json(rejects));
   throw std::move(error);
 }

@@ -67,8 +67,8 @@ void post_rows(const Call& call) {
                                              : call.live.book("http", blocks.used(), on_reject);
   call.live.sources.heard_from("http");
   if (!receipt.rejects.empty() && !may_be_partial) {
-    refuse_rows(fmt::format("{}{} of the rows cannot be", blocks.has_too_many_rejects() ? "at least " : "",
-                            receipt.rejects.size()),
+    refuse_rows(fmt::format("{}{} of the rows {} rejected", blocks.has_too_many_rejects() ? "at least " : "",
+                            receipt.rejects.size(), receipt.rejects.size() == 1 ? "is" : "are"),
                 receipt.rejects);
   }
   Json reply = call.reply_object();
@@ -76,6 +76,8 @@ void post_rows(const Call& call) {
       .add("accepted", receipt.accepted)
       .add("duplicates", receipt.duplicates);
   reply.add("skipped", Live::skipped_in(blocks.used()));
+  if (const std::size_t pending = call.live.store.status().pending; pending > 0 && !is_statement(call))
+    reply.add("pending", pending);
   if (partial) reply.add("rejected", receipt.rejects.size()).add("rejects", to_json(receipt.rejects));
   if (!receipt.late_rejects.empty()) reply.add("late_rejects", to_json(receipt.late_rejects));
   call.exchange.reply(reply);

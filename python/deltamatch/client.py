@@ -29,6 +29,8 @@ class Receipt:
     """The rows left out of a partial batch."""
     late_rejects: list[dict[str, Any]]
     """Pending edits that this batch's trades refused."""
+    pending: int = 0
+    """How many edits in the store wait for their trade."""
 
 
 def _body_of(trades: Trades, options: dict[str, str]) -> tuple[bytes, dict[str, str]]:
@@ -111,5 +113,5 @@ class Client:
     def _post(self, route: str, trades: Trades, partial: bool, options: dict[str, str]) -> Receipt:
         body, options = _body_of(trades, options)
         said = self._connection.ask(route, {**options, "partial": "true" if partial else None}, body)
-        counts = {name: said[name] for name in ("version", "accepted", "duplicates", "skipped")}
+        counts = {name: said.get(name, 0) for name in ("version", "accepted", "duplicates", "skipped", "pending")}
         return Receipt(**counts, rejects=said.get("rejects", []), late_rejects=said.get("late_rejects", []))

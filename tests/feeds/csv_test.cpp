@@ -30,6 +30,8 @@ TEST_CASE("files as people save them read as the clean one does") {
           "ID\tTIME\tSYMBOL\tQUANTITY\tPRICE\np\t@01\tK\t-1200\t$3.50\n"s,
           "\"id\",\"time\",\"symbol\",\"side\",\"quantity\",\"price\",\n\"p\",\"@01\",\"K\",\"SLD\",\"1,200\",\"3.5\",\n"s,
           "Trades, May\n\n" + kHeader + ",,,,,\n p , @01 ,\u00A0K, Sell ,1.2e3, 3.5 \n" + kHeader,
+          "id,time,Stock,Asset Type,Type,quantity,price\np,@01,K,Equity,Sell,1200,3.5\n"s,
+          "id,time,symbol,Order Type,quantity,price\np,@01,K,Limit,-1200,3.5\n"s,
           "id,date,time,symbol,action,shares,price\np,11 May 2026,10:01 AM,K,Sell,-1200,3.5\n"s,
       }) {
     CAPTURE(text);
@@ -37,6 +39,15 @@ TEST_CASE("files as people save them read as the clean one does") {
     CHECK(day.unmatched("id,time,symbol,side,quantity,price") == "p,2026-05-11T10:01:00Z,K,sell,1200,3.5");
     CHECK(day.rejected().empty());
   }
+}
+
+TEST_CASE("a sign on one quantity never turns a row that says Sell into a buy") {
+  const std::string rows = ",quantity,price\np,@01,K,Buy,10,5\nq,@02,K,Sell,5,5\nr,@03,K,Sell,-2,5\n";
+  CHECK(Day("id,time,symbol,Type" + rows).unmatched("id,quantity") == "p,3");
+  const Day unknown("id,time,symbol,What" + rows);
+  CHECK(unknown.rejected() == "3 What");
+  CHECK(unknown.says("contradicts the quantity's sign"));
+  CHECK(Day::with_profile("signed_quantity = true", "id,time,symbol,Rating" + rows).rejected().empty());
 }
 
 TEST_CASE("an empty file, or a header alone, is an empty day") {

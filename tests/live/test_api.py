@@ -233,3 +233,11 @@ def test_the_description_fits_the_replies(server):
         assert reply.status == (409 if path == "/v1/publish" else 400 if needs_body else 200), path
         if content and reply.status == 200:
             check(reply.json, content["schema"])
+
+
+def test_a_reply_tells_of_an_edit_that_waits_and_advises_in_its_own_terms(server):
+    assert server.post('{"action":"amend","ref":"nope","price":4}')["pending"] == 1
+    rows = "date,symbol,side,quantity,price\n03/04/2026,K,buy,1,5\n"
+    assert "give date_order=dmy or date_order=mdy" in server.ask("/v1/trades", rows).json["rejects"][0]["reason"]
+    form = server.ask("/v1/trades", rows, {"Content-Type": "multipart/form-data; boundary=x"})
+    assert (form.status, b"--data-binary" in form.body) == (422, True)

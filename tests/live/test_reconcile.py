@@ -6,7 +6,7 @@ import random
 
 import pytest
 from consumer import keyed, poll
-from server import run
+from server import ROOT, run
 
 HEADER = "id,time,account,symbol,side,quantity,price,fee,order\n"
 
@@ -200,3 +200,9 @@ def test_live_breaks_always_equal_the_batch_s(serve, tmp_path, rules):
         past = keyed(server.rows("breaks", version=version))
         assert (poll(server, past, version, table="breaks"), past) == (after, copy)
     assert run("verify", "--store", server.store).returncode == 0
+
+
+def test_comparing_nothing_is_warned_of():
+    day = ROOT / "examples/day.csv"
+    assert "nothing was compared" in run("reconcile", day, day, "--trade-date", "2026-03-03").stderr
+    assert "nothing was compared" not in run("reconcile", day, day).stderr

@@ -26,6 +26,28 @@ std::string describe(const Layout& layout, std::uint32_t line) {
       fmt::join(layout.missing(), ", "), fmt::join(shown, ", "), line);
 }
 
+/// A column called Type holds the side in some files, and the kind of asset or of order in others.
+std::shared_ptr<const Layout> with_side_found(std::shared_ptr<const Layout> layout, const Profile& profile,
+                                              std::string_view rows, char delimiter) {
+  if (layout->has(Field::kSide) || layout->has(Field::kAction) || profile.signed_quantity) return layout;
+  constexpr int kMostRowsSeen = 200;
+  QuotedRecord row(delimiter, layout->names.size());
+  for (int seen = 0; seen < kMostRowsSeen && !rows.empty(); ++seen, rows.remove_prefix(row.size())) {
+    if (row.read(rows, false) != QuotedRecord::Outcome::kRead) break;
+    const auto side = std::ranges::find_if(layout->attributes, [&](const Layout::Attribute& column) {
+      const std::string name = fold(column.name);
+      return (name.ends_with("type") || name == "transaction" || name == "activity") &&
+             column.cell < row.cells.size() && profile.spells_out_side(row.cells[column.cell]);
+    });
+    if (side == layout->attributes.end()) continue;
+    auto found = std::make_shared<Layout>(*layout);
+    found->cells[static_cast<std::size_t>(Field::kSide)] = side->cell;
+    found->attributes.erase(found->attributes.begin() + (side - layout->attributes.begin()));
+    return found;
+  }
+  return layout;
+}
+
 std::optional<CsvHeader> find_header(const FileStart& start, bool needs_time,
                                      std::optional<UnknownLayout>& why_not) {
   std::pair<std::size_t, std::size_t> likeliest;
@@ -55,7 +77,7 @@ std::optional<CsvHeader> find_header(const FileStart& start, bool needs_time,
             static_cast<std::uint32_t>(std::ranges::count(rest.substr(0, record.size() - 1), '\n'));
         return CsvHeader{delimiter,
                          &profile,
-                         fitted,
+                         with_side_found(fitted, profile, rest.substr(record.size()), delimiter),
                          start.text.size() - rest.size() + record.size(),
                          lines + inner_lines + 1,
                          titles};

@@ -76,9 +76,10 @@ class StatementFormat final : public Format {
         if (section.columns.empty()) {
           block.skip("heading or total");
         } else if (moves_positions(section, line)) {
-          block.reject(
-              line.record,
-              {"", "", "is in " + section.name + ", and moves a position: book it as trades or a split"});
+          block.reject(line.record, {"", "",
+                                     "is in " + section.name +
+                                         ", and moves a position: book it from a second file, as trades or a "
+                                         "split (see files.md)"});
         } else if (!holds_trades(section)) {
           block.skip("another section");
         } else if (line.cells.size() != section.columns.size()) {
