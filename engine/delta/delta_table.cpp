@@ -123,8 +123,9 @@ void DeltaTable::settle_in_shards(std::span<const BookMoves> all, const Executor
   std::vector<Shard> shards(kShards);
   for (const BookMoves& moves : all) shards[shard_of(moves.key)].books.push_back(&moves);
   executor(kShards, [&](std::size_t index) {
-    auto& [books, own_effects, trace] = shards[index];
-    if (effects != nullptr) trace.effects = &own_effects;
+    Shard& shard = shards[index];
+    const std::vector<const BookMoves*>& books = shard.books;
+    if (effects != nullptr) shard.trace.effects = &shard.effects;
     for (std::size_t at = 0; at < books.size(); ++at) {
       if (at + 3 < books.size()) prefetch(books[at + 3]);
       if (at + 2 < books.size()) prefetch(books[at + 2]->entered.data());
@@ -133,7 +134,7 @@ void DeltaTable::settle_in_shards(std::span<const BookMoves> all, const Executor
         daily_.keys.prefetch(books[at + 1]->key);
         terms_.prefetch(books[at + 1]->key);
       }
-      settle_book(*books[at], trace);
+      settle_book(*books[at], shard.trace);
     }
   });
   for (const Shard& shard : shards) {

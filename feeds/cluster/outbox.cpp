@@ -44,7 +44,7 @@ std::vector<Reject> Outbox::add(Block& block, std::size_t first, std::size_t end
       continue;
     }
     edits_to_all_ += static_cast<std::uint64_t>(is_edit(block.batch.rows()[at].action));
-    for (unsigned partition = 0; partition < cluster_.partitions; ++partition) add_to(partition);
+    for (unsigned partition = 0; partition < lanes_.size(); ++partition) add_to(partition);
   }
   for (Lane& lane : lanes_) end_run(lane);
   return too_large;

@@ -7,23 +7,21 @@
 
 namespace deltamatch {
 
-using Kind = Message::Kind;
-
 std::optional<Vacuumed> StreamBooker::book(std::span<const StreamMessage> messages) {
   std::optional<Vacuumed> vacuumed;
   for (const StreamMessage& received : messages) {
     const LiveStore::Stamp stamp{StreamPosition{received.seq, received.time}.stored(), received.time};
     const Message message = read(received);
-    if (message.kind != Kind::kBatch) commit_batches();
-    if (message.kind == Kind::kVacuum) {
+    if (message.kind != Message::Kind::kBatch) commit_batches();
+    if (message.kind == Message::Kind::kVacuum) {
       vacuumed = live_.store.vacuum(stamp);
       continue;
     }
-    if (message.kind == Kind::kRoll) {
+    if (message.kind == Message::Kind::kRoll) {
       const std::optional<Time> began = live_.store.status().day_began;
       if (began && began->time_since_epoch().count() < message.began_before) live_.store.roll(stamp);
     }
-    if (message.kind == Kind::kSettings) {
+    if (message.kind == Message::Kind::kSettings) {
       if (const std::string refusal = live_.store.adopt(message.settings); !refusal.empty())
         reject(received, refusal);
     }

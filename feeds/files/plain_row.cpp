@@ -3,8 +3,8 @@
 namespace deltamatch {
 namespace {
 
-bool is_plain_trade(const Meaning* meaning) {
-  return meaning != nullptr && meaning->action == Action::kNew && !meaning->whole_row && !meaning->is_cash;
+bool is_plain_trade(const Meaning& meaning) {
+  return meaning.action == Action::kNew && !meaning.whole_row && !meaning.is_cash;
 }
 
 }  // namespace
@@ -32,11 +32,11 @@ void RowDecoder::plan_plain_rows() {
   }
   if (const std::string_view action = cell(Field::kAction); !action.empty()) {
     const Meaning* meaning = actions_.find(action);
-    if (!is_plain_trade(meaning) || meaning->side != Side::kNone) [[unlikely]]
+    if (meaning == nullptr || !is_plain_trade(*meaning) || meaning->side != Side::kNone) [[unlikely]]
       return false;
   }
   const Meaning* side = cell(Field::kSide).empty() ? nullptr : sides_.find(cell(Field::kSide));
-  if (!is_plain_trade(side)) [[unlikely]]
+  if (side == nullptr || !is_plain_trade(*side)) [[unlikely]]
     return false;
   Effect effect = side->effect;
   if (!cell(Field::kEffect).empty()) {

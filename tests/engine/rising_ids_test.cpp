@@ -16,7 +16,7 @@ TEST_SUITE("engine") {
     for (std::uint32_t seed = 0; seed < 12; ++seed) {
       CAPTURE(seed);
       std::mt19937 random(seed);
-      const std::string prefix(seed % 4 * 6, 'T');
+      const std::string prefix(std::size_t{seed % 4} * 6, 'T');
       const unsigned one_in = seed < 4 ? 3 : 60;
       unsigned highest = 0;
       const auto next_id = [&] {
