@@ -12,3 +12,8 @@ deltamatch_library(engine
 target_link_libraries(deltamatch_engine PRIVATE
   absl::btree absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::str_format absl::strings
   $<BUILD_INTERFACE:Boost::headers>)
+
+# Inlined whole and then instrumented, the matcher takes the compiler many minutes.
+if(DELTAMATCH_SANITIZE)
+  set_source_files_properties(delta/matcher.cpp PROPERTIES COMPILE_OPTIONS -fno-inline)
+endif()
