@@ -44,16 +44,17 @@ def test_a_worker_the_leader_and_the_publisher_are_killed_and_nothing_is_lost_or
         started("follow", *desk.urls, "--format", "json", stdout=out),
         Mirror(desk.urls) as mirror,
     ):
-        with started(*publish, "--speed", 30_000) as publisher:
-            eventually(lambda: first.get("status")["version"] > 200 and '"partition":0' in followed.read_text())
+        # The day then takes 90 seconds, which outlasts any election.
+        with started(*publish, "--speed", 4000) as publisher:
+            eventually(lambda: first.get("status")["version"] > 100 and '"partition":0' in followed.read_text())
             standby.start()
             first.kill()
             version = other.get("status")["version"]
-            eventually(lambda: other.get("status")["version"] > version + 200)
+            eventually(lambda: other.get("status")["version"] > version + 100)
             first.start()
             nodes.kill(nodes.leader(desk.stream))
             version = other.get("status")["version"]
-            eventually(lambda: other.get("status")["version"] > version + 200)
+            eventually(lambda: other.get("status")["version"] > version + 100)
             nodes.start()
         assert publisher.returncode == -signal.SIGKILL
         assert run(*publish).returncode == 0
