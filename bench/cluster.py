@@ -101,7 +101,12 @@ def blind_seconds(program: Path, day: Path, victim: str) -> float:
             followed = next(worker for worker in workers if b"\ndeltamatch_consumers 1" in metrics(worker))
             os.kill(followed.process, signal.SIGKILL if victim == "killed" else signal.SIGSTOP)
             stack.callback(os.kill, followed.process, signal.SIGKILL)
-        time.sleep(15)
+        time.sleep(10)
+        known, deadline = len(heard), time.monotonic() + 90
+        while len(heard) == known:
+            if time.monotonic() > deadline:
+                sys.exit(f"the consumer never heard again: {victim}")
+            time.sleep(0.1)
         return max(later - earlier for earlier, later in pairwise([*heard[first:], time.monotonic()]))
 
 
@@ -124,7 +129,7 @@ def main() -> None:
         ("hung", "its worker hangs"),
         ("leader", "the stream's leader is killed"),
     ]:
-        times = [blind_seconds(program, day, victim) for _ in range(ROUNDS)]
+        times = [blind_seconds(program, day, victim) for _ in range(3 * ROUNDS if victim == "leader" else ROUNDS)]
         print(f"| {title} | {statistics.median(times):.2f} | {max(times):.2f} |", flush=True)
 
 
