@@ -5,6 +5,7 @@
 #include <nats/nats.h>
 
 #include <atomic>
+#include <future>
 
 #include "feeds/net/secret.hpp"
 #include "feeds/net/url.hpp"
@@ -105,6 +106,7 @@ std::optional<StreamMessage> if_found(natsStatus status, natsMsg* message, jsErr
 struct JetStream::Handles {
   Owned<natsConnection, natsConnection_Destroy> connection;
   Owned<jsCtx, jsCtx_Destroy> context;
+  std::future<void> last_subscription_ended;
 };
 
 JetStream::JetStream(const NatsConfig& config) : handles_(std::make_unique<Handles>()) {
@@ -206,12 +208,15 @@ std::uint64_t JetStream::publish(const std::string& subject, std::string_view by
   return receipt.it->Sequence;
 }
 
-struct JetStream::Subscription::Handle : Owned<natsSubscription, natsSubscription_Destroy> {};
+struct JetStream::Subscription::Handle : Owned<natsSubscription, natsSubscription_Destroy> {
+  JetStream::Handles* owner = nullptr;
+};
 
 /// The consumer keeps nothing that matters: the worker's store has the position.
 JetStream::Subscription::Subscription(JetStream& jetstream, const std::string& stream,
                                       const std::string& subject, std::uint64_t first_seq)
     : handle_(std::make_unique<Handle>()), silences_before_(silences) {
+  handle_->owner = jetstream.handles_.get();
   jsSubOptions options;
   jsSubOptions_Init(&options);
   options.Stream = stream.c_str();
@@ -229,7 +234,18 @@ JetStream::Subscription::Subscription(JetStream& jetstream, const std::string& s
   require_ok(status, code);
 }
 
-JetStream::Subscription::~Subscription() = default;
+/// In libnats 3.4 the thread that reads the socket can still hold a subscription that is being destroyed, and
+/// then hangs on its freed lock. So it is freed only after a round trip, which that thread serves. During an
+/// election that takes seconds, which the next subscription need not wait for.
+JetStream::Subscription::~Subscription() {
+  Handles& owner = *handle_->owner;
+  owner.last_subscription_ended = std::async(
+      std::launch::async, [handle = std::move(handle_), connection = owner.connection.it]() mutable {
+        natsSubscription_Unsubscribe(handle->it);
+        natsConnection_FlushTimeout(connection, kReplyMilliseconds);
+        handle.reset();
+      });
+}
 
 std::optional<StreamMessage> JetStream::Subscription::next(std::chrono::milliseconds patience) {
   natsMsg* received = nullptr;
