@@ -46,7 +46,7 @@ configure_file(server/page_files.hpp.in page_files.hpp @ONLY)
 deltamatch_command_part(server
   client/listen.cpp client/merged_table.cpp client/remote.cpp client/workers.cpp
   cluster/cluster.cpp cluster/jetstream.cpp cluster/message.cpp cluster/outbox.cpp cluster/stream_booker.cpp cluster/worker.cpp
-  follow/drop_folder.cpp follow/file_intake.cpp follow/followed_file.cpp
+  follow/drop_folder.cpp follow/file_intake.cpp follow/followed_file.cpp follow/relatives.cpp
   live/change_feed.cpp live/hash_tree.cpp live/live_store.cpp live/live_store_breaks.cpp live/metrics.cpp live/reconciler.cpp
   live/replicas.cpp live/sources.cpp live/table_hashes.cpp live/wire.cpp
   net/http_client.cpp net/http_server.cpp net/log.cpp net/socket.cpp net/spool.cpp net/stop.cpp net/url.cpp

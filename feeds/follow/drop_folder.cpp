@@ -79,6 +79,8 @@ void DropFolder::step() {
       if (Clock::now() - known_[name].first_seen >= quiet_needed(folder_ / name)) load(name, known_[name]);
     } catch (const InputError&) {
       fault = std::current_exception();
+    } catch (const FileReplaced&) {
+      known_[name].first_seen = Clock::now();
     }
   }
   if (fault) std::rethrow_exception(fault);
@@ -89,8 +91,9 @@ void DropFolder::load(const std::string& name, Known& known) {
     known.booked = offset;
     return SourcePosition{key_start_ + name, fmt::format("{} {} {:d}", known.signature, offset, known.done)};
   };
-  FileIntake intake(source_, folder_ / name, TradeFile::Extent::kFile, known.booked);
+  FileIntake intake(source_, folder_ / name, TradeFile::Extent::kFile);
   if (signature_of(intake.status()) != known.signature) return;
+  intake.go_on_from(known.booked);
   try {
     intake.drain(position);
     known.done = !source_.live.stop.raised();

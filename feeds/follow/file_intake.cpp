@@ -23,22 +23,54 @@ std::int64_t modified_at(const struct stat& status) {
   return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
 }
 
-FileIntake::FileIntake(const FileSource& source, Path path, TradeFile::Extent extent, std::uint64_t booked)
+FileIntake::FileIntake(const FileSource& source, Path path, TradeFile::Extent extent)
     : source_(source),
       path_(std::move(path)),
       extent_(extent),
-      descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)),
-      booked_(booked) {
+      descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   if (descriptor_.number() < 0)
     throw InputError(printable(path_.string()) + ": " + std::generic_category().message(errno));
+  seen_ = status_now();
+  head_ = head_now(seen_.st_size);
+}
+
+bool FileIntake::look_again() {
+  if (!has_changed()) return false;
+  const struct stat now = status_now();
+  std::string head = head_now(now.st_size);
+  if (now.st_size < seen_.st_size || !head.starts_with(head_)) throw FileReplaced();
+  seen_ = now;
+  head_ = std::move(head);
+  return true;
+}
+
+bool FileIntake::has_changed() const {
+  const struct stat now = status_now();
+  return now.st_size != seen_.st_size || modified_at(now) != modified_at(seen_);
+}
+
+std::size_t FileIntake::read_at(std::uint64_t offset, std::span<char> buffer) const {
+  const ssize_t count =
+      ::pread(descriptor_.number(), buffer.data(), buffer.size(), static_cast<off_t>(offset));
+  if (count < 0) throw InputError(std::generic_category().message(errno));
+  return static_cast<std::size_t>(count);
+}
+
+std::string FileIntake::head_now(off_t size) const {
+  std::string head(std::min(static_cast<std::size_t>(size), kStartBytes), '\0');
+  if (read_at(0, head) < head.size()) throw FileReplaced();
+  return head;
 }
 
 std::size_t FileIntake::read(std::span<char> buffer) {
-  const ssize_t count =
-      ::pread(descriptor_.number(), buffer.data(), buffer.size(), static_cast<off_t>(bytes_read_));
-  if (count < 0) throw InputError(std::generic_category().message(errno));
-  bytes_read_ += static_cast<std::uint64_t>(count);
-  return static_cast<std::size_t>(count);
+  const std::size_t wanted = std::min(buffer.size(), static_cast<std::uint64_t>(seen_.st_size) - bytes_read_);
+  const std::size_t count = read_at(bytes_read_, buffer.first(wanted));
+  // Asked after the read, since the file may be emptied at any moment before it.
+  const bool is_same =
+      extent_ == TradeFile::Extent::kGrowing ? head_now(seen_.st_size) == head_ : !has_changed();
+  if (count < wanted || !is_same) throw FileReplaced();
+  bytes_read_ += count;
+  return count;
 }
 
 void FileIntake::drain(absl::FunctionRef<SourcePosition(std::uint64_t)> position_at) {
@@ -112,14 +144,10 @@ std::string FileIntake::start(std::size_t size) {
   return text;
 }
 
-struct stat FileIntake::status() const {
+struct stat FileIntake::status_now() const {
   struct stat status {};
   ::fstat(descriptor_.number(), &status);
   return status;
-}
-
-bool FileIntake::has_shrunk() const {
-  return ended_early_ || static_cast<std::uint64_t>(status().st_size) < bytes_read_;
 }
 
 }  // namespace deltamatch

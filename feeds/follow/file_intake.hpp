@@ -19,16 +19,27 @@ struct FileSource {
                    const std::optional<SourcePosition>& position = {}) const;
 };
 
+/// How much of its start tells one file from another.
+inline constexpr std::size_t kStartBytes = 16 << 10;
+
 /// Nothing unless it is an ordinary file.
 std::optional<struct stat> status_of(const Path& path);
 std::int64_t modified_at(const struct stat& status);
 
-/// One open file on its way into the store. Faults are `InputError`s.
+/// A file is no longer what it was when it was looked at. Nothing that was read since has been booked.
+struct FileReplaced : std::exception {};
+
+/// One open file on its way into the store, as it was when last looked at. Faults are `InputError`s, and
+/// whatever reads it may throw `FileReplaced`.
 class FileIntake final : ByteSource {
  public:
+  FileIntake(const FileSource& source, Path path, TradeFile::Extent extent);
+
   /// The first `booked` bytes of its text are in the store. They are read again but not booked, since line
   /// numbers and derived ids depend on them.
-  FileIntake(const FileSource& source, Path path, TradeFile::Extent extent, std::uint64_t booked);
+  void go_on_from(std::uint64_t booked) { booked_ = booked; }
+  /// Takes in what has been appended. False if it has not changed.
+  bool look_again();
 
   /// Books what is there now, each block with the position after it. A stop ends it early.
   void drain(absl::FunctionRef<SourcePosition(std::uint64_t offset)> position_at);
@@ -38,20 +49,27 @@ class FileIntake final : ByteSource {
 
   /// The first bytes of its text, or fewer.
   [[nodiscard]] std::string start(std::size_t size);
-  [[nodiscard]] struct stat status() const;
+  [[nodiscard]] const struct stat& status() const { return seen_; }
   [[nodiscard]] std::uint64_t booked() const { return booked_; }
-  /// Whether it has lost some of what was read or booked.
-  [[nodiscard]] bool has_shrunk() const;
+  /// Whether the last `drain` found it shorter than what is booked.
+  [[nodiscard]] bool ended_early() const { return ended_early_; }
 
  private:
   std::size_t read(std::span<char> buffer) override;
+  [[nodiscard]] std::size_t read_at(std::uint64_t offset, std::span<char> buffer) const;
+  [[nodiscard]] std::string head_now(off_t size) const;
+  [[nodiscard]] struct stat status_now() const;
+  [[nodiscard]] bool has_changed() const;
 
   const FileSource& source_;
   Path path_;
   TradeFile::Extent extent_;
   Descriptor descriptor_;
+  struct stat seen_ {};
+  /// Its first bytes, by which a file that was emptied and filled again is told from one that grew.
+  std::string head_;
   std::uint64_t bytes_read_ = 0;
-  std::uint64_t booked_;
+  std::uint64_t booked_ = 0;
   bool ended_early_ = false;
   std::optional<std::uint64_t> relearned_at_;
   std::uint64_t held_at_ = 0;

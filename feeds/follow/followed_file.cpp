@@ -12,29 +12,8 @@ namespace {
 using Extent = TradeFile::Extent;
 using std::chrono::milliseconds;
 
-constexpr std::uint64_t kStartBytes = 16 << 10;
 /// A program may go on writing to its file for a moment after that is renamed.
 constexpr std::chrono::seconds kQuietAfterRotation{1};
-
-struct Relative {
-  Path path;
-  struct stat status;
-};
-
-/// The files beside `path` whose names start with its own, or that have this inode; oldest first.
-std::vector<Relative> relatives_of(const Path& path, ino_t inode) {
-  std::vector<Relative> found;
-  std::error_code missing;
-  for (const auto& entry :
-       std::filesystem::directory_iterator(std::filesystem::absolute(path).parent_path(), missing)) {
-    const Path name = entry.path().filename();
-    const auto status = status_of(entry.path());
-    if (status && (name.string().starts_with(path.filename().string()) || status->st_ino == inode))
-      found.push_back({Path(path).replace_filename(name), *status});
-  }
-  std::ranges::sort(found, {}, [](const Relative& relative) { return modified_at(relative.status); });
-  return found;
-}
 
 }  // namespace
 
@@ -46,9 +25,8 @@ FollowedFile::FollowedFile(const FileSource& source, Path path)
       mark_.start_size >> mark_.start_hash >> mark_.time)
     return;
   // What was rotated away before it was first followed is not wanted, and all that is rotated from now on is.
-  for (const Relative& relative : relatives_of(path_, 0)) {
-    if (relative.path != path_) mark_.time = std::max(mark_.time, modified_at(relative.status));
-  }
+  for (const Relative& relative : relatives_of(path_, 0))
+    mark_.time = std::max(mark_.time, modified_at(relative.status));
   source.live.book(source.name, {}, OnReject::kKeep, position());
 }
 
@@ -63,6 +41,9 @@ void FollowedFile::run() {
       step();
     } catch (const InputError& error) {
       fault_ = error.what();
+      if (intake_ && intake_->booked() == 0) intake_.reset();
+    } catch (const FileReplaced&) {
+      intake_.reset();
     }
     const std::string why_down = status_of(path_) ? fault_ : path_.string() + " is not there";
     source_.live.sources.set(source_.name, why_down.empty() ? Sources::State::kUp : Sources::State::kDown,
@@ -77,7 +58,7 @@ bool FollowedFile::is_marked(FileIntake& intake) const {
 void FollowedFile::drain(FileIntake& intake) {
   intake.drain([&](std::uint64_t offset) {
     const std::string start = intake.start(std::min(offset, kStartBytes));
-    const struct stat status = intake.status();
+    const struct stat& status = intake.status();
     mark_ = {offset, status.st_ino, start.size(), hash_text(start),
              std::max(mark_.time, modified_at(status))};
     is_finished_ = false;
@@ -86,73 +67,96 @@ void FollowedFile::drain(FileIntake& intake) {
 }
 
 void FollowedFile::step() {
-  if (!intake_) resume();
-  if (!intake_) return;
-  const struct stat open = intake_->status();
-  if (const std::pair seen(open.st_size, modified_at(open)); last_seen_ != seen) {
-    last_seen_ = seen;
-    last_change_ = Clock::now();
-    if (intake_->has_shrunk() || (intake_->booked() > 0 && !is_marked(*intake_))) return intake_.reset();
-    fault_.clear();
-    drain(*intake_);
-    if (!intake_->has_shrunk()) return;
-    // It starts as the marked file did but is shorter, so it is another.
-    mark_.offset = 0;
-    return intake_.reset();
+  if (!intake_) {
+    if (status_of(path_)) intake_.emplace(source_, path_, Extent::kGrowing);
+    catch_up();
+    if (intake_) book_new_rows();
+    return;
+  }
+  if (intake_->look_again()) {
+    // A file with no row starts as every other does, so it may have been filled and emptied unseen.
+    if (intake_->booked() == 0 && is_still_named()) catch_up();
+    return book_new_rows();
   }
   if (intake_->gives_up_on_open_quote()) drain(*intake_);
   const auto named = status_of(path_);
   // Until the new file has something in it, its writer may not have heard of the rotation.
-  if (!named || named->st_ino == open.st_ino || named->st_size == 0) last_change_ = Clock::now();
+  if (!named || named->st_ino == intake_->status().st_ino || named->st_size == 0) last_change_ = Clock::now();
   if (Clock::now() - last_change_ < kQuietAfterRotation) return;
-  try {
-    intake_->stop_growing();
-    drain(*intake_);
-  } catch (const InputError& error) {
-    mark_.time = std::max(mark_.time, modified_at(open));
-    source_.reject_file(path_, error.what(), position());
-  }
-  is_finished_ = true;
+  intake_->stop_growing();
+  drain_to_end(*intake_, path_);
   intake_.reset();
 }
 
-void FollowedFile::finish(const Path& path, const struct stat& status, std::uint64_t booked) {
+bool FollowedFile::is_still_named() const {
+  const auto named = status_of(path_);
+  return intake_ && named && named->st_ino == intake_->status().st_ino;
+}
+
+void FollowedFile::book_new_rows() {
+  last_change_ = Clock::now();
+  fault_.clear();
+  drain(*intake_);
+  if (!intake_->ended_early()) return;
+  // It starts as the marked file did but is shorter, so it is another.
+  mark_.offset = 0;
+  intake_.reset();
+}
+
+void FollowedFile::drain_to_end(FileIntake& intake, const Path& path) {
   try {
-    FileIntake intake(source_, path, Extent::kWhole, booked);
     drain(intake);
   } catch (const InputError& error) {
-    mark_.time = std::max(mark_.time, modified_at(status));
+    mark_.time = std::max(mark_.time, modified_at(intake.status()));
     source_.reject_file(path, error.what(), position());
   }
   is_finished_ = true;
 }
 
-void FollowedFile::resume() {
-  last_seen_.reset();
-  const std::vector<Relative> relatives = relatives_of(path_, mark_.inode);
+bool FollowedFile::is_copy_of_current(FileIntake& other) const {
+  if (!intake_) return false;
+  FileIntake current(source_, path_, Extent::kGrowing);
+  const std::string start = other.start(kStartBytes);
+  return other.status().st_size <= current.status().st_size && !start.empty() &&
+         current.start(start.size()) == start;
+}
+
+void FollowedFile::finish(const Relative& relative, std::uint64_t booked) {
+  const auto intake = relative.open(source_);
+  if (booked == 0 && is_copy_of_current(*intake)) return;
+  intake->go_on_from(booked);
+  drain_to_end(*intake, relative.path);
+}
+
+const Relative* FollowedFile::marked_among(const std::vector<Relative>& relatives) const {
   const Relative* marked = nullptr;
-  const auto likeness = [&](const Relative& one) {
-    return std::pair(one.status.st_ino == mark_.inode, one.path == path_);
-  };
   for (const Relative& relative : relatives) {
-    if (mark_.offset == 0 || (marked != nullptr && likeness(relative) < likeness(*marked))) continue;
-    if (FileIntake intake(source_, relative.path, Extent::kWhole, 0); is_marked(intake)) marked = &relative;
+    if (mark_.offset == 0 || (marked != nullptr && marked->status.st_ino == mark_.inode)) break;
+    if (is_marked(*relative.open(source_))) marked = &relative;
   }
-  const bool goes_on = marked != nullptr && marked->path == path_;
+  return marked;
+}
+
+void FollowedFile::catch_up() {
+  const std::vector<Relative> relatives = relatives_of(path_, mark_.inode);
+  // What the listing shows is older than the open file only if that still has the name.
+  if (intake_ && !is_still_named()) throw FileReplaced();
+  const Relative* marked = marked_among(relatives);
+  if (intake_ && is_marked(*intake_) && (marked == nullptr || marked->status.st_ino != mark_.inode))
+    return intake_->go_on_from(mark_.offset);
+
   const std::int64_t read_up_to = mark_.time;
-  if (!goes_on && !is_finished_ && marked != nullptr) finish(marked->path, marked->status, mark_.offset);
-  if (!is_finished_ && marked == nullptr && mark_.offset > 0) {
+  if (!is_finished_ && marked != nullptr) finish(*marked, mark_.offset);
+  if (!is_finished_ && mark_.offset > 0) {
     log_warning(path_.string() +
                 " was replaced, and the old file is gone: any rows at its end that were not yet read must be "
                 "sent again");
     is_finished_ = true;
   }
   for (const Relative& relative : relatives) {
-    if (!goes_on && modified_at(relative.status) > read_up_to && relative.path != path_ &&
-        &relative != marked)
-      finish(relative.path, relative.status, 0);
+    if (modified_at(relative.status) > read_up_to && &relative != marked) finish(relative, 0);
   }
-  if (status_of(path_)) intake_.emplace(source_, path_, Extent::kGrowing, goes_on ? mark_.offset : 0);
+  if (marked != nullptr) mark_.time = std::max(mark_.time, modified_at(marked->status));
 }
 
 }  // namespace deltamatch

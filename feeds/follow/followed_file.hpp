@@ -1,6 +1,7 @@
 #pragma once
 
 #include "feeds/follow/file_intake.hpp"
+#include "feeds/follow/relatives.hpp"
 
 namespace deltamatch {
 
@@ -24,9 +25,15 @@ class FollowedFile {
   };
 
   void step();
-  /// Finishes the files that it was rotated into, and opens it.
-  void resume();
-  void finish(const Path& path, const struct stat& status, std::uint64_t booked);
+  void book_new_rows();
+  [[nodiscard]] bool is_still_named() const;
+  /// Finishes the files that it was rotated into, or finds that the open one is the marked one.
+  void catch_up();
+  [[nodiscard]] const Relative* marked_among(const std::vector<Relative>& relatives) const;
+  void finish(const Relative& relative, std::uint64_t booked);
+  /// Such a copy may be half made, and its rows are still in the file.
+  [[nodiscard]] bool is_copy_of_current(FileIntake& other) const;
+  void drain_to_end(FileIntake& intake, const Path& path);
   void drain(FileIntake& intake);
   [[nodiscard]] SourcePosition position() const;
   [[nodiscard]] bool is_marked(FileIntake& intake) const;
@@ -38,7 +45,6 @@ class FollowedFile {
   std::optional<FileIntake> intake_;
   /// Whether the marked file was read to its end after a rotation.
   bool is_finished_ = false;
-  std::optional<std::pair<off_t, std::int64_t>> last_seen_;
   /// Of the open file, or of its being the one with the name.
   Clock::time_point last_change_;
   std::string fault_;

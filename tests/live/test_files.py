@@ -83,6 +83,45 @@ def test_no_row_is_lost_to_rotation(serve, tmp_path, rotate, while_down):
     assert server.rows("rejects") == []
 
 
+def test_a_file_may_be_emptied_and_filled_again_while_it_is_being_read(serve, tmp_path):
+    path = tmp_path / "f.csv"
+    server = serve("--follow", "f.csv")
+    wide = [trade(f"old{n}", note="o" * 2000) for n in range(4000)]
+    append(path, batch(*wide))
+    while server.get("status")["version"] == 0:
+        pass
+    with server.frozen():
+        copy_and_empty(path, tmp_path / "f.csv.1")
+        append(path, batch(*(trade(f"new{n}", note="n" * 2100) for n in range(4000))))
+    wait_for_version(server, 8000)
+    assert (server.rows("rejects"), duplicates(server)) == ([], False)
+
+
+@pytest.mark.parametrize("start", ["", HEADER])
+@pytest.mark.parametrize("rotate", [rename, copy_and_empty, compress])
+def test_a_file_with_no_row_may_be_filled_and_rotated_between_two_looks(serve, tmp_path, start, rotate):
+    path = tmp_path / "f.csv"
+    append(path, start)
+    server = serve("--follow", "f.csv")
+    eventually(lambda: server.source("f.csv")["state"] == "up")
+    with server.frozen():
+        append(path, batch(*lots(2)).removeprefix(start))
+        rotate(path, tmp_path / "f.csv.1")
+        append(path, batch(*lots(3, 2)))
+    wait_for_version(server, 5)
+    assert (server.column("id", "daily"), duplicates(server)) == ([f"L{n}" for n in range(5)], False)
+
+
+def test_a_copy_that_is_still_being_made_is_not_read(serve, tmp_path):
+    server = serve("--follow", "f.csv")
+    text = batch(trade("a"), trade("b", note="whole"))
+    with server.frozen():
+        append(tmp_path / "f.csv", text)
+        append(tmp_path / "f.csv.1", text[:-3])
+    wait_for_version(server, 2)
+    assert (server.column("note")[1], server.rows("rejects"), duplicates(server)) == ("whole", [], False)
+
+
 def test_a_writer_may_go_on_with_a_file_that_was_renamed(serve, tmp_path):
     append(tmp_path / "f.csv", batch(*lots(1)))
     server = serve("--follow", "f.csv")

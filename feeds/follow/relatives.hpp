@@ -1,0 +1,19 @@
+#pragma once
+
+#include "feeds/follow/file_intake.hpp"
+
+namespace deltamatch {
+
+/// A file that a followed one may have been rotated into.
+struct Relative {
+  Path path;
+  struct stat status;
+
+  /// Throws `FileReplaced` if the name is now another file's.
+  [[nodiscard]] std::unique_ptr<FileIntake> open(const FileSource& source) const;
+};
+
+/// The files beside `path` whose names start with its own, or that have this inode; oldest first.
+std::vector<Relative> relatives_of(const Path& path, ino_t inode);
+
+}  // namespace deltamatch
