@@ -2,6 +2,8 @@
 
 #include <deque>
 #include <filesystem>
+#include <span>
+#include <string_view>
 
 #include "engine/rows/text.hpp"
 #include "feeds/tables/output.hpp"
@@ -13,12 +15,12 @@ namespace deltamatch {
 class OutFolder {
  public:
   /// With no folder it has no files.
-  OutFolder(const std::filesystem::path& folder, std::initializer_list<const char*> names) {
+  OutFolder(const std::filesystem::path& folder, std::span<const std::string_view> names) {
     if (folder.empty()) return;
     std::error_code error;
     std::filesystem::create_directories(folder, error);
     if (error) throw std::system_error(error, "cannot make the folder " + printable(folder.string()));
-    for (const char* name : names) files.emplace_back(folder / name);
+    for (const std::string_view name : names) files.emplace_back(folder / name);
   }
 
   void publish() {

@@ -163,7 +163,9 @@ ExitCode run_reconcile(const Flags& flags) {
   if (flags.theirs.empty() && flags.positions.empty())
     throw InputError("give their file of trades, or --positions FILE");
   auto& run = never_destroyed<ReconcileRun>(flags);
-  OutFolder out(flags.out, {"breaks.csv", "pairs.csv", "rejects.csv", "report.html"});
+  constexpr std::array<std::string_view, 4> kOutFiles{"breaks.csv", "pairs.csv", "rejects.csv",
+                                                      "report.html"};
+  OutFolder out(flags.out, kOutFiles);
   flags.positions.empty() ? run.compare_trades() : run.compare_positions();
   return run.finish(out);
 }

@@ -10,7 +10,8 @@ namespace deltamatch {
 namespace {
 
 /// The largest is first, so that the disk takes it while the others are made.
-constexpr std::array<std::string_view, 4> kOutTables{"matches", "unmatched", "positions", "rejects"};
+constexpr std::array<std::string_view, 4> kOutFiles{"matches.csv", "unmatched.csv", "positions.csv",
+                                                    "rejects.csv"};
 
 /// `run` is given the options.
 template <class Run>
@@ -63,7 +64,7 @@ ExitCode run_replay(const Flags& flags) {
   const Config config = flags.to_config();
   if (is_nats_url(flags.url)) return replay_to_cluster(flags, config);
   if (!flags.url.empty()) return replay_to_server(flags, config);
-  OutFolder out(flags.out, {"matches.csv", "unmatched.csv", "positions.csv", "rejects.csv"});
+  OutFolder out(flags.out, kOutFiles);
 
   ReplaySummary summary;
   Core* core = nullptr;
@@ -84,7 +85,8 @@ ExitCode run_replay(const Flags& flags) {
                 config.threads);
   };
 
-  for (std::size_t i = 0; i < out.files.size(); ++i) write(kOutTables.at(i), TableFormat::kCsv, out.files[i]);
+  for (std::size_t i = 0; i < out.files.size(); ++i)
+    write(std::filesystem::path(kOutFiles.at(i)).stem().string(), TableFormat::kCsv, out.files[i]);
   out.publish();
   if (!flags.print.empty() || out.files.empty()) {
     StandardOutput output;

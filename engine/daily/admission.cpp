@@ -62,10 +62,8 @@ class Admission {
     }
     const bool trade = row.action == Action::kNew;
     Decimal multiplier;
-    if (trade && ledger_.terms.plainly_fits(row)) [[likely]] {
-      multiplier = 1;
-    } else if (auto fault = trade ? ledger_.terms.check_trade(row, entry.derivative, multiplier)
-                                  : ledger_.terms.check_action(row, nullptr)) {
+    if (auto fault = trade ? ledger_.terms.check_trade(row, entry.derivative, multiplier)
+                           : ledger_.terms.check_action(row, nullptr)) {
       return std::move(*fault);
     }
     const Slot slot = ledger_.add_trade(row, entry, novelty, trade ? &multiplier : nullptr);

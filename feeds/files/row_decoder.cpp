@@ -221,7 +221,7 @@ bool RowDecoder::passes_rules(TradeView& trade) {
   if (!cell(Field::kRatio).empty()) read_ratio(trade);
 }
 
-void RowDecoder::read_sign(TradeView& trade) const {
+void RowDecoder::read_sign(TradeView& trade) {
   const Decimal quantity = trade.quantity.value_or(0);
   const bool has_side = trade.action == Action::kNew || trade.action == Action::kAmend;
   if (has_side && trade.side == Side::kBuy) fail(Field::kQuantity, "is negative on a buy");
@@ -236,7 +236,8 @@ void RowDecoder::read_sign(TradeView& trade) const {
   // That the signs give the side was only inferred, from some other row.
   for (const Layout::Attribute& column : layout_.attributes) {
     const std::string_view word = cells_[column.cell];
-    if (source_.profile.spells_out_side(word) && source_.profile.sides.at(fold_word(word)).side != trade.side)
+    const Meaning* meaning = word.empty() ? nullptr : sides_.find(word);
+    if (meaning != nullptr && meaning->side != trade.side && source_.profile.spells_out_side(word))
       throw RowError(column.name, word,
                      "contradicts the quantity's sign: if this column is the side, rename it so, or else set "
                      "signed_quantity = true in a --profile");

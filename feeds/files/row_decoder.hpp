@@ -65,7 +65,7 @@ class RowDecoder {
   void read_when(TradeView& trade);
   void read_unusual_when(TradeView& trade);
   void read_figures(TradeView& trade);
-  void read_sign(TradeView& trade) const;
+  void read_sign(TradeView& trade);
   void read_ratio(TradeView& trade) const;
   void read_fee(TradeView& trade);
   void read_attributes();
