@@ -27,7 +27,10 @@ std::string starter_profile(const Layout& layout) {
     }
   }
   for (const Layout::FeePart& part : layout.fee) {
-    text += fmt::format("\n[[fee]]\ncolumn = {}\n{}", json_string(layout.names[part.amount]),
+    // Named without its currency, `Fee (GBP)` is found with it.
+    const std::string_view name = layout.names[part.amount];
+    const std::size_t end = part.named_currency.empty() ? name.size() : name.rfind('(');
+    text += fmt::format("\n[[fee]]\ncolumn = {}\n{}", json_string(trim(name.substr(0, end))),
                         part.negated ? "sign = -1\n" : "");
     if (part.currency < layout.names.size())
       text += "currency = " + json_string(layout.names[part.currency]) + '\n';
@@ -36,6 +39,12 @@ std::string starter_profile(const Layout& layout) {
   for (const Layout::Attribute& attribute : layout.attributes)
     text += "#   " + printable(layout.names[attribute.cell]) + '\n';
   return text;
+}
+
+std::string base_line(const Profile& profile) {
+  const Profile& base = profile.base != nullptr ? *profile.base : profile;
+  return !is_built_in_profile(base.name) || base.name == "usual" ? ""
+                                                                 : "base = " + json_string(base.name) + '\n';
 }
 
 std::string conventions(const Source& source) {
@@ -81,9 +90,9 @@ ExitCode run_inspect(const Flags& flags) {
     std::string text = "# " + printable(flags.ours) + ": " + format + '\n';
     for (const std::string& line : account_for(summary, &core)) text += "# " + line + '\n';
     text += first_rows(core);
-    if (layout != nullptr && !layout->rules.empty())
-      text += "# The profile " + printable(source->profile.name) + " also has rules, which are not shown.\n";
-    if (source != nullptr) text += '\n' + conventions(*source);
+    if (source != nullptr && !is_built_in_profile(source->profile.name))
+      text += "# The words, rules and aliases of " + printable(source->profile.name) + " are not shown.\n";
+    if (source != nullptr) text += '\n' + base_line(source->profile) + conventions(*source);
     output.write(layout != nullptr ? text + starter_profile(*layout) : text);
     return summary.rejects.empty() ? kAllWell : kNeedsAttention;
   } catch (const UnknownLayout& unknown) {

@@ -8,12 +8,24 @@
 namespace deltamatch {
 namespace {
 
+/// The library would read `010` as octal, and a store's file names pad versions with zeros.
+CLI::Validator whole_number() {
+  const auto to_decimal = [](std::string& text) -> std::string {
+    if (text.empty() || text.find_first_not_of("0123456789") != std::string::npos)
+      return "must be a whole number";
+    text.erase(0, std::min(text.find_first_not_of('0'), text.size() - 1));
+    return text.size() > 19 ? "is too large" : "";
+  };
+  return {to_decimal, ""};
+}
+
 void add_common_flags(CLI::App& command, Flags& flags) {
   command.add_option("--config", flags.config, "Settings in TOML: methods by account, multipliers, input")
       ->type_name("FILE");
   command.add_option("--format", flags.format, "Default: table on a terminal, else csv")
       ->check(CLI::IsMember({"table", "csv", "json"}));
   command.add_option("--threads", flags.threads, "Default: one for each processor")
+      ->transform(whole_number())
       ->check(CLI::Range(1U, kMaxThreads));
 }
 
@@ -96,23 +108,20 @@ CLI::App& add_replay(CLI::App& app, Flags& flags) {
   return replay;
 }
 
-std::string whole_number(const std::string& text) {
-  return text.empty() || text.size() > 19 || text.find_first_not_of("0123456789") != std::string::npos
-             ? "must be a whole number"
-             : "";
-}
-
 using Commands = std::vector<std::pair<const CLI::App*, ExitCode (*)(const Flags&)>>;
 
 void add_when_flags(CLI::App& command, Flags& flags) {
   auto* version =
       command.add_option("--version", flags.version, "What was known at this version")->type_name("N");
-  version->check(whole_number);
+  version->transform(whole_number());
   command.add_option("--as-of", flags.as_of, "What was known at this commit time")
       ->type_name("TIME")
       ->excludes(version);
   command.add_option("--until", flags.until, "Leave out the trades after this time")->type_name("TIME");
   command.add_option("--timezone", flags.input.timezone, "For those times. Default: UTC")->type_name("ZONE");
+  command.add_option("--date-order", flags.input.date_order, "For those times, if they are as 03/04/2026")
+      ->type_name("ORDER")
+      ->check(CLI::IsMember({"dmy", "mdy"}));
 }
 
 void add_store_commands(CLI::App& app, Flags& flags, Commands& commands) {
@@ -150,7 +159,7 @@ void add_store_commands(CLI::App& app, Flags& flags, Commands& commands) {
   restore.add_option("--version", flags.version, "The last version to keep")
       ->required()
       ->type_name("N")
-      ->check(whole_number);
+      ->transform(whole_number());
   restore.add_option("--to", flags.to, "An empty or new directory")->required()->type_name("DIR");
 }
 
@@ -195,7 +204,8 @@ void add_live_commands(CLI::App& app, Flags& flags, Commands& commands) {
   serve.add_option("--tls-key", flags.tls.key, "Its key. Default: in the same file")->type_name("FILE");
   add_nats_flags(serve, flags);
   serve.add_option("--partition", flags.partition, "The partition that this worker keeps, from 0")
-      ->type_name("K");
+      ->type_name("K")
+      ->transform(whole_number());
   serve.add_flag("--demo", flags.demo, "Feed it a made-up day, in a temporary store")
       ->excludes("--store", "--follow", "--nats");
   add_method_flag(serve, flags);
@@ -230,9 +240,11 @@ void add_cluster_commands(CLI::App& app, Flags& flags, Commands& commands) {
                        "Make the stream, or give its workers new multipliers or [store] settings");
   init.add_option("--partitions", flags.partitions, "It cannot be changed later")
       ->required()
+      ->transform(whole_number())
       ->check(CLI::Range(1U, kMostPartitions));
   init.add_option("--replicas", flags.replicas, "Default: 3")->check(CLI::Range(1U, 5U));
   init.add_option("--keep-days", flags.keep_days, "How long the stream keeps a message. Default: for ever")
+      ->transform(whole_number())
       ->check(CLI::Range(1U, 36'500U));
   add_method_flag(init, flags);
   add("roll", run_cluster_roll, "Seal the day in every partition");

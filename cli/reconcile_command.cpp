@@ -28,6 +28,7 @@ class ReconcileRun {
   void compare_trades() {
     if (day_end_) rules_.first_date = rules_.last_date = day().time_since_epoch().count();
     const Core& ours = is_store() ? stored("daily", {}) : load("ours", flags_.ours, flags_.ours_input, ours_);
+    leave_out_vacuumed(ours.ledger().floor);
     const Core& theirs = load("theirs", flags_.theirs, flags_.theirs_input, theirs_);
     for (const auto& [name, side] : {std::pair("ours", &ours), {"theirs", &theirs}}) {
       for (const std::string& column : leave_out_lacking(*side, rules_))
@@ -98,6 +99,16 @@ class ReconcileRun {
  private:
   [[nodiscard]] Date day() const { return std::chrono::floor<std::chrono::days>(*day_end_); }
   [[nodiscard]] bool is_store() const { return std::filesystem::is_directory(flags_.ours); }
+
+  /// Their rows of those dates would all seem to be breaks.
+  void leave_out_vacuumed(const Horizon& floor) {
+    if (floor.date < rules_.first_date) return;
+    const std::string gone =
+        "the store's trades up to " + to_string(Date(std::chrono::days(floor.date))) + " were vacuumed";
+    if (day_end_) throw InputError("--trade-date is before what is kept: " + gone);
+    summary_.push_back("note: " + gone + ", so those dates are not compared");
+    rules_.first_date = floor.date + 1;
+  }
 
   Core& stored(std::string_view table, std::optional<Time> until) {
     Reader& reader = reader_of(snapshot_.emplace(flags_.ours, When{.until = until}));

@@ -27,6 +27,18 @@ ReplaySummary load(Target& target, const Flags& flags, const Config& config) {
                        [&](const ReplayOptions& options) { return replay(target, flags.files, options); });
 }
 
+ReplaySummary load_into(Store& store, const Flags& flags, const Config& config) {
+  const Seq before = writer_of(store).engine().version();
+  try {
+    return load(store, flags, config);
+  } catch (const InputError& error) {
+    const Seq after = writer_of(store).engine().version();
+    if (after == before) throw;
+    throw InputError(error.what() + ("\nwhat came before that was booked: the store is at version " +
+                                     std::to_string(after)));
+  }
+}
+
 void print_rejects(const ReplaySummary& summary, const Flags& flags, const Config& config) {
   StandardOutput output;
   write_table(rejects_table(summary.rejects), flags.table_format(), output, config.threads);
@@ -75,7 +87,7 @@ ExitCode run_replay(const Flags& flags) {
   } else {
     auto& store = never_destroyed<Store>(flags.store, config.store);
     report(store.notices());
-    summary = load(store, flags, config);
+    summary = load_into(store, flags, config);
     core = &writer_of(store).core();
   }
   const EngineTables tables(*core, {});

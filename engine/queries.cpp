@@ -22,13 +22,22 @@ std::vector<Slot> in_table_order(const Core& core, const Filter& filter, const s
   const DailyTable& daily = core.daily();
   std::vector<std::uint32_t> ranks(daily.keys.size());
   std::uint32_t rank = 0;
-  for (const KeyId key : keys_in_order(daily.keys, filter, [](KeyId) { return true; })) ranks[key] = ++rank;
+  for (const KeyId key : keys_in_order(daily.keys, {}, [](KeyId) { return true; })) ranks[key] = ++rank;
+  // An edit need not repeat its trade's account and symbol.
+  const auto is_wanted = [&](Slot slot) {
+    if (passes(filter, daily.keys[daily[slot].key])) return true;
+    if (!is_edit(daily[slot].action)) return false;
+    const Lineages& lineages = core.ledger().lineages;
+    const Slot trade = lineages.trade_of(slot);
+    return passes(filter, daily.keys[daily[trade].key]) ||
+           passes(filter, daily.keys[daily[lineages.standing(trade).state].key]);
+  };
 
   std::vector<std::tuple<std::uint32_t, Place, Slot>> sorted;
   for (const Slot slot : slots) {
     const Row& row = daily[slot];
     if (row.has_time && row.time > core.until().value_or(row.time)) continue;
-    if (ranks[row.key] != 0)
+    if (is_wanted(slot))
       sorted.emplace_back(ranks[row.key], row.has_time ? row.place() : Place{.seq = row.seq}, slot);
   }
   std::sort(sorted.begin(), sorted.end());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/queries.hpp"
 #include "store/journal.hpp"
 
 namespace deltamatch {
@@ -68,6 +69,19 @@ bool take_in(const StoreOptions& options, Manifest& manifest) {
   return adjustable() != before;
 }
 
+void require_fit(const Settings& adjusted, const Core& books) {
+  const BookKeys& keys = books.daily().keys;
+  for (const KeyId key : books_in_order(books, {})) {
+    const Decimal own = books.ledger().terms[key].multiplier;
+    const std::optional<Decimal> given = adjusted.multiplier_for(keys[key].symbol);
+    if (!given || *given == own || given == books.settings().multiplier_for(keys[key].symbol)) continue;
+    throw StoreError(fmt::format(
+        "{} in account {} was booked with the multiplier {}, not {}: amend or cancel its trades first, or "
+        "give that symbol its own under [multipliers]",
+        in_quotes(keys[key].symbol), in_quotes(keys[key].account), own.to_string(), given->to_string()));
+  }
+}
+
 Manifest new_manifest(const StoreOptions& options) {
   Manifest manifest;
   manifest.partition = options.partition;
@@ -118,7 +132,7 @@ std::unique_ptr<File> claim_store(FileSystem& files, const Path& folder, const S
     files.sync_folder(folder);
     Manifest manifest = read_manifest(files, folder).value();
     require_same_partition(folder, manifest.partition, options.partition);
-    if (take_in(options, manifest)) write_manifest(files, folder, manifest);
+    take_in(options, manifest);
     return held;
   }
   if (!options.create) throw StoreError(printable(folder.string()) + " is not a store: it has no manifest");

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "deltamatch/store.hpp"
+#include "engine/core.hpp"
 #include "store/format/manifest.hpp"
 
 /// Taking a store's folder in hand as its writer.
@@ -14,6 +15,9 @@ std::int64_t time_by(const std::function<Time()>& clock);
 /// Throws if the options conflict with the manifest. Returns whether it changed.
 bool take_in(const StoreOptions& options, Manifest& manifest);
 
+/// A multiplier is for good, and one that is not its book's would have every later trade there rejected.
+void require_fit(const Settings& adjusted, const Core& books);
+
 Manifest new_manifest(const StoreOptions& options);
 /// All that it remembers of them.
 StoreOptions options_of(const Manifest& manifest);
@@ -22,7 +26,7 @@ StoreOptions options_of(const Manifest& manifest);
 /// rows, or anyone else's files.
 std::unique_ptr<File> claim_new_folder(FileSystem& files, const Path& folder);
 
-/// Locks the store, first making it if allowed, and has its manifest take in the options.
+/// Locks the store, first making it if allowed, and throws if the options conflict with its manifest.
 std::unique_ptr<File> claim_store(FileSystem& files, const Path& folder, const StoreOptions& options);
 
 /// Removes what an interrupted write, roll or vacuum left behind.

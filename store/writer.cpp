@@ -17,6 +17,10 @@ Writer::Writer(const Path& folder, StoreOptions options)
       clock_(std::move(options.clock)),
       lock_(claim_store(files_, folder, options)) {
   open(false);
+  Manifest adjusted = stored_->manifest;
+  if (!take_in(options, adjusted)) return;
+  require_fit(adjusted.settings, loaded_->core());
+  adopt(adjusted);
 }
 
 void Writer::require_sound() const {

@@ -39,6 +39,8 @@ struct Block {
   std::string overlong;
   /// On a file's last block: why it should not end there.
   std::string_view unfinished;
+  /// Whether a row with no line end is to be doubted.
+  bool may_be_cut = false;
 
   Batch batch;
   std::vector<Record> added;

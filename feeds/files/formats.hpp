@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "feeds/files/block.hpp"
-#include "feeds/files/source.hpp"
+#include "feeds/files/survey.hpp"
 
 /// Each format is set up from the first part of a file, and gives null if the file is not of its kind.
 namespace deltamatch {
@@ -46,6 +46,7 @@ std::unique_ptr<Format> open_csv(const FileStart& start, std::optional<UnknownLa
 std::unique_ptr<Format> open_statement(const FileStart& start);
 
 /// What a summary should say about how a table of `source` is read.
-std::vector<std::string> notes_on(const Source& source, const std::vector<std::string_view>& unmet);
+std::vector<std::string> notes_on(const Source& source, const Survey& seen,
+                                  const std::vector<std::string>& unmet);
 
 }  // namespace deltamatch

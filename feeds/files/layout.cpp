@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -59,6 +60,10 @@ class Claims {
   std::vector<bool> claimed_;
 };
 
+std::string column_for(std::string_view purpose, const ColumnNames& names) {
+  return fmt::format("column {} for {}", in_quotes(names.empty() ? "" : names.front()), purpose);
+}
+
 void claim_fields(const Profile& profile, bool own, Claims& claims, Layout& layout) {
   for (std::size_t field = 0; field < layout.cells.size(); ++field) {
     if (profile.own_columns[field] != own) continue;
@@ -67,7 +72,7 @@ void claim_fields(const Profile& profile, bool own, Claims& claims, Layout& layo
     layout.cells[field] =
         is_alias ? claims.find(profile.columns[field]) : claims.claim(profile.columns[field], own);
     if (own && layout.cells[field] == claims.absent() && !profile.columns[field].empty()) {
-      layout.unmet.push_back(kFieldNames[field]);
+      layout.unmet.push_back(column_for(kFieldNames[field], profile.columns[field]));
     }
   }
   if (profile.own_fee != own) return;
@@ -77,7 +82,7 @@ void claim_fields(const Profile& profile, bool own, Claims& claims, Layout& layo
     if (amount == claims.absent()) amount = claims.claim_with_currency(part.column, currency);
     if (amount != claims.absent())
       layout.fee.push_back({amount, claims.claim(part.currency, true), part.negated, currency});
-    if (amount == claims.absent() && own) layout.unmet.emplace_back("a part of the fee");
+    if (amount == claims.absent() && own) layout.unmet.push_back(column_for("the fee", part.column));
   }
 }
 
@@ -108,11 +113,17 @@ Layout::Layout(std::span<const std::string_view> header, const Profile& profile)
     Rule fitted{&rule, {}, {}};
     for (const auto& condition : rule.when) fitted.tested.push_back(claims.find(condition.column));
     for (const auto& setting : rule.set) fitted.copied.push_back(claims.find(setting.column));
-    if (std::ranges::count(fitted.tested, claims.absent()) == 0) {
+    const auto lacking = std::ranges::find(fitted.tested, claims.absent());
+    if (lacking == fitted.tested.end()) {
       rules.push_back(std::move(fitted));
     } else {
-      unmet.emplace_back("a rule");
+      unmet.push_back(
+          column_for("a rule", rule.when[static_cast<std::size_t>(lacking - fitted.tested.begin())].column));
     }
+  }
+  // A built-in profile covers several versions of an export, so no file has all of its columns.
+  if (profile.base != nullptr) {
+    for (const std::string& inherited : Layout(header, *profile.base).unmet) std::erase(unmet, inherited);
   }
   for (const std::string& name : profile.ignored) claims.claim({name}, true);
   name_attributes(claims, *this);

@@ -60,7 +60,7 @@ struct Layout {
   /// A name that two columns share, where it matters which is meant.
   std::string repeated;
   /// What the profile itself asks for and the file does not have.
-  std::vector<std::string_view> unmet;
+  std::vector<std::string> unmet;
 };
 
 }  // namespace deltamatch

@@ -89,6 +89,8 @@ std::optional<Decimal> read_written_number(std::string_view text, DecimalMark ma
   if (text.empty() || text == "--" || text == "-") return std::nullopt;
   std::string_view digits = text;
   const int minuses = undress(digits);
+  // A spreadsheet's accounting format writes zero as `$ -`.
+  if (digits.empty() && minuses == 1 && text.find('-') != std::string_view::npos) return Decimal();
   if (std::ranges::count(digits, '\'') == 1 && digits.find_first_of(".,") == std::string_view::npos) {
     throw RowError(column, text, "could be thousands or a price in 32nds: write it as a plain decimal");
   }

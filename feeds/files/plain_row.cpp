@@ -1,3 +1,4 @@
+#include "feeds/files/id_text.hpp"
 #include "feeds/files/row_decoder.hpp"
 
 namespace deltamatch {
@@ -54,16 +55,16 @@ void RowDecoder::plan_plain_rows() {
   const std::int64_t quantity = read_nanos(cell(Field::kQuantity));
   const std::int64_t price = read_nanos(cell(Field::kPrice));
   const std::int64_t fee = has_fee ? read_nanos(cells_[fee_cell_]) : 0;
-  if ((quantity | price | fee) < 0 || !time) [[unlikely]]
+  if ((quantity | price | fee) < 0 || !time || is_rounded_number(cell(Field::kId))) [[unlikely]]
     return false;
   attribute_columns_.empty() ? attributes_.clear() : read_attributes();
 
   const auto or_else = [](std::string_view own, std::string_view usual) { return own.empty() ? usual : own; };
   const PlainTrade trade{
-      .id = cell(Field::kId),
+      .id = without_placeholder(cell(Field::kId)),
       .key = {or_else(cell(Field::kAccount), source_.options.account), cell(Field::kSymbol),
               or_else(cell(Field::kCurrency), source_.options.currency)},
-      .order = cell(Field::kOrder),
+      .order = without_placeholder(cell(Field::kOrder)),
       .attributes = attributes_,
       .time = *time,
       .date = last_date_ ? *last_date_ : clock_.date_of(*time),

@@ -99,8 +99,16 @@ class PositionRows {
     row.currency = cell(Field::kCurrency);
     source_.complete(row);
     const bool is_short = side != profile_->sides.end() && side->second.side == Side::kSell;
-    (is_lot ? lots_ : totals_)[{row.account.empty() ? "default" : legible(row.account), legible(row.symbol),
-                                legible(row.currency)}] += is_short ? -abs(*quantity) : *quantity;
+    const Holdings::key_type book{row.account.empty() ? "default" : legible(row.account), legible(row.symbol),
+                                  legible(row.currency)};
+    const Field dated = layout.has(Field::kTime) ? Field::kTime : Field::kTradeDate;
+    if (!is_lot && !layout.has(Field::kSeq) &&
+        dates_.try_emplace(book, cell(dated)).first->second != cell(dated)) {
+      throw RowError(
+          layout.name(dated), cell(dated),
+          "is a second date for this position: keep one date's rows, or if they are lots, rename the column");
+    }
+    (is_lot ? lots_ : totals_)[book] += is_short ? -abs(*quantity) : *quantity;
     ++summary_.accepted;
   }
 
@@ -109,6 +117,7 @@ class PositionRows {
   Source source_;
   ReplaySummary& summary_;
   Holdings totals_, lots_;
+  std::map<Holdings::key_type, std::string> dates_;
 };
 
 }  // namespace

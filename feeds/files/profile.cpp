@@ -31,14 +31,16 @@ void read_columns(const toml::table& columns, Profile& profile) {
   allow_only(columns, kFieldNames);
   for (std::size_t field = 0; field < kFieldNames.size(); ++field) {
     const toml::node* names = columns.get(kFieldNames[field]);
-    profile.own_columns[field] = names != nullptr;
-    if (names != nullptr) profile.columns[field] = folded(*names);
+    if (names == nullptr) continue;
+    profile.own_columns[field] = true;
+    profile.columns[field] = folded(*names);
   }
 }
 
 void read_fee(const toml::table& file, Profile& profile) {
-  profile.own_fee = file.contains("fee");
-  if (profile.own_fee) profile.fee.clear();
+  if (!file.contains("fee")) return;
+  profile.own_fee = true;
+  profile.fee.clear();
   for (const toml::table* entry : sections(file, "fee")) {
     allow_only(*entry, {"column", "sign", "currency"});
     Profile::FeePart& part = profile.fee.emplace_back();
@@ -138,23 +140,34 @@ void read_fix(const toml::table& fix, Profile& profile) {
   if (const auto* ignore = fix.get("ignore_effect")) profile.fix_ignore_effect = flag(*ignore);
 }
 
+Profile::Ties ties_at(const toml::node& node) {
+  if (text(node) == "oldest_first") return Profile::Ties::kOldestFirst;
+  if (text(node) != "newest_first") fail(node.source(), "expected oldest_first or newest_first");
+  return Profile::Ties::kNewestFirst;
+}
+
 Profile laid_over(Profile profile, std::string_view name, const toml::table& file) {
   allow_only(file, {"header", "timezone", "session_start", "date_order", "decimal", "encoding", "account",
-                    "currency", "signed_quantity", "columns", "fee", "words", "rule", "ties_oldest_first",
+                    "currency", "signed_quantity", "columns", "fee", "words", "rule", "ties", "base",
                     "ignore", "aliases", "fix"});
   static std::atomic<std::uint64_t> serials = 0;
   profile.serial = ++serials;
   profile.name = name;
+  profile.headers.clear();
   for (const toml::node* header : list(file, "header")) profile.headers.push_back(folded(*header));
-  profile.defaults = read_options_in(file);
+  profile.defaults = overlay(read_options_in(file), profile.defaults);
   if (const auto* start = file.get("session_start")) profile.session_start = clock_time(*start);
   if (const auto* is_signed = file.get("signed_quantity")) profile.signed_quantity = flag(*is_signed);
   read_columns(section(file, "columns"), profile);
   read_fee(file, profile);
   read_all_words(section(file, "words"), profile);
-  for (const toml::table* entry : sections(file, "rule")) profile.rules.push_back(rule_at(*entry));
-  if (const auto* ties = file.get("ties_oldest_first")) profile.ties_oldest_first = flag(*ties);
-  if (const auto* ignored = file.get("ignore")) profile.ignored = folded(*ignored);
+  // Ahead of the base's, whose last may reject all that is left.
+  auto place = profile.rules.begin();
+  for (const toml::table* entry : sections(file, "rule"))
+    place = profile.rules.insert(place, rule_at(*entry)) + 1;
+  if (const auto* ties = file.get("ties")) profile.ties = ties_at(*ties);
+  if (const auto* ignored = file.get("ignore"))
+    std::ranges::copy(folded(*ignored), std::back_inserter(profile.ignored));
   read_aliases(section(file, "aliases"), profile);
   read_fix(section(file, "fix"), profile);
   return profile;
@@ -175,6 +188,17 @@ const std::vector<Profile>& built_in_profiles() {
     return profiles;
   }();
   return kProfiles;
+}
+
+const Profile* built_in_named(std::string_view name) {
+  const auto found = std::ranges::find(built_in_profiles(), name, &Profile::name);
+  return found == built_in_profiles().end() ? nullptr : &*found;
+}
+
+std::string built_in_names() {
+  std::vector<std::string_view> names;
+  for (const Profile& profile : built_in_profiles()) names.push_back(profile.name);
+  return fmt::format("{}", fmt::join(names, ", "));
 }
 
 }  // namespace
@@ -199,17 +223,19 @@ bool is_built_in_profile(std::string_view name) {
 }
 
 std::shared_ptr<const Profile> load_profile(const std::string& name_or_path) {
-  std::vector<std::string_view> names;
-  for (const Profile& profile : built_in_profiles()) {
-    if (profile.name == name_or_path) return {std::shared_ptr<void>(), &profile};
-    names.push_back(profile.name);
-  }
+  if (const Profile* built_in = built_in_named(name_or_path)) return {std::shared_ptr<void>(), built_in};
   if (std::error_code ignored; !std::filesystem::exists(name_or_path, ignored)) {
     throw InputError(fmt::format("the profile {} is neither a file nor one of {}", in_quotes(name_or_path),
-                                 fmt::join(names, ", ")));
+                                 built_in_names()));
   }
-  return std::make_shared<const Profile>(
-      laid_over(built_in_profiles().front(), name_or_path, parse_file(name_or_path)));
+  const toml::table file = parse_file(name_or_path);
+  const toml::node* named = file.get("base");
+  const Profile* base = named == nullptr ? nullptr : built_in_named(text(*named));
+  if (named != nullptr && base == nullptr) fail(named->source(), "expected one of " + built_in_names());
+  auto profile = std::make_shared<Profile>(
+      laid_over(base != nullptr ? *base : built_in_profiles().front(), name_or_path, file));
+  profile->base = base;
+  return profile;
 }
 
 const Profile& profile_for_header(std::span<const std::string_view> names) {

@@ -115,6 +115,8 @@ struct Profile {
   };
 
   std::string name;
+  /// The built-in profile that a file named to be laid over, if any.
+  const Profile* base = nullptr;
   /// No other that was read has the same.
   std::uint64_t serial = 0;
   /// The profile is chosen for a header that has every name of one of these lists.
@@ -135,8 +137,9 @@ struct Profile {
   ReadOptions defaults;
   std::optional<std::chrono::minutes> session_start;
   bool signed_quantity = false;
-  /// Rows at one time are oldest first even if the file is not, so it is never taken bottom-up.
-  bool ties_oldest_first = false;
+  /// The order of rows that have one time, which their times cannot show.
+  enum class Ties : std::uint8_t { kAsTheFileRuns, kOldestFirst, kNewestFirst };
+  Ties ties = Ties::kAsTheFileRuns;
   /// Columns that are not kept as attributes.
   ColumnNames ignored;
   absl::flat_hash_map<std::string, std::string> account_aliases, symbol_aliases;

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "engine/rows/text.hpp"
+#include "feeds/files/id_text.hpp"
 
 namespace deltamatch {
 
@@ -50,19 +51,19 @@ void RowDecoder::decode(std::span<const std::string_view> cells, const Record& r
   for (std::size_t i = 0; !block_.valid_utf8 && i < layout_.names.size(); ++i)
     block_.require_utf8(layout_.names[i], cells[i]);
   if (!read_words(trade)) return;
-  trade.id = cell(Field::kId);
+  trade.id = read_id(Field::kId);
   if (trade.whole_row && trade.action == Action::kCancel) [[unlikely]] {
     // A database's key is the id alone, and it may send zeros for the rest of a deleted row.
     if (auto fault = block_.add(trade, record)) fail(Field::kId, "is required: a delete must name its row");
     return;
   }
-  trade.ref = cell(Field::kRef);
-  if (cell(Field::kAlias) != trade.id) trade.alias = cell(Field::kAlias);
+  trade.ref = read_id(Field::kRef);
+  if (cell(Field::kAlias) != trade.id) trade.alias = without_placeholder(cell(Field::kAlias));
   trade.account = cell(Field::kAccount);
   trade.symbol = cell(Field::kSymbol);
   trade.currency = cell(Field::kCurrency);
-  trade.lot = cell(Field::kLot);
-  trade.order = cell(Field::kOrder);
+  trade.lot = read_id(Field::kLot);
+  trade.order = without_placeholder(cell(Field::kOrder));
   source_.complete(trade);
   read_when(trade);
   if (at_end_of_day_ || trade.action == Action::kExpire) [[unlikely]]
@@ -75,6 +76,12 @@ void RowDecoder::decode(std::span<const std::string_view> cells, const Record& r
     fault->column = layout_.name_for(fault->column);
     block_.reject(record, std::move(*fault));
   }
+}
+
+std::string_view RowDecoder::read_id(Field field) const {
+  if (is_rounded_number(cell(field))) [[unlikely]]
+    fail(field, "was rounded by a spreadsheet, so it may stand for several: use the file as it was exported");
+  return without_placeholder(cell(field));
 }
 
 bool RowDecoder::fits(const Layout::Rule& rule) {
@@ -202,7 +209,9 @@ bool RowDecoder::passes_rules(TradeView& trade) {
     return;
   }
   if (!time.date && !day.date) fail(Field::kTime, "has no date, and neither has the row");
-  if (!time.date) time.date = day.date;
+  // Spreadsheets and databases give a bare time the date of their day zero.
+  constexpr Date kLatestDayZero(std::chrono::year(1900) / 1 / 1);
+  if (!time.date || (day.date && *time.date <= kLatestDayZero)) time.date = day.date;
   trade.time = clock_.to_time(time, cell(Field::kTime), layout_.name(Field::kTime));
   clock_.remember(cell(Field::kTime), *trade.time);
   last_date_text_ = cell(Field::kTradeDate);

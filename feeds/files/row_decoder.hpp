@@ -61,6 +61,7 @@ class RowDecoder {
   /// False for a row that moves only cash.
   bool read_words(TradeView& trade);
   bool skip_cash(Field field);
+  [[nodiscard]] std::string_view read_id(Field field) const;
   void move_to_end_of_day(TradeView& trade);
   void read_when(TradeView& trade);
   void read_unusual_when(TradeView& trade);

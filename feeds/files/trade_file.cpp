@@ -31,14 +31,15 @@ std::unique_ptr<Format> open_format(const FileStart& start) {
 
 }  // namespace
 
-std::vector<std::string> notes_on(const Source& source, const std::vector<std::string_view>& unmet) {
-  std::vector<std::string> notes;
+std::vector<std::string> notes_on(const Source& source, const Survey& seen,
+                                  const std::vector<std::string>& unmet) {
+  std::vector<std::string> notes = seen.caveats(source);
   if (!source.profile.headers.empty() && source.profile.name != "deltamatch")
     notes.push_back("read with the profile " + source.profile.name);
   if (source.options.timezone.empty())
     notes.emplace_back("times and trade dates with no zone are UTC's (--timezone)");
   if (!unmet.empty() && !is_built_in_profile(source.profile.name)) {
-    notes.push_back(fmt::format("the file lacks the profile's column for {}", fmt::join(unmet, ", ")));
+    notes.push_back(fmt::format("the file lacks the profile's {}", fmt::join(unmet, ", ")));
   }
   return notes;
 }
@@ -90,9 +91,12 @@ void TradeFile::read_start(std::size_t size) {
 }
 
 void TradeFile::hold_if_reversed() {
+  const Profile::Ties ties = format_->describe().source->profile.ties;
+  if (ties == Profile::Ties::kOldestFirst) return;
   // Brokers' files have a few rows out of place, so it is enough that most steps in time go back.
   std::size_t falls = 0;
   std::size_t rises = 0;
+  std::size_t trades = 0;
   std::optional<std::int64_t> last;
   for (Block block; cut_block(block, 0); block = Block()) {
     parse(block);
@@ -105,10 +109,11 @@ void TradeFile::hold_if_reversed() {
       falls += static_cast<std::size_t>(row.time < last.value_or(row.time));
       rises += static_cast<std::size_t>(row.time > last.value_or(row.time));
       last = row.time;
+      ++trades;
     }
     if (has_edits || falls < 3 * rises) return;
   }
-  if (falls == 0) return;
+  if (falls == 0 && (ties != Profile::Ties::kNewestFirst || trades < 2)) return;
   std::ranges::reverse(held_);
   for (Block& block : held_) block.batch.reverse();
   format_->notes.emplace_back("the file runs newest first, so it was taken from the bottom up");
@@ -169,6 +174,7 @@ bool TradeFile::cut_block(Block& block, std::uint64_t stop) {
   block.text.truncate(0);
   block.overlong.clear();
   block.unfinished = {};
+  block.may_be_cut = extent_ == Extent::kCopy;
   if (stop <= offset_) stop = settled_end_;
   const std::uint64_t most = stop > offset_ ? stop - offset_ : ~std::uint64_t{0};
   for (const std::size_t size : {kBlockBytes, kLongest}) {

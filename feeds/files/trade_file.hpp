@@ -23,6 +23,8 @@ class TradeFile {
     kFile,
     /// A stream or a request, which is taken in the order given.
     kWhole,
+    /// A copy of a file that was being written, so a last row with no line end may be half of one.
+    kCopy,
     /// More may be appended, so a last record that has no end yet is left for later.
     kGrowing
   };

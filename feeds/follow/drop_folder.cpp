@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <fstream>
-#include <set>
 #include <sstream>
 
 namespace deltamatch {
@@ -36,7 +35,7 @@ DropFolder::DropFolder(const FileSource& source, Path folder)
   for (const auto& [key, position] : source.live.store.positions()) {
     if (!key.starts_with(key_start_) || key.find('/', key_start_.size()) != std::string::npos) continue;
     Known& known = known_[key.substr(key_start_.size())];
-    std::istringstream(position) >> known.signature >> known.booked >> known.done;
+    std::istringstream(position) >> known.signature >> known.booked >> known.done >> known.content;
   }
 }
 
@@ -62,41 +61,53 @@ void DropFolder::step() {
     if (!status || is_being_written(entry.path().filename())) continue;
     const std::string& name = *present.insert(entry.path().filename()).first;
     const std::string signature = signature_of(*status);
-    if (known_[name].signature != signature) known_[name] = {signature};
+    if (known_[name].signature != signature) leave_behind(std::exchange(known_[name], {signature}));
     if (!known_[name].done) oldest_first.emplace(modified_at(*status), name);
   }
   std::erase_if(known_, [&](const auto& entry) {
     const auto& [name, known] = entry;
     if (present.contains(name)) return false;
+    leave_behind(known);
     if (known.done || known.booked > 0)
       source_.live.book(source_.name, {}, OnReject::kKeep, {{key_start_ + name, ""}});
     return true;
   });
+  if (oldest_first.empty()) left_behind_.clear();
   // One file that cannot be opened must not hold up the others, nor be given up on.
   std::exception_ptr fault;
   for (const auto& [time, name] : oldest_first) {
     try {
-      if (Clock::now() - known_[name].first_seen >= quiet_needed(folder_ / name)) load(name, known_[name]);
+      // A newer file may correct this one, so it waits too.
+      if (Clock::now() - known_[name].first_seen < quiet_needed(folder_ / name)) break;
+      load(name, known_[name]);
     } catch (const InputError&) {
       fault = std::current_exception();
     } catch (const FileReplaced&) {
       known_[name].first_seen = Clock::now();
+      break;
     }
   }
   if (fault) std::rethrow_exception(fault);
 }
 
+void DropFolder::leave_behind(const Known& known) {
+  if (known.content != 0) left_behind_.insert(known.content);
+}
+
 void DropFolder::load(const std::string& name, Known& known) {
   const auto position = [&](std::uint64_t offset) {
     known.booked = offset;
-    return SourcePosition{key_start_ + name, fmt::format("{} {} {:d}", known.signature, offset, known.done)};
+    return SourcePosition{key_start_ + name,
+                          fmt::format("{} {} {:d} {}", known.signature, offset, known.done, known.content)};
   };
   FileIntake intake(source_, folder_ / name, TradeFile::Extent::kFile);
-  if (signature_of(intake.status()) != known.signature) return;
+  if (signature_of(intake.status()) != known.signature) throw FileReplaced();
+  const std::uint64_t content = intake.content_hash();
   intake.go_on_from(known.booked);
   try {
-    intake.drain(position);
+    if (!left_behind_.contains(content)) intake.drain(position);
     known.done = !source_.live.stop.raised();
+    if (known.done) known.content = content;
     source_.live.book(source_.name, {}, OnReject::kKeep, position(known.booked));
   } catch (const InputError& error) {
     known.done = true;

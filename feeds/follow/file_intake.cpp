@@ -144,6 +144,14 @@ std::string FileIntake::start(std::size_t size) {
   return text;
 }
 
+std::uint64_t FileIntake::content_hash() {
+  std::string piece(std::size_t{1} << 18, '\0');
+  std::uint64_t hash = 0;
+  for (std::size_t count = read(piece); count > 0; count = read(piece))
+    hash = hash_text({piece.data(), count}, hash);
+  return hash;
+}
+
 struct stat FileIntake::status_now() const {
   struct stat status {};
   ::fstat(descriptor_.number(), &status);

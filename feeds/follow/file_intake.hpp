@@ -49,6 +49,8 @@ class FileIntake final : ByteSource {
 
   /// The first bytes of its text, or fewer.
   [[nodiscard]] std::string start(std::size_t size);
+  /// Of all its bytes. It must come before `drain`.
+  [[nodiscard]] std::uint64_t content_hash();
   [[nodiscard]] const struct stat& status() const { return seen_; }
   [[nodiscard]] std::uint64_t booked() const { return booked_; }
   /// Whether the last `drain` found it shorter than what is booked.

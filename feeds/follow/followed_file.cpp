@@ -45,7 +45,10 @@ void FollowedFile::run() {
     } catch (const FileReplaced&) {
       intake_.reset();
     }
-    const std::string why_down = status_of(path_) ? fault_ : path_.string() + " is not there";
+    std::error_code missing;
+    const char* absence =
+        is_directory(path_, missing) ? " is a folder: end its path with /" : " is not there";
+    const std::string why_down = status_of(path_) ? fault_ : path_.string() + absence;
     source_.live.sources.set(source_.name, why_down.empty() ? Sources::State::kUp : Sources::State::kDown,
                              why_down);
   } while (source_.live.stop.sleep_for(milliseconds(fault_.empty() ? 25 : 500)));
@@ -122,7 +125,9 @@ bool FollowedFile::is_copy_of_current(FileIntake& other) const {
 }
 
 void FollowedFile::finish(const Relative& relative, std::uint64_t booked) {
-  const auto intake = relative.open(source_);
+  // A writer follows a file that is renamed, and may be in the middle of a line when one is copied.
+  const auto intake =
+      relative.open(source_, relative.status.st_ino == mark_.inode ? Extent::kWhole : Extent::kCopy);
   if (booked == 0 && is_copy_of_current(*intake)) return;
   intake->go_on_from(booked);
   drain_to_end(*intake, relative.path);
@@ -154,7 +159,8 @@ void FollowedFile::catch_up() {
     is_finished_ = true;
   }
   for (const Relative& relative : relatives) {
-    if (modified_at(relative.status) > read_up_to && &relative != marked) finish(relative, 0);
+    if (relative.has_rotated_name && modified_at(relative.status) > read_up_to && &relative != marked)
+      finish(relative, 0);
   }
   if (marked != nullptr) mark_.time = std::max(mark_.time, modified_at(marked->status));
 }

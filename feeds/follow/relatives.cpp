@@ -1,7 +1,29 @@
 #include "feeds/follow/relatives.hpp"
 
+#include "engine/numbers/digits.hpp"
+
 namespace deltamatch {
 namespace {
+
+bool is_stamp(std::string_view text, std::ptrdiff_t fewest_digits) {
+  return text.find_first_of("._-") == 0 &&
+         text.find_first_not_of("0123456789._-:TZ") == std::string_view::npos &&
+         std::ranges::count_if(text, is_digit) >= fewest_digits;
+}
+
+/// As `f.csv.1`, `f.csv.old`, `f.csv-20260302.gz` or `f-20260302.csv`, and not `f.csv.rejected` or `f-2.csv`.
+bool is_rotation_of(const Path& followed, Path other) {
+  if (other.extension() == ".gz" || other.extension() == ".zst") other.replace_extension();
+  if (const std::string_view name = other.native(); name.starts_with(followed.native())) {
+    const std::string_view added = name.substr(followed.native().size());
+    return added.empty() || added == ".old" || added == ".bak" || is_stamp(added, 1);
+  }
+  constexpr std::ptrdiff_t kDateDigits = 8;
+  const std::string stem = other.stem();
+  const std::string own = followed.stem();
+  return other.extension() == followed.extension() && stem.starts_with(own) &&
+         is_stamp(std::string_view(stem).substr(own.size()), kDateDigits);
+}
 
 std::vector<Relative> list_once(const Path& path, ino_t inode) {
   std::vector<Relative> found;
@@ -11,8 +33,9 @@ std::vector<Relative> list_once(const Path& path, ino_t inode) {
     const Path name = entry.path().filename();
     const auto status = status_of(entry.path());
     if (!status || name == path.filename()) continue;
-    if (name.string().starts_with(path.filename().string()) || status->st_ino == inode)
-      found.push_back({Path(path).replace_filename(name), *status});
+    const bool has_rotated_name = is_rotation_of(path.filename(), name);
+    if (has_rotated_name || name.string().starts_with(path.filename().string()) || status->st_ino == inode)
+      found.push_back({Path(path).replace_filename(name), *status, has_rotated_name});
   }
   return found;
 }
@@ -23,8 +46,8 @@ bool is_same_file(const Relative& one, const Relative& other) {
 
 }  // namespace
 
-std::unique_ptr<FileIntake> Relative::open(const FileSource& source) const {
-  auto intake = std::make_unique<FileIntake>(source, path, TradeFile::Extent::kWhole);
+std::unique_ptr<FileIntake> Relative::open(const FileSource& source, TradeFile::Extent extent) const {
+  auto intake = std::make_unique<FileIntake>(source, path, extent);
   if (intake->status().st_ino != status.st_ino) throw FileReplaced();
   return intake;
 }

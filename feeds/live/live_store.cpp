@@ -242,6 +242,7 @@ void LiveStore::publish() {
               manifest.oldest_version,
               publisher_.unmatched(),
               core.pending().size(),
+              reconciler_.statements->theirs.pending().size(),
               writer_.rejects(),
               reconciler_.break_count(),
               {},

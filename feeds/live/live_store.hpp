@@ -35,6 +35,7 @@ class LiveStore {
     Seq oldest_version = 0;
     UnmatchedCount unmatched;
     std::uint64_t pending = 0;
+    std::uint64_t statements_pending = 0;
     std::uint64_t rejects = 0;
     std::uint64_t breaks = 0;
     /// When the first row since the last roll was committed.
@@ -65,7 +66,8 @@ class LiveStore {
   /// The same for the other side of the reconciliation.
   Receipt book_statement(std::span<Block> blocks, OnReject on_reject);
   /// Throws `Reconciler::NotOpen`, or returns the version.
-  Seq resolve(const std::vector<Seq>& breaks, bool is_pair, const std::string& reason);
+  Seq resolve(const std::vector<Seq>& breaks, bool is_pair, const std::string& reason,
+              const std::optional<std::vector<Finding>>& seen);
   void set_rules(const Rules& rules);
   /// In table order, and their version.
   std::pair<std::vector<Finding>, Seq> breaks();

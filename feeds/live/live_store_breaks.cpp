@@ -34,12 +34,14 @@ Receipt LiveStore::book_statement(std::span<Block> blocks, OnReject on_reject) {
   return receipt;
 }
 
-Seq LiveStore::resolve(const std::vector<Seq>& breaks, bool is_pair, const std::string& reason) {
+Seq LiveStore::resolve(const std::vector<Seq>& breaks, bool is_pair, const std::string& reason,
+                       const std::optional<std::vector<Finding>>& seen) {
   Resolution resolution;
   std::exception_ptr refusal;
   group_.run([&] {
     try {
       resolution = reconciler_.resolution_of(breaks, is_pair);
+      if (seen) reconciler_.require_as_seen(breaks, *seen);
     } catch (const Reconciler::NotOpen&) {
       refusal = std::current_exception();
       return;

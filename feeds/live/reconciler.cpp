@@ -44,6 +44,16 @@ std::vector<BreakChange> Reconciler::after_resolution(const Resolution& resoluti
   return live_->settle();
 }
 
+void Reconciler::require_as_seen(const std::vector<Seq>& breaks, const std::vector<Finding>& seen) const {
+  std::set<Seq> changed(breaks.begin(), breaks.end());
+  for (const Finding& then : seen) {
+    if (live_ && changed.contains(then.seq()) && live_->breaks().at(then.seq()).cells == then.cells)
+      changed.erase(then.seq());
+  }
+  if (!changed.empty())
+    throw NotOpen(fmt::format("the break with the seq {} has changed since that version", *changed.begin()));
+}
+
 Resolution Reconciler::resolution_of(const std::vector<Seq>& breaks, bool is_pair) const {
   Resolution resolution;
   resolution.is_pair = is_pair;

@@ -18,6 +18,8 @@ class Reconciler {
   std::vector<BreakChange> after_resolution(const Resolution& resolution);
   /// Of the rows of these open breaks. Throws `NotOpen`.
   [[nodiscard]] Resolution resolution_of(const std::vector<Seq>& breaks, bool is_pair) const;
+  /// Throws `NotOpen` if one of these open breaks has other rows or figures than it has in `seen`.
+  void require_as_seen(const std::vector<Seq>& breaks, const std::vector<Finding>& seen) const;
 
   struct NotOpen : std::runtime_error {
     using std::runtime_error::runtime_error;

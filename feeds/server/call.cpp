@@ -7,6 +7,12 @@
 
 namespace deltamatch {
 
+HttpError conflict(std::string_view code, const std::string& message) {
+  HttpError error(409, message);
+  error.body.add("code", code);
+  return error;
+}
+
 std::uint64_t whole_number(std::string_view name, std::string_view text) {
   std::uint64_t value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
@@ -31,8 +37,8 @@ void Call::allow_only(std::initializer_list<std::string_view> names) const {
 
 void Call::require_this_store(std::string_view id) const {
   if (id == live.store.id) return;
-  throw HttpError(409, fmt::format("this is store {}, not {}: start again from a snapshot", live.store.id,
-                                   in_quotes(id)));
+  throw conflict("other_store", fmt::format("this is store {}, not {}: start again from a snapshot",
+                                            live.store.id, in_quotes(id)));
 }
 
 std::string Call::text(std::string_view name) const {

@@ -35,6 +35,9 @@ struct Call {
   void require_this_store(std::string_view id) const;
 };
 
+/// A 409, whose `code` tells a program which it is.
+HttpError conflict(std::string_view code, const std::string& message);
+
 std::uint64_t whole_number(std::string_view name, std::string_view text);
 
 }  // namespace deltamatch

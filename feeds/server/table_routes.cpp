@@ -33,6 +33,14 @@ std::optional<TradeDates> trade_dates_of(const Call& call) {
   return dates;
 }
 
+/// A cursor is a place among just these rows.
+std::uint64_t hash_of_rows_asked(const Call& call) {
+  std::uint64_t hash = hash_text(call.exchange.url.path[1]);
+  for (const char* name : {"account", "symbol", "until", "seq", "trade_date"})
+    hash = hash_text(call.text(name), hash);
+  return hash;
+}
+
 /// A table in the form that the request asks for. It is made while a replica is held, and sent after.
 class TableReply {
  public:
@@ -61,8 +69,8 @@ class TableReply {
     Headers& headers = call_.exchange.reply_headers;
     headers["deltamatch-version"] = std::to_string(version);
     if (next)
-      headers["deltamatch-cursor"] =
-          fmt::format("{}:{}:{}:{}", call_.live.store.id, version, next->part, next->row);
+      headers["deltamatch-cursor"] = fmt::format("{}:{}:{}:{}:{}", call_.live.store.id, version, next->part,
+                                                 next->row, hash_of_rows_asked(call_));
     if (form_ == "json")
       body_.write(",\"cursor\":" + (next ? json_string(headers["deltamatch-cursor"]) : "null") + "}\n");
   }
@@ -91,7 +99,9 @@ void get_table(const Call& call) {
   require_applicable(name, filter, when);
   TablePlace start;
   if (const std::string cursor = call.text("cursor"); !cursor.empty()) {
-    const auto numbers = call.cursor("cursor", cursor, 3);
+    const auto numbers = call.cursor("cursor", cursor, 4);
+    if (numbers[3] != hash_of_rows_asked(call))
+      throw HttpError(400, "the cursor is of another table, or of other filters: repeat the first page's");
     when = {numbers[0], {}, when.until};
     start = {numbers[1], numbers[2]};
   }

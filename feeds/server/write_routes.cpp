@@ -13,8 +13,8 @@ void reply_version(const Call& call, Seq version) {
 
 void require_lone_server(const Call& call) {
   if (call.live.relay == nullptr) return;
-  throw HttpError(
-      409,
+  throw conflict(
+      "wrong_role",
       call.exchange.url.path[1] == "trades"
           ? "a worker books only what its stream gives: post to /v1/publish, or use `replay --to nats://…`"
           : "a worker does not reconcile: use `deltamatch reconcile` on its store");
@@ -36,7 +36,7 @@ void post_to_stream(const Call& call) {
   call.allow_only(
       {"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency", "source"});
   if (call.live.relay == nullptr)
-    throw HttpError(409, "this server is no cluster's worker: post to /v1/trades");
+    throw conflict("wrong_role", "this server is no cluster's worker: post to /v1/trades");
   RequestBlocks blocks;
   read_body(call, blocks);
   std::vector<Reject> rejects;
@@ -76,7 +76,9 @@ void post_rows(const Call& call) {
       .add("accepted", receipt.accepted)
       .add("duplicates", receipt.duplicates);
   reply.add("skipped", Live::skipped_in(blocks.used()));
-  if (const std::size_t pending = call.live.store.status().pending; pending > 0 && !is_statement(call))
+  const LiveStore::Status status = call.live.store.status();
+  if (const std::size_t pending = is_statement(call) ? status.statements_pending : status.pending;
+      pending > 0)
     reply.add("pending", pending);
   if (partial) reply.add("rejected", receipt.rejects.size()).add("rejects", to_json(receipt.rejects));
   if (!receipt.late_rejects.empty()) reply.add("late_rejects", to_json(receipt.late_rejects));
@@ -88,22 +90,31 @@ void post_resolution(const Call& call) {
   call.allow_only({});
   std::vector<Seq> breaks;
   std::string reason;
+  std::optional<Seq> version;
   try {
     simdjson::dom::parser parser;
     const std::string_view body = call.exchange.body();
     const simdjson::dom::element request = parser.parse(body.data(), body.size());
     for (const std::uint64_t seq : request["seq"]) breaks.push_back(seq);
     reason = trim(request["reason"].get_string().value());
+    // Any other key may be a misspelt guard.
+    if (const std::size_t keys = simdjson::dom::object(request).size(); keys > 2) {
+      version = request["version"].get_uint64().value();
+      if (keys > 3) breaks.clear();
+    }
   } catch (const simdjson::simdjson_error&) {
     breaks.clear();
   }
   if (breaks.empty() || reason.empty() || reason.size() > 4096)
     throw HttpError(
-        400, R"(the body must be {"seq":[…],"reason":"…"}, with some breaks and a reason of up to 4 KiB)");
+        400,
+        R"(the body must be {"seq":[…],"reason":"…"}, with some breaks, a reason of up to 4 KiB, and at most a "version" more)");
+  const auto seen = version ? std::optional(call.live.breaks_at(*version)) : std::nullopt;
   try {
-    reply_version(call, call.live.store.resolve(breaks, call.exchange.url.path.back() == "pair", reason));
+    reply_version(call,
+                  call.live.store.resolve(breaks, call.exchange.url.path.back() == "pair", reason, seen));
   } catch (const Reconciler::NotOpen& error) {
-    throw HttpError(409, error.what());
+    throw conflict("not_open", error.what());
   }
 }
 

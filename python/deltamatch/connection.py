@@ -92,7 +92,7 @@ class Connection:
             return Forgotten(message, said["oldest_version"])
         if "rejects" in said:
             return Rejected(message, said["rejects"])
-        return (OtherStore if reply.status == 409 else Refused)(message, reply.status)
+        return (OtherStore if said.get("code") == "other_store" else Refused)(message, reply.status)
 
 
 class _AsItComes(RawIOBase):

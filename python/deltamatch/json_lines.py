@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from numbers import Real
@@ -12,6 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 LARGE_TEXT = pa.large_string()
+# pandas makes floats of whole numbers that have a gap among them, ids too. From here on, those lose digits.
+INEXACT_FLOATS = 2.0**53
+LOST_DIGITS = "a float so large has lost digits: give it as text or as an integer"
 
 
 @runtime_checkable
@@ -38,17 +42,26 @@ def _text(value: Any, row: int, column: str) -> str | None:
     if isinstance(value, str | None):
         return value
     if not isinstance(value, Real | Decimal | date | UUID):
+        # Arrow knows pandas's NA and NumPy's bool.
+        with suppress(pa.ArrowException):
+            if isinstance(plain := pa.scalar(value, from_pandas=True).as_py(), bool | None):
+                return _text(plain, row, column)
         raise TypeError(f"row {row}, column {column!r}: a {type(value).__name__} is no text, number or time")
     # NaN and NaT are how pandas says that a cell is empty.
     if value != value:
         return None
     if isinstance(value, bool):
         return json.dumps(value)
+    if isinstance(value, float) and value.is_integer():
+        if abs(value) >= INEXACT_FLOATS:
+            raise ValueError(f"row {row}, column {column!r}: {LOST_DIGITS}")
+        return str(int(value))
     return value.isoformat() if isinstance(value, date) else str(value)
 
 
 def _from_table(source: ArrowTable) -> bytes:
-    table = pa.table(source)
+    # Left to itself, pandas drops an index of evenly spaced numbers, even one that is named `id`.
+    table = pa.Table.from_pandas(source, preserve_index=True) if hasattr(source, "reset_index") else pa.table(source)
     parts: list[Any] = []
     for name, column in zip(table.column_names, table.columns, strict=True):
         # What pandas makes of an index with no name, as after a filter.
@@ -64,9 +77,18 @@ def _scalar(text: str) -> pa.Scalar:
     return pa.scalar(text, LARGE_TEXT)
 
 
+def _floats_as_text(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Arrow would write a long whole number with an exponent."""
+    column = pc.if_else(pc.is_nan(column), None, column)
+    whole = pc.if_else(pc.and_(pc.is_finite(column), pc.equal(pc.floor(column), column)), column, None)
+    if (pc.max(pc.abs(whole)).as_py() or 0) >= INEXACT_FLOATS:
+        raise ValueError(f"column {name!r}: {LOST_DIGITS}")
+    return pc.coalesce(whole.cast(pa.int64()).cast(LARGE_TEXT), column.cast(LARGE_TEXT))
+
+
 def _escaped(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_floating(column.type):
-        column = pc.if_else(pc.is_nan(column), None, column)
+        return _floats_as_text(name, column)
     try:
         # Arrow cannot look up Polars's categories as they are.
         if pa.types.is_dictionary(column.type):

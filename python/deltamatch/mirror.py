@@ -55,6 +55,8 @@ class Mirror:
 
         def has_reached() -> bool:
             wanted = [version] * len(state.partitions) if isinstance(version, int) else version
+            if state.partitions and len(wanted) != len(state.partitions):
+                raise ValueError(f"give one version for each partition: {len(state.partitions)}, not {len(wanted)}")
             return bool(state.partitions) and all(a >= b for a, b in zip(self.versions, wanted, strict=True))
 
         with state.changed:

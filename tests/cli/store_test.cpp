@@ -35,6 +35,9 @@ TEST_CASE("the commands tell a trade's story, and a new column is empty in older
   CHECK(project(run("show unmatched --version 3").out, "quantity,price,venue") == "6,2,");
   CHECK(project(run("show unmatched --until 2026-05-11").out, "quantity,price,venue") == "10,3,Y");
   CHECK(project(run("show daily --as-of 2001-01-01T00:00:00Z").out, "id").empty());
+  CHECK(project(run("show daily --account default --symbol K").out, "id") == "x | p | q");
+  CHECK(project(run("show daily --symbol M").out, "id").empty());
+  CHECK(contains(run("show daily --version 010").err, "no version 10"));
   CHECK(run("explain nobody").exit == 1);
   for (const char* wrong : {"replay mon.csv --method lifo", "show unmatched --version -1",
                             "show unmatched --until soon", "restore --version 1 --to s"}) {
@@ -43,6 +46,14 @@ TEST_CASE("the commands tell a trade's story, and a new column is empty in older
   CHECK(scratch.shell("deltamatch roll --store absent; ls").out == "mon.csv\ns\ntue.csv\n");
   CHECK(run("restore --version 1 --to then").exit == 0);
   CHECK(project(scratch.shell("deltamatch show daily --store then").out, "seq,id") == "1,p");
+}
+
+TEST_CASE("a load that stops at a later file says that the earlier one is booked") {
+  Scratch scratch;
+  scratch.write("a.csv", "id,time,symbol,side,quantity,price\np,2026-05-11T10:00:00Z,K,buy,10,2\n");
+  const auto load = scratch.shell("deltamatch replay a.csv absent.csv --store s");
+  CHECK(load.exit == 2);
+  CHECK(contains(load.err, "the store is at version 1"));
 }
 
 TEST_CASE("a load that is killed at random, and run again, gives the tables of an undisturbed one") {

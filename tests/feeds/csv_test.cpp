@@ -81,6 +81,45 @@ TEST_CASE("quoted cells hold delimiters, quotes and line ends, across any block'
   CHECK(rows.back().attributes.at("note") == "5\" pipe");
 }
 
+TEST_CASE("a row in another delimiter, or all in quotes, is rejected and not taken for a note") {
+  const Day day(kHeader +
+                "p;2026-05-11 10:05;BRK B;sell;100;11\n\"q,2026-05-11 10:06,AAPL,sell,5,\"\"1,010.00\"\"\"\n"
+                "r\t\tBRK B\tsell\t100\t11\nPrices are as of 05/11/2026; they may be late\n");
+  CHECK(day.rejected() == "2 | 3 | 4");
+  CHECK(day.summary.skipped.at("note") == 1);
+}
+
+TEST_CASE("rows between two stray quotes are rejected aloud") {
+  Day day(
+      "id,time,symbol,side,quantity,price,note\np,@01,K,buy,1,1,\"rush\nq,@02,K,buy,1,1,\nr,@03,K,buy,1,1,"
+      "12\"\n"
+      "s,@04,K,buy,1,1,\"a list\n1,2,3,4,5,6,7\"\n");
+  CHECK(day.rejected() == "2");
+  CHECK(day.says("on 3 lines"));
+  CHECK(day.unmatched("id") == "s");
+}
+
+TEST_CASE("rows above the header are read") {
+  Day day("Sorted by id\n1,@01,K,buy,1,5\n2,@02,K,buy,x,5\n" + kHeader + "p,@03,K,buy,1,5\n");
+  CHECK(day.unmatched("id") == "1 | p");
+  CHECK(day.rejected() == "3 quantity");
+  CHECK(day.summary.read == 5);
+}
+
+TEST_CASE("a placeholder is no id, and an id that a spreadsheet rounded is rejected") {
+  for (const std::string& none : {"--"s, "NULL"s, "N/A"s}) {
+    std::string csv = "id,lot,order,time,symbol,side,quantity,price\n";
+    for (const std::string& lot : {none, ""s, ""s}) csv += none + ',' + lot + ',' + none + ",@01,K,buy,1,5\n";
+    CHECK(Day(csv).unmatched("effect,order") == "open, | open, | open,");
+  }
+  CHECK(Day(kHeader + "A-E+15,@01,K,buy,1,5\n1.23457E+15,@01,K,buy,1,5\n").rejected() == "3 id");
+}
+
+TEST_CASE("a spreadsheet's zero, and its day zero, are read as they are meant") {
+  CHECK(Day("date,time,symbol,side,quantity,price,fee\n2026-05-11,1899-12-30 09:30:00,K,buy,1,5, $- \n")
+            .unmatched("time,fee") == "2026-05-11T09:30:00Z,0");
+}
+
 TEST_CASE("columns that may have shifted are never booked") {
   const std::string header = "id,time,symbol,side,quantity,price,fee\n";
   CHECK(Day(header + "p,@01,K,buy,10,1,250.50,\nq,@01,K,buy,10,2,\n").rejected() == "2");
@@ -112,6 +151,7 @@ TEST_CASE("encodings are read by their mark or by their name") {
   std::string utf16 = "\xFF\xFE";
   for (const char c : kHeader + "p,2026-05-11,\xE9,buy,1,5\n") utf16 += {c, '\0'};
   CHECK(Day(utf16).unmatched("symbol") == "é");
+  CHECK(contains(refusal(utf16.substr(2)), "--encoding"));
   const std::string latin = kHeader + "p,@01,\xE9,buy,1,5\n";
   CHECK(Day(latin).says("--encoding"));
   CHECK(Day(latin, {}, {.encoding = "windows-1252"}).unmatched("symbol") == "é");

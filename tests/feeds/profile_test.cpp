@@ -29,12 +29,24 @@ TEST_CASE("a profile says what columns and words mean, and which rows are not tr
   CHECK(contains(day.summary.notes.back(), "another currency"));
 }
 
+TEST_CASE("a profile can be laid over a built-in one, and its own rules come first") {
+  Day day =
+      Day::with_profile("base = 'schwab'\nrule = [{ when = { Action = 'Journal' }, skip = 'journal' }]",
+                        "Date,Action,Symbol,Description,Quantity,Price,Fees & Comm,Amount\n"
+                        "03/05/2026,Journal,Q,Q,-3,,,\n03/04/2026,Buy,Q 03/06/2026 5.00 P,PUT,1,$2,,\n");
+  CHECK(day.unmatched("trade_date,currency,multiplier") == "2026-03-04,USD,100");
+  CHECK(day.summary.skipped.at("journal") == 1);
+}
+
 TEST_CASE("a fault in a profile is named by its place") {
   for (const auto& [profile, words] : std::initializer_list<std::pair<const char*, const char*>>{
            {"\n[columns]\nprize = 'P'", "profile.toml:3:1: unknown key \"prize\""},
            {"timezone = 5", "profile.toml:1:12: expected text"},
            {"[[fee]]\nsign = 1", "`column` is required"},
            {"session_start = '25:00'", "time of day"},
+           {"base = 'nosuch'", "profile.toml:1:8: expected one of"},
+           {"ties = 'any'", "oldest_first or newest_first"},
+           {"columns.price = 'Pxx'", "lacks the profile's column \"pxx\" for price"},
            {"= 1", "profile.toml:1:1"}}) {
     CHECK_THROWS_WITH_AS(Day::with_profile(profile, "time,symbol,side,quantity,price\n"),
                          doctest::Contains(words), InputError);

@@ -77,6 +77,17 @@ TEST_CASE("numbers are read as people write them") {
     CHECK(with_prices({text}).rejected() == "2 price");
 }
 
+TEST_CASE("a convention that rests on one or two values is said to") {
+  const auto first_note = [](const Day& day) { return day.summary.notes.front(); };
+  CHECK(first_note(with_prices({"1,000", "1,00"})) ==
+        R"("1,000" is read with a decimal comma only because the file has "1,00" (--decimal))");
+  CHECK(contains(first_note(with_prices({"1,000", "1.00"})), "with a decimal point only because"));
+  CHECK(contains(first_note(with_times({"03/02/2026", "30/4/2026"})), "day first only because"));
+  for (const Day& sure : {with_prices({"1,000", "1,5", "2,5", "3,5"}), with_prices({"1.250", "1.5"}),
+                          with_times({"3 Feb 2026", "30/4/2026"})})
+    CHECK(!contains(first_note(sure), "only because"));
+}
+
 TEST_CASE("the decimal mark is told from the file or by the flag, and never guessed") {
   CHECK(with_prices({"1,250"}).says("--decimal"));
   CHECK(with_prices({"1,250", "2.5"}).unmatched("price") == "1250 | 2.5");

@@ -90,6 +90,13 @@ def test_the_past_is_what_the_store_says_in_any_order_of_asking(server):
     assert server.get("unmatched", as_of="2001-01-01")["version"] == 0
 
 
+def test_a_cursor_is_only_for_the_rows_that_it_came_from(server):
+    server.post(batch(trade("a"), trade("b"), trade("c", account="B")))
+    cursor = server.get("unmatched", account="A", limit=1)["cursor"]
+    asked = [("unmatched", {"account": "A"}), ("unmatched", {}), ("daily", {"account": "A"})]
+    assert [server.ask(f"/v1/{table}", cursor=cursor, **more).status for table, more in asked] == [200, 400, 400]
+
+
 def test_pages_keep_to_one_version_while_trades_come(server):
     server.post(batch(*busy_day(3, 500)))
     for number, table in enumerate(TABLES):
@@ -111,7 +118,7 @@ def test_what_is_asked_wrongly_is_refused_by_name(server):
         ("/v1/unmatched", {"version": 9}, 400, "no version 9"),
         ("/v1/unmatched", {"until": "soon"}, 400, "until"),
         ("/v1/unmatched", {"account": b"\xff"}, 400, "UTF-8"),
-        ("/v1/unmatched", {"cursor": "other:1:0:0"}, 409, "not"),
+        ("/v1/unmatched", {"cursor": "other:1:0:0:0"}, 409, "not"),
         ("/v1/rejects", {"account": "A"}, 400, "filter"),
         ("/v1/changes", {}, 400, "after"),
         ("/v1/changes", {"after": 0, "store": "other"}, 409, "snapshot"),

@@ -176,6 +176,28 @@ def test_a_database_s_changes_end_where_the_database_did(read, server):
     assert server.column("price") == ["2", "6"]
 
 
+SCHWAB = "Date,Action,Symbol,Description,Quantity,Price,Fees & Comm,Amount\n"
+
+
+def test_one_day_of_an_export_that_runs_newest_first_is_taken_bottom_up(read):
+    text = SCHWAB + "03/02/2026,Sell,A,x,10,$12,,$120\n03/02/2026,Buy,A,x,10,$10,,-$100\n"
+    assert read(text, "quantity realized_pnl", "positions") == ["0 20"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SCHWAB + "03/04/2026,Cash Dividend,Q,Q,,,,$1\n03/03/2026,Sell to Open,Q 03/06/2026 5.00 P,PUT,1,$2,$0.50,$1\n",
+        "time,symbol,side,quantity,price,currency,Fee (GBP)\n2026-05-11,K,buy,3,2,USD,1\n",
+    ],
+)
+def test_the_profile_that_inspect_prints_reads_the_file_the_same(tmp_path, text):
+    (tmp_path / "f").write_text(text)
+    (tmp_path / "p").write_text(run("inspect", "f", cwd=tmp_path).stdout)
+    plain, profiled = (run("replay", "f", *flags, cwd=tmp_path) for flags in ([], ["--profile", "p"]))
+    assert (profiled.returncode, profiled.stdout, "lacks" in profiled.stderr) == (0, plain.stdout, False)
+
+
 def test_inspect_prints_a_profile_to_start_from(read, tmp_path):
     text = "Wann,Symbol,Side,Stück,Price\n2026-05-11,K,buy,3,2\n"
     (tmp_path / "f").write_text(text)

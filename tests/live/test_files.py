@@ -69,7 +69,7 @@ def test_no_row_is_lost_to_rotation(serve, tmp_path, rotate, while_down):
     wait_for_version(server, 3)
     if while_down:
         server.kill()
-    append(path, "".join(lots(2, 3)).rstrip("\n"))
+    append(path, "".join(lots(2, 3)).removesuffix("\n" if rotate is rename else ""))
     rotate(path, tmp_path / "fills.csv.2")
     time.sleep(0.02)
     append(path, batch(*lots(10, 5)))
@@ -81,6 +81,35 @@ def test_no_row_is_lost_to_rotation(serve, tmp_path, rotate, while_down):
     wait_for_version(server, 20)
     assert [row["id"] for row in sorted(server.rows(), key=lambda row: row["seq"])] == [f"L{n}" for n in range(20)]
     assert server.rows("rejects") == []
+
+
+def test_half_a_line_in_a_copy_is_a_reject_and_rows_above_a_header_are_booked(serve, tmp_path):
+    path = tmp_path / "f.csv"
+    half = trade("half", note="whole")
+    append(path, batch(*lots(1)) + half[:-3])
+    server = serve("--follow", "f.csv")
+    wait_for_version(server, 1)
+    copy_and_empty(path, tmp_path / "f.csv.1")
+    append(path, half[-3:] + "".join(lots(2, 1)) + batch(*lots(1, 3)))
+    wait_for_version(server, 4)
+    assert server.column("id", "daily") == ["L0", "L1", "L2", "L3"]
+    assert [(row["file"], row["line"]) for row in server.rows("rejects")] == [("f.csv.1", 3)]
+
+
+def test_only_files_with_rotated_names_are_taken_for_rotations(serve, tmp_path):
+    append(tmp_path / "f.csv", batch(*lots(1)))
+    server = serve("--follow", "f.csv")
+    wait_for_version(server, 1)
+    server.stop()
+    (tmp_path / "f.csv").rename(tmp_path / "f-20260302.csv")
+    time.sleep(0.02)
+    for number, name in enumerate(["f-20260303.csv", "f.csv-2026-03-04", "f.csv.old", "f.csv"], 1):
+        append(tmp_path / name, batch(*lots(1, number)))
+    for name in ["f.csv.rejected", "f.csv.1.sha256", "f-2.csv"]:
+        append(tmp_path / name, batch(trade(name)))
+    server.start()
+    eventually(lambda: "L4" in server.column("id"))
+    assert sorted(server.column("id")) == [f"L{n}" for n in range(5)]
 
 
 def test_a_file_may_be_emptied_and_filled_again_while_it_is_being_read(serve, tmp_path):
@@ -201,3 +230,24 @@ def test_dropped_files_are_booked_once_and_left_in_place(serve, tmp_path):
     (folder / "z.csv").write_text(batch(*lots(2), trade("bad", price="7")))
     wait_for_version(server, 7)
     assert len(os.listdir(folder)) == 5
+
+
+def test_dropped_files_keep_their_order_and_one_that_is_touched_or_renamed_undoes_nothing(serve, tmp_path):
+    folder = tmp_path / "in"
+    folder.mkdir()
+    for number, text in enumerate(
+        [batch(trade("a")), "action,ref,price\namend,a,101", "action,ref,price\namend,a,102\n"]
+    ):
+        (folder / f"{number}.csv").write_text(text)
+        os.utime(folder / f"{number}.csv", (number + 1, number + 1))
+    server = serve("--follow", "in")
+    wait_for_version(server, 3)
+    assert server.column("price") == ["102"]
+    server.post("action,ref,price\namend,a,103\n")
+    for number, change in enumerate([lambda path: path.touch(), lambda path: path.rename(folder / "2.done")]):
+        server.stop()
+        change(folder / "2.csv")
+        (folder / f"later{number}.csv").write_text(batch(*lots(1, number)))
+        server.start()
+        wait_for_version(server, 5 + number)
+        assert server.column("price", account="A") == ["103"]

@@ -125,8 +125,48 @@ def test_positions_compare_as_a_signed_quantity(tmp_path):
     ]
 
 
-def resolve(server, how, *breaks):
-    return server.ask("/v1/breaks/" + how, json.dumps({"seq": [one["seq"] for one in breaks], "reason": "agreed"}))
+def test_positions_of_two_dates_are_not_added_up(tmp_path):
+    (tmp_path / "ours").write_text(HEADER + row("a"))
+    for column in ("Date", "As Of"):
+        (tmp_path / "theirs").write_text(f"{column},Symbol,Qty\n2026-03-02,K,5\n2026-03-03,K,5\n")
+        done = run("reconcile", "ours", "--positions", "theirs", cwd=tmp_path)
+        assert (done.returncode, f'theirs:3: {column} "2026-03-03": is a second date' in done.stderr) == (1, True)
+
+
+def test_a_vacuumed_date_makes_no_breaks(tmp_path):
+    (tmp_path / "old").write_text(HEADER + row("a"))
+    (tmp_path / "both").write_text(HEADER + row("a") + row("b", day=3))
+    (tmp_path / "config").write_text("[store]\nretention_days = 0\n")
+    for command in (["replay", "old"], ["roll"], ["vacuum"], ["replay", "both"]):
+        run(*command, "--store", "s", "--config", "config", cwd=tmp_path)
+    done = run("reconcile", "s", "both", cwd=tmp_path)
+    assert (done.returncode, "up to 2026-03-02 were vacuumed" in done.stderr) == (0, True)
+    dated = [run("reconcile", "s", "both", "--trade-date", f"2026-03-0{day}", cwd=tmp_path) for day in (2, 3)]
+    assert [one.returncode for one in dated] == [2, 0]
+
+
+def resolve(server, how, *breaks, **more):
+    body = {"seq": [one["seq"] for one in breaks], "reason": "agreed", **more}
+    return server.ask("/v1/breaks/" + how, json.dumps(body))
+
+
+def test_a_break_that_changed_since_it_was_read_is_not_written_off(server):
+    server.post(HEADER + row("a", 1) + row("b", symbol="M"))
+    version = server.get("statements", HEADER + row("x", symbol="N"))["version"]
+    changed, same, _ = server.rows("breaks")
+    server.get("statements", HEADER + row("y", 100_000))
+    refusal = resolve(server, "write-off", changed, version=version)
+    assert (refusal.status, json.loads(refusal.body)["code"]) == (409, "not_open")
+    assert [resolve(server, "write-off", same, **more).status for more in ({"versoin": 1}, {"version": 99})] == [
+        400
+    ] * 2
+    assert resolve(server, "write-off", same, version=version).status == 200
+
+
+def test_a_statement_s_edit_that_finds_no_trade_is_counted(server):
+    assert server.get("statements", "action,ref\ncancel,x\n")["pending"] == 1
+    assert (server.get("status")["statements_pending"], server.get("status")["pending"]) == (1, 0)
+    assert "pending" not in server.get("statements", HEADER + row("x"))
 
 
 def test_breaks_age_and_a_resolution_stands_until_an_edit(serve):

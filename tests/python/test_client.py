@@ -8,7 +8,7 @@ import pytest
 from sinks import AWKWARD_NAMES, AWKWARD_TEXTS, awkward_rows
 from trades import batch, busy_day, trade
 
-from deltamatch import Client, Forgotten, Refused, Rejected, Unavailable
+from deltamatch import Client, Forgotten, OtherStore, Refused, Rejected, Unavailable
 from deltamatch.columns import FIXED, typed
 
 TINY, PRECISE = Decimal("1E-18"), Decimal("99999999999.123456789012345678")
@@ -41,6 +41,28 @@ def test_every_form_books_the_same_digits(client, form):
         "note": ['x\n"\\y', None],
     }
     assert client.post(ROWS).duplicates == 2
+
+
+@pytest.mark.parametrize("as_rows", [False, True])
+def test_pandas_changes_no_id(client, as_rows):
+    def post(frame):
+        return client.post(frame.to_dict("records") if as_rows else frame)
+
+    frame = pd.DataFrame([ROWS[0]] * 3).assign(id=[1, 2, 3], account=[123456789012, 123456789012, None])
+    assert post(frame.assign(flag=pd.array([True, None, False]))).accepted == 3
+    assert client.post(frame.set_index("id")).duplicates == 3
+    assert client.table()["account"].to_pylist() == ["123456789012", "123456789012", "default"]
+    with pytest.raises(ValueError, match="'id'.*lost digits"):
+        post(frame.assign(id=[2**63 - 2, 2**63 - 1, None]))
+    assert client.post([ROWS[0] | {"fee": pd.NA, "flag": frame["id"].any()}]).accepted == 1
+
+
+def test_only_another_store_is_other_store(client):
+    with pytest.raises(OtherStore):
+        client.post(ROWS, store="another")
+    with pytest.raises(Refused, match="no cluster's worker") as refusal:
+        client.publish(ROWS)
+    assert type(refusal.value) is Refused
 
 
 def test_text_and_nanoseconds_come_back_as_they_went(client):

@@ -74,6 +74,12 @@ TEST_SUITE("store") {
     static_cast<void>(Store("s", {.multipliers = {{"K", 5}}, .files = &disk}));
     Store("s", {.files = &disk}).submit(std::vector{fill("p", 0, Side::kBuy, 1, 1)});
     CHECK(Snapshot("s", {}, &disk).positions().at(0).cost.to_string() == "5");
+    Trade plain = fill("q", 0, Side::kBuy, 1, 1);
+    plain.symbol = "M";
+    Store("s", {.files = &disk}).submit(std::vector{plain});
+    CHECK_THROWS_WITH(Store("s", {.multipliers = {{"*", 50}}, .files = &disk}),
+                      doctest::Contains("was booked with the multiplier 1, not 50"));
+    static_cast<void>(Store("s", {.multipliers = {{"*", 60}, {"M", 1}}, .files = &disk}));
 
     disk.bytes("s/manifest")[12] = 2;
     CHECK_THROWS_WITH(Snapshot("s", {}, &disk), doctest::Contains("s/manifest has format version 2"));

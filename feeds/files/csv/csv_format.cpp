@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/rows/text.hpp"
 #include "feeds/files/csv/footers.hpp"
@@ -49,8 +50,9 @@ class RowSplitter {
       if (found == '"') [[unlikely]] {
         count = split_quoted(text.substr(row));
         record.text = text.substr(row, quoted_.size());
-        line += static_cast<std::uint32_t>(
-            std::ranges::count(record.text.substr(0, record.text.size() - 1), '\n'));
+        const auto inner_lines = std::ranges::count(record.text.substr(0, record.text.size() - 1), '\n');
+        if (inner_lines > 0 && takes_in_row(record.text)) count = 0;
+        line += static_cast<std::uint32_t>(inner_lines);
         while (mark != marks.end() && *mark < row + record.text.size()) ++mark;
       }
       visit(cells_, count, record);
@@ -89,6 +91,15 @@ class RowSplitter {
     ++count;
   }
 
+  /// Two stray quotes make well-formed CSV of all the rows between them. Those cannot simply be booked, since
+  /// a user's note may hold what looks like a row.
+  [[nodiscard]] bool takes_in_row(std::string_view record) const {
+    std::string_view second = record.substr(record.find('\n') + 1);
+    second = second.substr(0, second.find('\n'));
+    return std::cmp_greater_equal(std::ranges::count(second, delimiter_) + 1, width_) &&
+           looks_like_row(second);
+  }
+
   std::size_t split_quoted(std::string_view text) {
     std::size_t count = 0;
     if (quoted_.read(text, false) != QuotedRecord::Outcome::kRead) return count;
@@ -118,22 +129,23 @@ class CsvFormat final : public Format {
         named_width_(layout_.names.size()) {
     while (layout_.names[named_width_ - 1].empty()) --named_width_;
     if (!layout_.repeated.empty()) {
-      throw InputError(fmt::format("line {} has two columns called {}: rename one", header_.lines,
+      throw InputError(fmt::format("line {} has two columns called {}: rename one", header_.line,
                                    in_quotes(layout_.repeated)));
     }
     for (const std::string& name : layout_.names) {
-      if (!is_utf8(name)) throw InputError(fmt::format("line {} {}", header_.lines, kNotUtf8));
+      // UTF-16 with no byte-order mark is valid UTF-8, with a zero after each letter.
+      if (!is_utf8(name) || name.find('\0') != std::string::npos)
+        throw InputError(fmt::format("line {} {}", header_.line, kNotUtf8));
     }
     source_.undated = start.reading.undated;
-    may_be_reversed = !layout_.has(Field::kSeq) && !source_.profile.ties_oldest_first;
-    survey(start);
-    preamble = {header_.end, header_.lines, header_.titles};
-    notes = notes_on(source_, layout_.unmet);
+    may_be_reversed = !layout_.has(Field::kSeq);
+    preamble = header_.preamble;
+    notes = notes_on(source_, survey(start), layout_.unmet);
   }
 
   [[nodiscard]] Description describe() const override {
     return {fmt::format("CSV, parted by {}, with its header on line {}", in_quotes({&header_.delimiter, 1}),
-                        header_.lines),
+                        header_.line),
             &source_, &layout_};
   }
 
@@ -166,6 +178,11 @@ class CsvFormat final : public Format {
     block.lines = rows.split(
         block.text.view(), block.scan,
         [&](std::vector<std::string_view>& cells, std::size_t count, const Record& record) {
+          if (block.may_be_cut && !record.text.ends_with('\n') && !trim(record.text).empty()) [[unlikely]] {
+            return block.reject(
+                record,
+                {"", "", "had no line end when the file was copied, so it may be cut short: send it again"});
+          }
           const bool ordinary =
               count == width && !cells[telling].empty() && cells[telling] != layout_.names[telling];
           if (!ordinary && !is_row(cells, count, count > width && rows.has_text_past_header, record, block))
@@ -178,16 +195,15 @@ class CsvFormat final : public Format {
             block.rejects.pop_back();
             block.skip(footer);
           } else if (std::is_permutation(layout_.names.begin(), layout_.names.end(), cells.begin())) {
-            throw InputError(
-                "a second header has the columns in another order: give each part as a file of its own");
+            throw InputError("a second header, " + in_quotes(trim(record.text)) +
+                             ", has the columns in another order: give each part as a file of its own");
           }
         });
   }
 
  private:
-  void survey(const FileStart& start) {
+  Survey survey(const FileStart& start) {
     Survey seen;
-
     std::size_t rows_seen = 0;
     std::size_t padded_rows = 0;
     const std::size_t width = layout_.names.size();
@@ -198,7 +214,7 @@ class CsvFormat final : public Format {
       padded_rows += static_cast<std::size_t>(count == width + 1);
       seen.see(layout_, cells);
     };
-    std::string_view rest = start.text.substr(header_.end);
+    std::string_view rest = start.text.substr(header_.preamble.size);
     for (std::size_t size = Survey::kPlainBytes; !rest.empty() && (!seen.is_plain() || padded_rows > 0);
          size = FileStart::kSurveyBytes) {
       const std::size_t whole =
@@ -223,6 +239,7 @@ class CsvFormat final : public Format {
           "it or set "
           "signed_quantity = true");
     }
+    return seen;
   }
 
   /// Deals with a line that may not be an ordinary row, and says whether it is one after all.
@@ -240,7 +257,13 @@ class CsvFormat final : public Format {
     if (!footer.empty()) {
       block.skip(footer);
     } else if (count == 0) {
-      block.reject(record, {"", "", "a quote in this row is not closed, or has text after it"});
+      const auto more = std::ranges::count(trim(record.text), '\n');
+      block.reject(record,
+                   {"", "",
+                    more == 0 ? "a quote in this row is not closed, or has text after it"
+                              : fmt::format("a quote takes in what look like rows, on {} lines in all: "
+                                            "remove it if it is stray",
+                                            more + 1)});
     } else if (!overflows && std::ranges::all_of(cells, &std::string_view::empty)) {
       if (count > 1) block.skip("blank");
     } else if (count < named_width_ || overflows ||

@@ -9,4 +9,7 @@ namespace deltamatch {
 /// that is damaged or cut short, which must be rejected.
 std::string_view kind_of_footer(std::span<const std::string_view> cells);
 
+/// Whether it has a date and two numbers, between delimiters of any kind.
+bool looks_like_row(std::string_view line);
+
 }  // namespace deltamatch

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/rows/text.hpp"
+#include "feeds/files/csv/footers.hpp"
 #include "feeds/files/csv/records.hpp"
 #include "feeds/files/fix/message.hpp"
 #include "feeds/tables/formula_guard.hpp"
@@ -15,10 +16,15 @@ namespace {
 constexpr std::uint32_t kMostTitles = 500;
 constexpr std::size_t kMostColumns = 2 * kMaxAttributeColumns;
 
-std::string describe(const Layout& layout, std::uint32_t line) {
+std::string describe(const Layout& layout, const Profile& profile, std::uint32_t line) {
   std::vector<std::string> shown;
   for (const std::string& name : layout.names) {
     if (shown.size() < 40) shown.push_back(in_quotes(name));
+  }
+  if (!layout.unmet.empty() && !is_built_in_profile(profile.name)) {
+    return fmt::format("found no column for {} among {} on line {}, which lacks the profile's {}",
+                       fmt::join(layout.missing(), ", "), fmt::join(shown, ", "), line,
+                       fmt::join(layout.unmet, ", "));
   }
   return fmt::format(
       "found no column for {} among {} on line {}: rename the columns, or map them in a --profile, which "
@@ -48,6 +54,26 @@ std::shared_ptr<const Layout> with_side_found(std::shared_ptr<const Layout> layo
   return layout;
 }
 
+bool is_blank_line(std::string_view line) {
+  return line.find_first_not_of(",;|\t\r ") == std::string_view::npos;
+}
+
+/// A file that was sorted, or emptied under its writer, has rows where titles would be.
+std::optional<Format::Preamble> before_first_row(std::string_view above, char delimiter, std::size_t width) {
+  Format::Preamble passed;
+  QuotedRecord record(delimiter, width);
+  for (std::size_t end = 0; (end = above.find('\n', passed.size)) != std::string_view::npos;
+       passed.size = end + 1) {
+    const std::string_view line = above.substr(passed.size, end - passed.size);
+    if (looks_like_row(line) && record.read(line, false) == QuotedRecord::Outcome::kRead &&
+        record.cells.size() == width)
+      return passed;
+    ++passed.lines;
+    passed.titles += static_cast<std::uint32_t>(!is_blank_line(line));
+  }
+  return std::nullopt;
+}
+
 std::optional<CsvHeader> find_header(const FileStart& start, bool needs_time,
                                      std::optional<UnknownLayout>& why_not) {
   std::pair<std::size_t, std::size_t> likeliest;
@@ -60,7 +86,7 @@ std::optional<CsvHeader> find_header(const FileStart& start, bool needs_time,
       return std::nullopt;
     }
     if (find_fix_message(line, 0) != std::string_view::npos) break;
-    const bool blank = line.find_first_not_of(",;|\t\r ") == std::string_view::npos;
+    const bool blank = is_blank_line(line);
     for (const char delimiter : {',', ';', '\t', '|'}) {
       QuotedRecord record(delimiter, 0);
       if (blank || record.read(rest, false) != QuotedRecord::Outcome::kRead) continue;
@@ -75,16 +101,15 @@ std::optional<CsvHeader> find_header(const FileStart& start, bool needs_time,
       if (layout.missing(needs_time).empty()) {
         const auto inner_lines =
             static_cast<std::uint32_t>(std::ranges::count(rest.substr(0, record.size() - 1), '\n'));
-        return CsvHeader{delimiter,
-                         &profile,
-                         with_side_found(fitted, profile, rest.substr(record.size()), delimiter),
-                         start.text.size() - rest.size() + record.size(),
-                         lines + inner_lines + 1,
-                         titles};
+        const std::string_view above = start.text.substr(0, start.text.size() - rest.size());
+        const Format::Preamble with_header{above.size() + record.size(), lines + inner_lines + 1, titles};
+        return CsvHeader{
+            delimiter, &profile, with_side_found(fitted, profile, rest.substr(record.size()), delimiter),
+            with_header.lines, before_first_row(above, delimiter, layout.names.size()).value_or(with_header)};
       }
       if (const std::pair likeness(layout.fields_found(), layout.names.size()); likeness > likeliest) {
         likeliest = likeness;
-        why_not.emplace(describe(layout, lines + 1), layout.names);
+        why_not.emplace(describe(layout, profile, lines + 1), layout.names);
       }
     }
     titles += static_cast<std::uint32_t>(!blank);

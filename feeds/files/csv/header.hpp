@@ -12,11 +12,10 @@ struct CsvHeader {
   char delimiter;
   const Profile* profile;
   std::shared_ptr<const Layout> layout;
-  /// Where the first row starts.
-  std::size_t end;
-  /// The lines up to there, and how many of those above the header hold text.
-  std::uint32_t lines;
-  std::uint32_t titles;
+  /// From 1.
+  std::uint32_t line;
+  /// It ends with the header, unless rows stand above that.
+  Format::Preamble preamble;
 };
 
 /// The first line that names the columns a trade needs, under whichever delimiter makes it do so.

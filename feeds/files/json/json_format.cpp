@@ -115,7 +115,7 @@ class JsonFormat final : public Format {
     ObjectReader object;
     Survey seen;
     std::shared_ptr<const Layout> layout;
-    std::vector<std::string_view> unmet;
+    std::vector<std::string> unmet;
     bool has_accounts = false;
     std::size_t bytes_seen = 0;
     bool has_seq = false;
@@ -151,8 +151,8 @@ class JsonFormat final : public Format {
     if (source_->decimal_mark != DecimalMark::kPoint) source_->decimal_mark = DecimalMark::kLikelyPoint;
     source_->has_accounts = has_accounts;
     source_->undated = start.reading.undated;
-    may_be_reversed = !has_seq && !source_->profile.ties_oldest_first;
-    notes = notes_on(*source_, unmet);
+    may_be_reversed = !has_seq;
+    notes = notes_on(*source_, seen, unmet);
   }
 
   std::unique_ptr<Source> source_;

@@ -17,6 +17,7 @@ const state = {
   past: null,
   copy: new Copy([]),
   version: 0,
+  chosenAt: 0,
   // The last reply, for any view but the live unmatched rows.
   fetched: null,
   isStale: true,
@@ -41,7 +42,7 @@ function draw() {
       rows = rows.filter(row => row[column]?.toLowerCase().startsWith(wanted));
   }
   const choose = state.table === 'breaks' ?
-      !state.past && toggleBreak :
+      !state.past && (row => toggleBreak(row, shown.version)) :
       shown.columns.includes('seq') && (row => explain(row, shown.version));
   grid.show(shown.columns, rows, choose || null);
   const some = rows === shown.rows ? '' : `${counted(rows.length)} of `;
@@ -50,7 +51,8 @@ function draw() {
       counted(shown.version)}`);
 }
 
-function toggleBreak(row) {
+function toggleBreak(row, version) {
+  state.chosenAt = version;
   if (!state.chosen.delete(row.seq)) state.chosen.set(row.seq, row);
   byId('resolve').hidden = !state.chosen.size;
   byId('refusal').textContent = '';
@@ -164,7 +166,8 @@ byId('travel').addEventListener('submit', event => {
 });
 byId('resolve').addEventListener('submit', event => {
   event.preventDefault();
-  post(`breaks/${event.submitter.value}`, {seq: [...state.chosen.keys()], reason: byId('reason').value})
+  const body = {seq: [...state.chosen.keys()], reason: byId('reason').value, version: state.chosenAt};
+  post(`breaks/${event.submitter.value}`, body)
       .then(() => setView({}), error => byId('refusal').textContent = error.message);
 });
 byId('sign-in').addEventListener('submit', event => {
