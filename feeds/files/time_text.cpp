@@ -237,7 +237,8 @@ class StampReader {
 Stamp read_stamp(std::string_view text, DateOrder order, std::string_view column) {
   // A broker's "12/03/2018 as of 11/30/2018" was posted on the first date, and happened on the second.
   constexpr std::string_view kAsOf = " as of ";
-  const std::size_t as_of = text.find(kAsOf);
+  const std::size_t as_of =
+      !text.empty() && is_digit(text.front()) ? text.find(kAsOf) : std::string_view::npos;
   return StampReader(as_of == std::string_view::npos ? text : text.substr(as_of + kAsOf.size()), order,
                      column)
       .read();
