@@ -16,8 +16,8 @@ from deltamatch.errors import Unavailable
 
 log = logging.getLogger("deltamatch")
 
-# A catch-up is committed in parts of about so many rows, which bounds the temporary file and what a crash undoes.
-ROWS_A_COMMIT = 4_000_000
+# A catch-up is committed in parts of about so many rows, which bounds memory and what a crash undoes.
+ROWS_A_COMMIT = 1_000_000
 # Reading the changes of so many versions is never worth avoiding.
 FEW_VERSIONS = 10_000
 NO_LIMIT = 2**62
