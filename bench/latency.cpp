@@ -44,55 +44,97 @@ struct BookShape {
   std::function<bool(std::size_t number, std::mt19937& random)> is_buy;
 };
 
+/// One book with a subscriber. Each step returns the seconds that it took.
+class TimedBook {
+ public:
+  explicit TimedBook(BookShape shape) : shape_(std::move(shape)) {
+    engine_.subscribe([](const ChangeSet&) {});
+  }
+
+  [[nodiscard]] std::size_t rows() const { return rows_; }
+
+  double add_trade() {
+    const std::size_t number = rows_++;
+    const Trade trade{.id = std::to_string(number),
+                      .time = Time(std::chrono::seconds(number)),
+                      .account = "A",
+                      .symbol = "K",
+                      .side = shape_.is_buy(number, random_) ? Side::kBuy : Side::kSell,
+                      .quantity = 100,
+                      .price = 50 + number % 7,
+                      .fee = 1};
+    return seconds_of([&] { engine_.submit(trade); });
+  }
+
+  double edit(std::size_t number) {
+    const Trade amendment{.action = Action::kAmend, .id = std::to_string(number), .price = ++amended_price_};
+    return seconds_of([&] { engine_.submit(amendment); });
+  }
+
+  double reload() {
+    return seconds_of([&] { engine_.reload("A"); });
+  }
+
+ private:
+  BookShape shape_;
+  std::mt19937 random_{1};
+  Engine engine_;
+  std::size_t rows_ = 0;
+  int amended_price_ = 100;
+};
+
+double fill_and_time_the_last_trades(TimedBook& book, std::size_t rows) {
+  std::vector<double> last(1000);
+  while (book.rows() < rows - last.size()) book.add_trade();
+  for (double& seconds : last) seconds = book.add_trade();
+  return median(last);
+}
+
+void compare_trade_with_rematching(const BookShape& shape) {
+  std::vector<double> in_small;
+  std::vector<double> in_large;
+  std::vector<double> reloads;
+  for (int turn = 0; turn < 25; ++turn) {
+    TimedBook small(shape);
+    in_small.push_back(fill_and_time_the_last_trades(small, 10'000));
+    for (int again = 0; again < 5; ++again) reloads.push_back(small.reload());
+    TimedBook large(shape);
+    in_large.push_back(fill_and_time_the_last_trades(large, 100'000));
+  }
+  const double trade = median(in_small);
+  fmt::print("| {} | {:.2f} | {:.2f} | {:.2f} | {:.0f} | {:.0f} |\n", shape.name, trade * kMicroseconds,
+             median(in_large) * kMicroseconds, median(in_large) / trade, median(reloads) * kMicroseconds,
+             median(reloads) / trade);
+}
+
 struct EditCosts {
-  double trade, near_end, first_row, matching;
+  double near_end, first_row, matching;
 };
 
 EditCosts time_edits(const BookShape& shape, std::size_t rows) {
-  std::mt19937 random(1);
-  const auto trade_of = [&](std::size_t number) {
-    return Trade{.id = std::to_string(number),
-                 .time = Time(std::chrono::seconds(number)),
-                 .account = "A",
-                 .symbol = "K",
-                 .side = shape.is_buy(number, random) ? Side::kBuy : Side::kSell,
-                 .quantity = 100,
-                 .price = 50 + number % 7,
-                 .fee = 1};
-  };
-  Engine engine;
-  engine.subscribe([](const ChangeSet&) {});
-  std::vector<double> trades(rows);
-  for (std::size_t number = 0; number < rows; ++number) {
-    const Trade trade = trade_of(number);
-    trades[number] = seconds_of([&] { engine.submit(trade); });
-  }
-  auto edit = [&, price = 100](std::size_t number) mutable {
-    const Trade amendment{.action = Action::kAmend, .id = std::to_string(number), .price = ++price};
-    return seconds_of([&] { engine.submit(amendment); });
-  };
+  TimedBook book(shape);
+  while (book.rows() < rows) book.add_trade();
   // The book grows between edits, so that they fall at every distance from a saved state.
   std::vector<double> near_end(1024);
   for (double& seconds : near_end) {
-    seconds = edit(rows - 100);
-    engine.submit(trade_of(rows++));
+    seconds = book.edit(book.rows() - 100);
+    book.add_trade();
   }
   std::vector<double> first_row(9);
   std::vector<double> matching(9);
   for (std::size_t turn = 0; turn < first_row.size(); ++turn) {
-    first_row[turn] = edit(0);
-    matching[turn] = seconds_of([&] { engine.reload("A"); });
+    first_row[turn] = book.edit(0);
+    matching[turn] = book.reload();
   }
-  return {median(trades), median(near_end), median(first_row), median(matching)};
+  return {median(near_end), median(first_row), median(matching)};
 }
 
 void compare_edits(const BookShape& shape) {
   const EditCosts small = time_edits(shape, 10'000);
   const EditCosts large = time_edits(shape, 1'000'000);
-  fmt::print("| {} | {:.1f} | {:.0f} | {:.0f} | {:.2f} | {:.0f} | {:.0f} | {:.2f} |\n", shape.name,
-             large.trade * kMicroseconds, small.near_end * kMicroseconds, large.near_end * kMicroseconds,
-             large.near_end / small.near_end, large.first_row * 1e3, large.matching * 1e3,
-             large.first_row / large.matching);
+  fmt::print("| {} | {:.0f} | {:.0f} | {:.2f} | {:.0f} | {:.0f} | {:.2f} |\n", shape.name,
+             small.near_end * kMicroseconds, large.near_end * kMicroseconds, large.near_end / small.near_end,
+             large.first_row * 1e3, large.matching * 1e3, large.first_row / large.matching);
 }
 
 }  // namespace
@@ -104,13 +146,20 @@ int main(int argc, char** argv) try {
       "| day | median, µs | p99 | p99.9 | longest | longest in every pass |\n|---|--:|--:|--:|--:|--:|\n");
   for (const char* day : std::span(argv + 1, argv + argc)) time_each_trade(day);
 
+  const std::vector<BookShape> shapes{
+      {"about 5 lots open", [](std::size_t number, auto&) { return number < 5 || number % 2 == 0; }},
+      {"sides at random", [](std::size_t, auto& random) { return random() % 2 == 0; }},
+      {"every lot open", [](std::size_t, auto&) { return true; }}};
   fmt::print(
-      "\n| book | a trade, µs | an edit 100 rows from the end of 10,000, µs | of 1,000,000 | ratio "
-      "| to the first of 1,000,000, ms | `reload`, ms | ratio |\n|---|--:|--:|--:|--:|--:|--:|--:|\n");
-  compare_edits(
-      {"about 5 lots open", [](std::size_t number, auto&) { return number < 5 || number % 2 == 0; }});
-  compare_edits({"sides at random", [](std::size_t, auto& random) { return random() % 2 == 0; }});
-  compare_edits({"every lot open", [](std::size_t, auto&) { return true; }});
+      "\n| book | a trade in 10,000 rows, µs | in 100,000 | ratio | `reload` of 10,000, µs | `reload` ÷ a "
+      "trade |\n"
+      "|---|--:|--:|--:|--:|--:|\n");
+  for (const BookShape& shape : shapes) compare_trade_with_rematching(shape);
+
+  fmt::print(
+      "\n| book | an edit 100 rows from the end of 10,000, µs | of 1,000,000 | ratio "
+      "| to the first of 1,000,000, ms | `reload`, ms | ratio |\n|---|--:|--:|--:|--:|--:|--:|\n");
+  for (const BookShape& shape : shapes) compare_edits(shape);
 } catch (const std::exception& error) {
   static_cast<void>(std::fputs(error.what(), stderr));
   return 1;
