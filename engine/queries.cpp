@@ -21,16 +21,19 @@ std::uint64_t leading_bytes(std::string_view text) {
 std::vector<Slot> in_table_order(const Core& core, const Filter& filter, const std::vector<Slot>& slots) {
   const DailyTable& daily = core.daily();
   std::vector<std::uint32_t> ranks(daily.keys.size());
+  std::vector<bool> passing(daily.keys.size());
   std::uint32_t rank = 0;
-  for (const KeyId key : keys_in_order(daily.keys, {}, [](KeyId) { return true; })) ranks[key] = ++rank;
+  for (const KeyId key : keys_in_order(daily.keys, {}, [](KeyId) { return true; })) {
+    ranks[key] = ++rank;
+    passing[key] = passes(filter, daily.keys[key]);
+  }
   // An edit need not repeat its trade's account and symbol.
   const auto is_wanted = [&](Slot slot) {
-    if (passes(filter, daily.keys[daily[slot].key])) return true;
+    if (passing[daily[slot].key]) return true;
     if (!is_edit(daily[slot].action)) return false;
     const Lineages& lineages = core.ledger().lineages;
     const Slot trade = lineages.trade_of(slot);
-    return passes(filter, daily.keys[daily[trade].key]) ||
-           passes(filter, daily.keys[daily[lineages.standing(trade).state].key]);
+    return passing[daily[trade].key] || passing[daily[lineages.standing(trade).state].key];
   };
 
   std::vector<std::tuple<std::uint32_t, Place, Slot>> sorted;

@@ -102,8 +102,9 @@ class PositionRows {
     const Holdings::key_type book{row.account.empty() ? "default" : legible(row.account), legible(row.symbol),
                                   legible(row.currency)};
     const Field dated = layout.has(Field::kTime) ? Field::kTime : Field::kTradeDate;
-    if (!is_lot && !layout.has(Field::kSeq) &&
-        dates_.try_emplace(book, cell(dated)).first->second != cell(dated)) {
+    // A file with `seq` is a table of unmatched rows, where each lot has its own date.
+    const bool may_differ_in_date = is_lot || layout.has(Field::kSeq);
+    if (!may_differ_in_date && dates_.try_emplace(book, cell(dated)).first->second != cell(dated)) {
       throw RowError(
           layout.name(dated), cell(dated),
           "is a second date for this position: keep one date's rows, or if they are lots, rename the column");

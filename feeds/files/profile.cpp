@@ -219,7 +219,7 @@ std::string fold_word(std::string_view word) {
 }
 
 bool is_built_in_profile(std::string_view name) {
-  return std::ranges::any_of(kBuiltInProfiles, [&](const auto& profile) { return profile.first == name; });
+  return built_in_named(name) != nullptr;
 }
 
 std::shared_ptr<const Profile> load_profile(const std::string& name_or_path) {

@@ -22,7 +22,6 @@ bool starts_with_two_numbers(std::string_view date) {
 
 void Survey::Witnesses::see(std::string_view text, bool proves) {
   if (std::string& first = proves ? proof : doubtful; first.empty()) first = text;
-  doubts += static_cast<std::size_t>(!proves);
 }
 
 void Survey::see(const Layout& layout, std::span<const std::string_view> cells) {
@@ -72,7 +71,7 @@ void Survey::settle(Source& source, DecimalMark undecided) const {
 std::vector<std::string> Survey::caveats(const Source& source) const {
   std::vector<std::string> notes;
   const auto if_thin = [&](const Witnesses& seen, std::size_t proofs, const char* reading, const char* flag) {
-    if (proofs == 0 || proofs >= kEnoughProofs || seen.doubts == 0) return;
+    if (proofs == 0 || proofs >= kEnoughProofs || seen.doubtful.empty()) return;
     notes.push_back(fmt::format("{} is read {} only because the file has {} ({})", in_quotes(seen.doubtful),
                                 reading, in_quotes(seen.proof), flag));
   };

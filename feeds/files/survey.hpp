@@ -34,7 +34,6 @@ class Survey {
   struct Witnesses {
     /// The first that shows it, and the first that could be read either way.
     std::string proof, doubtful;
-    std::size_t doubts = 0;
 
     void see(std::string_view text, bool proves);
   };
