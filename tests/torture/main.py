@@ -1,0 +1,76 @@
+"""Runs the checks of each part, and counts them."""
+
+import argparse
+import random
+import shutil
+import signal
+import sys
+import tempfile
+import time
+import traceback
+from collections import Counter
+from pathlib import Path
+
+import actions
+import flips
+import full_disk
+import kills
+import month
+import scale
+from trial import Skipped, Trial
+
+PARTS = {part.__name__: part.CHECKS for part in (kills, full_disk, flips, actions, month, scale)}
+MOST_SECONDS_A_CHECK = 900
+
+
+def give_up(*_):
+    raise AssertionError(f"it took over {MOST_SECONDS_A_CHECK} seconds")
+
+
+def attempt(part, name, options):
+    """The outcome, and the figures or the reason. A check's own seed makes it the same alone as among the others."""
+    folder = Path(tempfile.mkdtemp(prefix=f"torture-{part}-"))
+    signal.alarm(MOST_SECONDS_A_CHECK)
+    try:
+        with Trial(folder, random.Random(f"{options.seed} {part} {name}"), options.long) as trial:
+            result = "passed", PARTS[part][name](trial)
+    except Skipped as reason:
+        result = "SKIPPED", f"NOT TESTED: {reason}"
+    except Exception:
+        traceback.print_exc()
+        again = f"scripts/torture {'--long ' * options.long}--seed {options.seed} {part}"
+        return "FAILED", f"its files are in {folder}; to repeat it: {again}"
+    finally:
+        signal.alarm(0)
+    shutil.rmtree(folder)
+    return result
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="scripts/torture")
+    parser.add_argument("--long", action="store_true", help="some minutes, with checks on times, and a table")
+    parser.add_argument("--seed", type=int, default=1, metavar="N")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; by default all")
+    options = parser.parse_intermixed_args()
+    if unknown := set(options.parts) - PARTS.keys():
+        parser.error(f"there is no part {min(unknown)}")
+    signal.signal(signal.SIGALRM, give_up)
+
+    outcomes, table = Counter(), ["", "| part | check | result |", "|---|---|---|"]
+    for part in options.parts or PARTS:
+        for name in PARTS[part]:
+            began = time.monotonic()
+            outcome, text = attempt(part, name, options)
+            print(f"{outcome} {part}, {name} ({time.monotonic() - began:.1f} s): {text}", flush=True)
+            outcomes[outcome] += 1
+            table.append(f"| `{part}` | {name} | {text if outcome == 'passed' else outcome} |")
+    if options.long:
+        print(*table, "", sep="\n")
+    if outcomes["SKIPPED"]:
+        print(f"torture: {outcomes['SKIPPED']} SKIPPED, so NOT TESTED on this system")
+    print(f"torture: {outcomes['passed']} passed, {outcomes['FAILED']} failed")
+    return 1 if outcomes["FAILED"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

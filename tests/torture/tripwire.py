@@ -1,0 +1,33 @@
+"""Has the kernel signal a process from inside the call that changes a folder, so that no load makes the signal late."""
+
+import ctypes
+import fcntl
+import os
+
+MODIFY, CLOSE_WRITE, MOVED_TO, CREATE, DELETE, DELETE_SELF = 0x2, 0x8, 0x80, 0x100, 0x200, 0x400
+ANY_CHANGE = MODIFY | MOVED_TO | CREATE | DELETE
+LIBC = ctypes.CDLL(None, use_errno=True)
+
+
+class Tripwire:
+    """An inotify descriptor, whose signal of input is sent to its owner and may be any signal."""
+
+    def __init__(self, path, events, signal):
+        self.descriptor = LIBC.inotify_init1(os.O_CLOEXEC)
+        if self.descriptor < 0 or LIBC.inotify_add_watch(self.descriptor, bytes(path), events) < 0:
+            raise OSError(ctypes.get_errno(), f"cannot watch {path}")
+        fcntl.fcntl(self.descriptor, fcntl.F_SETSIG, signal)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        os.close(self.descriptor)
+
+    def aim(self, pid):
+        fcntl.fcntl(self.descriptor, fcntl.F_SETOWN, pid)
+        fcntl.fcntl(self.descriptor, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
+
+    def reset(self):
+        """An event that repeats an unread one would send no signal."""
+        os.read(self.descriptor, 1 << 16)
