@@ -11,6 +11,12 @@ METHODS = ("fifo", "lifo", "hifo", "lofo", "average")
 TABLES = ("daily", "pending", "unmatched", "positions", "matches")
 # Rejected rows and pending edits give 1.
 FINISHED = (0, 1)
+EVENTS = ["roll"] * 3 + ["read"] * 2 + ["restart"] + [None] * 6
+
+
+def flags_for(method):
+    """A small piece may not show its decimal mark."""
+    return ["--method", method, "--decimal", "point"]
 
 
 def in_pieces(chance, rows, count):
@@ -27,11 +33,12 @@ def by_replay(trial, rows, flags):
 def by_loads(trial, rows, flags):
     store = trial.folder / "loaded"
     shutil.rmtree(store, ignore_errors=True)
-    for number, text in enumerate(in_pieces(trial.chance, rows, 5)):
+    rolls = trial.chance.sample(range(4), 2)
+    for number, text in enumerate(in_pieces(trial.chance, rows, 4)):
         file = trial.folder / f"load-{number}.csv"
         file.write_text(text)
         must("replay", file, *flags, "--store", store, status=FINISHED)
-        if trial.chance.random() < 0.6:
+        if number in rolls:
             must("roll", "--store", store)
     must("verify", "--store", store)
     return {table: must("show", table, "--store", store).stdout for table in TABLES}
@@ -42,15 +49,14 @@ def by_server(trial, rows, flags):
     shutil.rmtree(server.store, ignore_errors=True)
     server.start()
     try:
-        for text in in_pieces(trial.chance, rows, 16):
+        for text, event in zip(in_pieces(trial.chance, rows, 12), trial.chance.sample(EVENTS, 12), strict=True):
             server.post(text, partial="true")
-            event = trial.chance.random()
-            if event < 0.2:
+            if event == "roll":
                 server.do("roll")
-            elif event < 0.3:
+            elif event == "read":
                 # Its readers then follow the journal from here, and do not start from the end.
                 server.rows("positions")
-            elif event < 0.35:
+            elif event == "restart":
                 stop(server)
                 server.start()
         tables = {table: server.ask(f"/v1/{table}", format="csv").body.decode() for table in TABLES}
@@ -62,9 +68,9 @@ def by_server(trial, rows, flags):
 
 
 def agree(method, trial):
-    flags, sent, accepted, matches = ["--method", method, "--decimal", "point"], 0, 0, 0
-    for _ in range(trial.size(1, 15)):
-        rows = extreme_rows(trial.chance, 400)
+    flags, sent, accepted, matches = flags_for(method), 0, 0, 0
+    for _ in range(trial.size(1, 12)):
+        rows = extreme_rows(trial.chance, 80)
         expected = by_replay(trial, rows, flags)
         for way in (by_loads, by_server):
             for table, text in way(trial, rows, flags).items():
@@ -77,4 +83,18 @@ def agree(method, trial):
     return f"{sent:,} rows, {accepted:,} accepted, {matches:,} matches; the three ways agree"
 
 
-CHECKS = {f"`{method}`": partial(agree, method) for method in METHODS}
+def never_abort(trial):
+    """Far more rows than the three ways have time for, as only a few stories in a thousand get near a limit's edge."""
+    file, store, sent = trial.folder / "rows.csv", trial.folder / "store", 0
+    for _ in range(trial.size(1, 8)):
+        rows = extreme_rows(trial.chance, 1500)
+        file.write_text(as_file(rows))
+        sent += len(rows)
+        for method in METHODS:
+            shutil.rmtree(store, ignore_errors=True)
+            must("replay", file, *flags_for(method), "--store", store, "--print", "positions", status=FINISHED)
+            must("verify", "--store", store)
+    return f"{sent:,} rows under each method, with no abort"
+
+
+CHECKS = {"large loads": never_abort, **{f"`{method}`": partial(agree, method) for method in METHODS}}

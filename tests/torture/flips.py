@@ -1,5 +1,6 @@
 """One flipped byte in each kind of file: an error that names the file, or the right answer."""
 
+import itertools
 from functools import partial
 
 from sample import Sample
@@ -40,12 +41,12 @@ def served(server, sample):
 
 
 def places(trial, files):
-    """Of each file its header, its first frame's length, its last byte, and bytes anywhere."""
-    for file in files:
+    """In the header, in the first frame's length, in the last checksum, and then anywhere, of each file in turn."""
+    for number, file in zip(range(trial.size(4, 24)), itertools.cycle(files)):
         size = file.stat().st_size
-        anywhere = [trial.chance.randrange(size) for _ in range(trial.size(2, 40) // len(files))]
-        for offset in {trial.chance.randrange(HEADER_SIZE), min(HEADER_SIZE, size - 1), size - 1, *anywhere}:
-            yield file.name, offset, trial.chance.randrange(1, 256)
+        ends = [range(HEADER_SIZE), range(HEADER_SIZE, HEADER_SIZE + 8), range(size - 8, size)]
+        offset = trial.chance.choice(ends[number] if number < len(ends) else range(size))
+        yield file.name, offset, trial.chance.randrange(1, 256)
 
 
 def flip(kind, trial):

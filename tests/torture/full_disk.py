@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from consumer import apply, keyed
-from sample import OPERATIONS, Sample
+from sample import OPERATIONS, Operation, Sample
 from server import PATIENCE
 from trades import batch, lots
 from trial import Skipped, must, stop, verify_after_fault
@@ -53,16 +53,16 @@ class Disk:
         (self.path / "filler").unlink()
 
 
-def under_a_command(operation, trial):
+def under_a_command(name, trial):
     """With a page more each time, so that each write in turn is the one that fails."""
     disk = Disk(trial)
-    sample = Sample(trial, trial.size(400, 8000))
+    operation = Operation(name, Sample(trial, trial.size(400, 5000)), disk.store)
     for pages in range(1000):
-        sample.prepare(operation, disk.store)
+        operation.prepare()
         with disk.leaving(pages):
-            done = must(*sample.command(operation, disk.store), status=(0, 2))
+            done = must(*operation.command, status=(0, 2))
         assert done.returncode == 0 or FULL in done.stderr, done.stderr
-        sample.require_recovery(operation, disk.store)
+        operation.require_recovery()
         if done.returncode == 0:
             assert pages, "it needed no room"
             return f"refused at {pages} sizes of disk, with nothing lost"

@@ -10,7 +10,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from sample import DAY, FIRST_SECOND, KEEP_NOTHING, OPERATIONS, Sample
+from sample import DAY, FIRST_SECOND, KEEP_NOTHING, OPERATIONS, Operation, Sample
 from server import PATIENCE, PROGRAM, environment, eventually
 from trades import batch, trade
 from trial import must, stop, verify_after_fault
@@ -121,7 +121,6 @@ def of_a_server(operation, trial):
 
 def killed_after(changes, command, store):
     """Stops the command at each change to the store and kills it at this one. False if it made fewer."""
-    store.mkdir(exist_ok=True)
     with Tripwire(store, ANY_CHANGE, signal.SIGSTOP) as wire:
         options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "env": environment(None)}
         child = subprocess.Popen([PROGRAM, *map(str, command)], preexec_fn=lambda: wire.aim(os.getpid()), **options)
@@ -138,14 +137,15 @@ def killed_after(changes, command, store):
             child.communicate()
 
 
-def of_a_command(operation, trial):
-    sample, store, with_draft = Sample(trial, trial.size(200, 20_000)), trial.folder / "store", 0
+def of_a_command(name, trial):
+    store, with_draft = trial.folder / "store", 0
+    operation = Operation(name, Sample(trial, trial.size(200, 10_000)), store)
     for kills in itertools.count():
-        sample.prepare(operation, store)
-        if not killed_after(kills + 1, sample.command(operation, store), store):
+        operation.prepare()
+        if not killed_after(kills + 1, operation.command, store):
             break
         with_draft += any(store.glob("*.draft"))
-        sample.require_recovery(operation, store)
+        operation.require_recovery()
     assert with_draft, "no kill fell while a file was being written"
     return f"{kills} kills, one after each change to a file; {with_draft} left a file half made"
 

@@ -1,6 +1,7 @@
 """Runs the checks of each part, and counts them."""
 
 import argparse
+import os
 import random
 import shutil
 import signal
@@ -9,6 +10,8 @@ import tempfile
 import time
 import traceback
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import actions
@@ -30,6 +33,7 @@ def give_up(*_):
 def attempt(part, name, options):
     """The outcome, and the figures or the reason. A check's own seed makes it the same alone as among the others."""
     folder = Path(tempfile.mkdtemp(prefix=f"torture-{part}-"))
+    signal.signal(signal.SIGALRM, give_up)
     signal.alarm(MOST_SECONDS_A_CHECK)
     try:
         with Trial(folder, random.Random(f"{options.seed} {part} {name}"), options.long) as trial:
@@ -37,13 +41,17 @@ def attempt(part, name, options):
     except Skipped as reason:
         result = "SKIPPED", f"NOT TESTED: {reason}"
     except Exception:
-        traceback.print_exc()
         again = f"scripts/torture {'--long ' * options.long}--seed {options.seed} {part}"
-        return "FAILED", f"its files are in {folder}; to repeat it: {again}"
+        return "FAILED", f"\n{traceback.format_exc()}Its files are in {folder}. To repeat it: {again}"
     finally:
         signal.alarm(0)
     shutil.rmtree(folder)
     return result
+
+
+def timed(check, options):
+    began = time.monotonic()
+    return *attempt(*check, options), time.monotonic() - began
 
 
 def main():
@@ -54,14 +62,14 @@ def main():
     options = parser.parse_intermixed_args()
     if unknown := set(options.parts) - PARTS.keys():
         parser.error(f"there is no part {min(unknown)}")
-    signal.signal(signal.SIGALRM, give_up)
 
     outcomes, table = Counter(), ["", "| part | check | result |", "|---|---|---|"]
-    for part in options.parts or PARTS:
-        for name in PARTS[part]:
-            began = time.monotonic()
-            outcome, text = attempt(part, name, options)
-            print(f"{outcome} {part}, {name} ({time.monotonic() - began:.1f} s): {text}", flush=True)
+    # The long run takes times, so there each check has the machine to itself.
+    with ProcessPoolExecutor(1 if options.long else min(4, len(os.sched_getaffinity(0)))) as pool:
+        checks = [(part, name) for part in options.parts or PARTS for name in PARTS[part]]
+        for (part, name), result in zip(checks, pool.map(partial(timed, options=options), checks), strict=True):
+            outcome, text, seconds = result
+            print(f"{outcome} {part}, {name} ({seconds:.1f} s): {text}", flush=True)
             outcomes[outcome] += 1
             table.append(f"| `{part}` | {name} | {text if outcome == 'passed' else outcome} |")
     if options.long:

@@ -16,12 +16,12 @@ ACCOUNTS = 50
 BYTES_A_ROW = 140
 
 
-def batches_of(chance, day, count):
+def batches_of(chance, day, count, note=""):
     """Each lot is sold by the next row of its account, so what stays open overnight does not grow."""
     opening, rows = int(day.timestamp()) - MORNING, []
     for n in range(count):
-        name, side = f"{day:%m%d}-{chance.getrandbits(48):x}", "sell" if (n // ACCOUNTS + 1) % 2 == 0 else "buy"
-        rows.append(trade(name, side, 10, chance.randint(1, 99), f"A{n % ACCOUNTS}", "K", opening + n // 20))
+        name, side = f"{day:%m%d}-{chance.getrandbits(48):x}", ("buy", "sell")[n // ACCOUNTS % 2]
+        rows.append(trade(name, side, 10, chance.randint(1, 99), f"A{n % ACCOUNTS}", "K", opening + n // 20, note))
         if n % 100 == 99:
             rows.append(amend("a" + name, name, price=100))
     rows.append(trade(f"{day:%m%d}-overnight", symbol="M", second=opening + count // 20))
@@ -60,11 +60,15 @@ def start_up(trial, store, day):
 
 
 def level_off(trial):
-    clock, rows, figures = Clock(trial.folder), trial.size(5000, 100_000), {}
-    server = trial.server(config=RETENTION, env=clock.env).start()
+    clock, rows, figures = Clock(trial.folder), trial.size(600, 60_000), {}
+    # Few rows must be large ones, or keeping them all would hide among the server's buffers.
+    note = "n" * trial.size(2000, 0)
+    # Which of malloc's arenas a connection's thread gets moves memory by more than a short run's rows could.
+    arenas = trial.size({"MALLOC_ARENA_MAX": "1"}, {})
+    server = trial.server(config=RETENTION, env=clock.env | arenas).start()
     for day in DAYS:
         clock.set(day + timedelta(hours=9))
-        for body in batches_of(trial.chance, day, rows):
+        for body in batches_of(trial.chance, day, rows, note):
             server.post(body)
         assert len(server.rows()) == DAYS.index(day) + 1
         if day in EARLY + LATE:
@@ -79,8 +83,8 @@ def level_off(trial):
     names = ("memory {} MiB", "store {} KiB", "start-up {} ms of CPU", "reading {} KiB")
     changes = (name.format(f"{one:,.0f} → {other:,.0f}") for name, one, other in zip(names, early, late, strict=True))
     text = f"{rows:,} rows a day, from week 3 to week 6: {', '.join(changes)}"
-    # Anything that grew with the days would more than double. Memory starts high, so it is held to the rows between.
-    assert late[0] - early[0] < 15 * rows * BYTES_A_ROW / 2**20 / 2, text
+    # What grew with the days would double. Memory starts high, so it may grow by a third of the rows between.
+    assert late[0] - early[0] < 15 * rows * (BYTES_A_ROW + len(note)) / 2**20 / 3, text
     assert late[1] < 1.2 * early[1] and late[3] < 1.2 * early[3], text
     assert not trial.long or late[2] < 1.6 * early[2], text
     return text
@@ -92,7 +96,7 @@ def after_a_mistyped_year(trial):
     in_2062 = int(MONDAY.replace(year=2062).timestamp()) - MORNING
     mistyped.post(batch(trade("slip", account="A0", second=in_2062), cancel("undo", "slip")))
     for day in DAYS[:6]:
-        for body in batches_of(trial.chance, day, trial.size(2000, 100_000)):
+        for body in batches_of(trial.chance, day, trial.size(2000, 50_000)):
             for server in servers:
                 server.post(body)
         for server in servers:

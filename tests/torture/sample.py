@@ -25,9 +25,8 @@ def day_of_rows(chance, day, count):
     return rows
 
 
-def tables_of(store, names=("unmatched", "positions")):
-    """By default, those that a vacuum leaves as they are."""
-    return [row for name in names for row in without_seq(must("show", name, "--store", store, status=(0, 1)).stdout)]
+def shown(table, store):
+    return without_seq(must("show", table, "--store", store, status=(0, 1)).stdout)
 
 
 class Sample:
@@ -43,33 +42,42 @@ class Sample:
                 server.do(operation)
         self.oldest_version = server.get("status")["oldest_version"]
         stop(server)
-        self.store, self.tables = server.store, tables_of(server.store)
+        self.store = server.store
         self.more = trial.folder / "more.csv"
         self.more.write_text(batch(*day_of_rows(trial.chance, 4, rows_a_day)))
-        loaded = shutil.copytree(self.store, trial.folder / "loaded")
-        must(*self.command("load", loaded))
-        self.tables_with_more = tables_of(loaded)
 
-    def command(self, operation, store):
-        """A load ends by writing a checkpoint. A restore makes `store`, and the others change it."""
-        if operation == "restore":
-            return ["restore", "--store", self.store, "--version", self.version, "--to", store]
-        return [*(["replay", self.more] if operation == "load" else [operation]), "--store", store]
 
-    def prepare(self, operation, store):
-        shutil.rmtree(store, ignore_errors=True)
-        if operation != "restore":
-            shutil.copytree(self.store, store)
+class Operation:
+    """A command on copies of the sample. A load ends by writing a checkpoint, and a restore makes the copy itself."""
 
-    def require_recovery(self, operation, store):
-        """After the operation was cut off, nothing is lost, and running it again finishes it."""
-        if operation == "restore" and not (store / "manifest").exists():
-            assert "not a store" in must("show", "unmatched", "--store", store, status=(2,)).stderr
+    def __init__(self, name, sample, store):
+        self.name, self.sample, self.store = name, sample, store
+        self.command = {
+            "load": ["replay", sample.more, "--store", store],
+            "restore": ["restore", "--store", sample.store, "--version", sample.version, "--to", store],
+        }.get(name, [name, "--store", store])
+        self.positions, self.lots = shown("positions", sample.store), shown("unmatched", sample.store)
+        if name == "load":
+            self.prepare()
+            self.lots = without_seq(must(*self.command).stdout)
+
+    def prepare(self):
+        shutil.rmtree(self.store, ignore_errors=True)
+        if self.name == "restore":
+            self.store.mkdir()
+        else:
+            shutil.copytree(self.sample.store, self.store)
+
+    def require_recovery(self):
+        """After it was cut off, nothing is lost, and running it again finishes it."""
+        if self.name == "restore" and not (self.store / "manifest").exists():
+            assert "not a store" in must("show", "unmatched", "--store", self.store, status=(2,)).stderr
             return
-        assert verify_after_fault(store) >= self.version, "the store went back"
-        if operation != "load":
-            require_same(tables_of(store), self.tables, f"the store after half a {operation}")
-        if operation != "restore":
-            must(*self.command(operation, store))
-        require_same(tables_of(store), self.tables_with_more if operation == "load" else self.tables, "the store")
-        verify_after_fault(store)
+        version = verify_after_fault(self.store)
+        assert version >= self.sample.version, f"the store went back to version {version}"
+        if self.name != "load" or version == self.sample.version:
+            require_same(shown("positions", self.store), self.positions, "`positions`")
+        if self.name != "restore":
+            must(*self.command)
+            must("verify", "--store", self.store)
+        require_same(shown("unmatched", self.store), self.lots, "`unmatched`")

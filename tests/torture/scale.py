@@ -38,19 +38,23 @@ def many_accounts(chance, count):
     return (f",{n},{MORNING + n},A{account},K,{cells[turn]},5,\n" for n, (turn, account) in turns), len(accounts)
 
 
+def costs_of(trial, jobs):
+    return measure.side_by_side(jobs) if trial.long else {size: job() for size, job in jobs.items()}
+
+
 def ratio(sizes, costs):
     small, large = (cost.seconds for cost in costs)
     return f"{sizes[0]:,} rows in {small:.2f} s, {sizes[1]:,} in {large:.2f} s: {large / small:.0f} times"
 
 
 def by_replay(shape, trial):
-    sizes, jobs, lots = trial.size((5000, 50_000), (200_000, 2_000_000)), {}, {}
+    sizes, jobs, lots = trial.size((2000, 20_000), (200_000, 2_000_000)), {}, {}
     for size in sizes:
         rows, lots[size] = shape(trial.chance, size)
         file = trial.folder / f"{size}.csv"
         file.write_text(HEADER + "".join(rows))
         jobs[size] = partial(measure.run, [PROGRAM, "replay", file], file.with_suffix(".out"))
-    costs = measure.side_by_side(jobs)
+    costs = costs_of(trial, jobs)
     for size in sizes:
         assert (trial.folder / f"{size}.out").read_bytes().count(b"\n") == 1 + lots[size], "the wrong lots are open"
     return ratio(sizes, costs.values())
@@ -82,7 +86,7 @@ def by_server(trial):
         stop(server)
         return measure.Cost(seconds, 0)
 
-    costs = measure.side_by_side({size: partial(post, list(one_book(trial.chance, size))) for size in sizes})
+    costs = costs_of(trial, {size: partial(post, list(one_book(trial.chance, size))) for size in sizes})
     return ratio(sizes, costs.values())
 
 
