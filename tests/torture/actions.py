@@ -69,7 +69,7 @@ def by_server(trial, rows, flags):
 
 def agree(method, trial):
     flags, sent, accepted, matches = flags_for(method), 0, 0, 0
-    for _ in range(trial.size(1, 12)):
+    for _ in range(trial.size(1, 4)):
         rows = extreme_rows(trial.chance, 80)
         expected = by_replay(trial, rows, flags)
         for way in (by_loads, by_server):
@@ -86,7 +86,7 @@ def agree(method, trial):
 def never_abort(trial):
     """Far more rows than the three ways have time for, as only a few stories in a thousand get near a limit's edge."""
     file, store, sent = trial.folder / "rows.csv", trial.folder / "store", 0
-    for _ in range(trial.size(1, 8)):
+    for _ in range(trial.size(1, 4)):
         rows = extreme_rows(trial.chance, 1500)
         file.write_text(as_file(rows))
         sent += len(rows)

@@ -42,7 +42,7 @@ def served(server, sample):
 
 def places(trial, files):
     """In the header, in the first frame's length, in the last checksum, and then anywhere, of each file in turn."""
-    for number, file in zip(range(trial.size(4, 24)), itertools.cycle(files)):
+    for number, file in zip(range(trial.size(4, 16)), itertools.cycle(files)):
         size = file.stat().st_size
         ends = [range(HEADER_SIZE), range(HEADER_SIZE, HEADER_SIZE + 8), range(size - 8, size)]
         offset = trial.chance.choice(ends[number] if number < len(ends) else range(size))

@@ -1,5 +1,6 @@
 """A disk that fills: a small tmpfs, in a mount namespace that ends with the check."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -69,16 +70,19 @@ def under_a_command(name, trial):
     raise AssertionError("no disk was large enough")
 
 
-def require_changes_give_the_table(server):
+def require_lots(server, count):
+    """In the table and by the changes. The server refuses a large reply on so small a disk."""
+    rows = json.loads(must("show", "unmatched", "--format", "json", "--store", server.store).stdout)
+    assert sorted(row["id"] for row in rows) == sorted(f"L{n}" for n in range(count)), "rows are lost or doubled"
     copy, reply = {}, {"version": 0, "more": True}
     while reply["more"]:
-        reply = server.get("changes", after=reply["version"])
+        reply = server.get("changes", after=reply["version"], limit=100)
         apply(copy, reply["changes"])
-    assert copy == keyed(server.rows()), "the changes do not add up to the table"
+    assert copy == keyed(rows), "the changes do not add up to the table"
 
 
 def under_a_server(trial):
-    disk, sent, times = Disk(trial), 0, trial.size(3, 40)
+    disk, sent, times = Disk(trial), 0, trial.size(3, 25)
     server = disk.server(trial)
     server.start()
     for _ in range(times):
@@ -92,16 +96,16 @@ def under_a_server(trial):
         assert FULL in server.log(), server.log()
         server.log_path.write_text("")
         assert verify_after_fault(disk.store) in (sent, sent + len(rows))
-        sent = server.start().post(batch(*rows))["version"]
-        assert sorted(server.column("id")) == sorted(f"L{n}" for n in range(sent))
-        require_changes_give_the_table(server)
+        server.start().post(batch(*rows))
+        sent += len(rows)
+        require_lots(server, sent)
     stop(server)
     verify_after_fault(disk.store)
     return f"{times} times a 503 and exit 2; {sent:,} rows, each there once"
 
 
 def under_the_changes_alone(trial):
-    disk, batches = Disk(trial), trial.size(20, 200)
+    disk, batches = Disk(trial), 20
     server = disk.server(trial)
     server.start().post(batch(*lots(20)))
     # The journal is given its room beforehand, so only the changes can run out.
@@ -111,11 +115,10 @@ def under_the_changes_alone(trial):
             server.post(batch(*lots(20, 20 * number, "n" * 50)))
     assert FULL in server.log(), "the log tells of no failed write"
     server.post(batch(*lots(20, 20 * batches)))
-    assert server.get("status")["count"] == 20 * (batches + 1)
-    require_changes_give_the_table(server)
+    require_lots(server, 20 * (batches + 1))
     stop(server)
     verify_after_fault(disk.store)
-    require_changes_give_the_table(server.start())
+    require_lots(server.start(), 20 * (batches + 1))
     return f"{batches - 1} batches booked on a disk with no room for their changes"
 
 

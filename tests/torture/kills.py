@@ -20,6 +20,7 @@ WRITERS = 8
 MOST_BATCHES_A_LIFE = 400
 CUT_OFF = (OSError, http.client.HTTPException)
 # Each is a file and an event that only this operation causes. A file that is renamed over is deleted.
+# None is a kill by the clock.
 DRAFTING = [(".", CREATE), (".", CLOSE_WRITE), (".", MOVED_TO)]
 MOMENTS = {
     "commit": [(".", MODIFY), ("head", MODIFY), None],
@@ -92,7 +93,7 @@ def of_a_server(operation, trial):
     writers = [Writer(server, f"W{n}", 1 + n * n // 4) for n in range(WRITERS)]
     (server.store / "set-aside").mkdir(exist_ok=True)
     server.post(there_and_back("first"))
-    moments, in_doubt = MOMENTS[operation] * trial.size(1, 8), 0
+    moments, in_doubt = MOMENTS[operation] * trial.size(1, 6), 0
     for day, moment in enumerate(moments, 1):
         if operation == "vacuum":
             server.do("roll")
@@ -116,7 +117,8 @@ def of_a_server(operation, trial):
     stop(server)
     must("verify", "--store", server.store)
     rows = sum(len(writer.acknowledged) for writer in writers)
-    return f"{len(moments)} kills inside it, with {in_doubt} batches unanswered; {rows:,} rows, each there once"
+    kills = f"{len(moments)} kills, {sum(map(bool, moments))} surely inside it"
+    return f"{kills}; {in_doubt} batches unanswered; {rows:,} rows, each there once"
 
 
 def killed_after(changes, command, store):

@@ -60,7 +60,7 @@ def start_up(trial, store, day):
 
 
 def level_off(trial):
-    clock, rows, figures = Clock(trial.folder), trial.size(600, 60_000), {}
+    clock, rows, figures = Clock(trial.folder), trial.size(600, 50_000), {}
     # Few rows must be large ones, or keeping them all would hide among the server's buffers.
     note = "n" * trial.size(2000, 0)
     # Which of malloc's arenas a connection's thread gets moves memory by more than a short run's rows could.

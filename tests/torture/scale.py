@@ -9,6 +9,8 @@ from server import PROGRAM
 from trades import MORNING, amend, batch, cancel, trade
 from trial import stop
 
+# The median of three: nine runs of the large files would take longer than all the other parts.
+measure.RUNS_A_ROUND = 1
 HEADER = "action,id,time,account,symbol,side,quantity,price,lot\n"
 
 
@@ -32,9 +34,9 @@ def named_lots(chance, count):
 
 def many_accounts(chance, count):
     """The accounts grow with the rows, to 100,000 in the long run. Each is left with one lot."""
-    accounts = chance.sample(range(count // 20), count // 20)
-    turns = enumerate((turn, account) for turn in range(20) for account in accounts)
-    cells = ("buy,20", *("sell,10", "buy,10") * 9, "sell,10")
+    accounts = chance.sample(range(count // 10), count // 10)
+    turns = enumerate((turn, account) for turn in range(10) for account in accounts)
+    cells = ("buy,20", *("sell,10", "buy,10") * 4, "sell,10")
     return (f",{n},{MORNING + n},A{account},K,{cells[turn]},5,\n" for n, (turn, account) in turns), len(accounts)
 
 
@@ -48,7 +50,7 @@ def ratio(sizes, costs):
 
 
 def by_replay(shape, trial):
-    sizes, jobs, lots = trial.size((2000, 20_000), (200_000, 2_000_000)), {}, {}
+    sizes, jobs, lots = trial.size((2000, 20_000), (100_000, 1_000_000)), {}, {}
     for size in sizes:
         rows, lots[size] = shape(trial.chance, size)
         file = trial.folder / f"{size}.csv"

@@ -13,10 +13,9 @@ class Tripwire:
     """An inotify descriptor, whose signal of input is sent to its owner and may be any signal."""
 
     def __init__(self, path, events, signal):
-        self.descriptor = LIBC.inotify_init1(os.O_CLOEXEC)
-        if self.descriptor < 0 or LIBC.inotify_add_watch(self.descriptor, bytes(path), events) < 0:
-            raise OSError(ctypes.get_errno(), f"cannot watch {path}")
+        self.path, self.events, self.descriptor = path, events, LIBC.inotify_init1(os.O_CLOEXEC)
         fcntl.fcntl(self.descriptor, fcntl.F_SETSIG, signal)
+        fcntl.fcntl(self.descriptor, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
 
     def __enter__(self):
         return self
@@ -25,8 +24,10 @@ class Tripwire:
         os.close(self.descriptor)
 
     def aim(self, pid):
+        """The watch comes last, so that no event is queued while there is no one to signal."""
         fcntl.fcntl(self.descriptor, fcntl.F_SETOWN, pid)
-        fcntl.fcntl(self.descriptor, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
+        if LIBC.inotify_add_watch(self.descriptor, bytes(self.path), self.events) < 0:
+            raise OSError(ctypes.get_errno(), f"cannot watch {self.path}")
 
     def reset(self):
         """An event that repeats an unread one would send no signal."""
