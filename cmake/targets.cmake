@@ -14,11 +14,6 @@ function(deltamatch_compile target)
     target_compile_options(${target} PRIVATE -fno-tree-slp-vectorize
       $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mno-stv>)
   endif()
-  # With this pass, g++ 12 at -O1 drops the stores to a temporary that a Boost.Multiprecision product then
-  # reads, and the arithmetic is wrong. Any optimised build goes without it.
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND (DELTAMATCH_SANITIZE OR NOT CMAKE_BUILD_TYPE STREQUAL "Debug"))
-    target_compile_options(${target} PRIVATE -fno-ipa-modref)
-  endif()
   if(DELTAMATCH_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${DELTAMATCH_SANITIZE} -fno-sanitize-recover=all
       $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)

@@ -1,8 +1,7 @@
 #include "engine/numbers/arithmetic.hpp"
 
 #include <boost/multiprecision/cpp_int.hpp>
-
-#include "engine/invariant.hpp"
+#include <stdexcept>
 
 namespace deltamatch {
 namespace {
@@ -24,18 +23,30 @@ Integer divide_half_even(const Integer& dividend, const Integer& divisor) {
   return dividend < 0 ? Integer(-quotient) : quotient;
 }
 
+/// Every 128-bit number comes in through here. Boost's own conversion writes one member of a union and reads
+/// another through a pointer, which is undefined, and g++ does drop the write.
+Wide wide(UInt128 bits) {
+  Wide value = static_cast<std::uint64_t>(bits >> 64);
+  value <<= 64;
+  return value |= static_cast<std::uint64_t>(bits);
+}
+
+Wide wide(Int128 units) {
+  return units < 0 ? -wide(-static_cast<UInt128>(units)) : wide(static_cast<UInt128>(units));
+}
+
 Wide wide(Decimal value) {
-  return value.units();
+  return wide(value.units());
 }
 
 std::optional<Decimal> try_decimal(const Wide& units) {
-  if (units >= kLargest || units <= -kLargest) return std::nullopt;
+  if (abs(units) >= wide(kLargest)) return std::nullopt;
   return Decimal::from_units(static_cast<Int128>(units));
 }
 
 Decimal in_range(const std::optional<Decimal>& value) {
-  invariant(value.has_value(), "the limits on a book keep its figures in range");
-  return value.value_or(0);
+  if (!value) throw std::overflow_error("a figure has reached 10^20");
+  return *value;
 }
 
 /// In units of 10^-54.
@@ -70,8 +81,8 @@ Decimal round_money(Decimal value) {
 
 [[gnu::noinline]] Decimal wide_profit(Decimal quantity, const Quote& sold, const Quote& bought,
                                       Decimal fees) {
-  const Wide exact = worth(quantity, sold) - worth(quantity, bought) - wide(fees) * (kOne * kOne);
-  return in_range(try_decimal(divide_half_even<Wide>(exact, Wide(kOne * kOne) * kMoneyStep) * kMoneyStep));
+  const Wide exact = worth(quantity, sold) - worth(quantity, bought) - wide(fees) * wide(kOne * kOne);
+  return in_range(try_decimal(divide_half_even<Wide>(exact, wide(kOne * kOne) * kMoneyStep) * kMoneyStep));
 }
 
 [[gnu::noinline]] Decimal wide_fee_share(Decimal fee, Decimal part, Decimal whole) {
@@ -115,7 +126,7 @@ Decimal cost(Decimal quantity, const Quote& quote) {
 bool worth_is_in_range(Decimal quantity, const Quote& quote) {
   Decimal exact;
   if (exact_worth(quantity, quote, exact)) return abs(exact).units() < kOne * kOne;
-  return worth(quantity, {abs(quote.price), quote.multiplier}) < Wide(kOne * kOne) * (kOne * kOne);
+  return worth(quantity, {abs(quote.price), quote.multiplier}) < wide(kOne * kOne) * wide(kOne * kOne);
 }
 
 Decimal pooled_price(Decimal held, const Quote& pool, Decimal added, const Quote& quote) {
@@ -150,9 +161,9 @@ Decimal scale(Decimal value, Decimal numerator, Decimal denominator) {
 
 std::string Total::to_string() const {
   if (const auto small = to_decimal()) return small->to_string();
-  const Wide units = Wide(high_) * (Wide(1) << 128) + low_;
-  const Decimal fraction = abs(Decimal::from_units(static_cast<Int128>(units % kOne)));
-  return Wide(units / kOne).str() + fraction.to_string().substr(1);
+  const Wide units = wide(high_) * (Wide(1) << 128) + wide(low_);
+  const Decimal fraction = abs(Decimal::from_units(static_cast<Int128>(units % wide(kOne))));
+  return Wide(units / wide(kOne)).str() + fraction.to_string().substr(1);
 }
 
 }  // namespace deltamatch

@@ -8,7 +8,8 @@
 #include "deltamatch/trade.hpp"
 
 /// The products and quotients of matching. In general they need some 400 bits; each has a path in machine
-/// words for the figures that markets really use, which gives the same answer.
+/// words for the figures that markets really use, which gives the same answer. A result of 10^20 or more
+/// throws `std::overflow_error`.
 namespace deltamatch {
 
 constexpr std::int64_t power_of_ten(int exponent) {
