@@ -10,7 +10,25 @@
 
 namespace deltamatch {
 
+namespace {
+
 using State = Sources::State;
+
+/// After the numbers of a position come the messages that wait on a gap, each as its number, its size and
+/// itself.
+QuickFixSession::Held read_position(const std::string& position, SessionNumbers& numbers) {
+  std::istringstream in(position);
+  if (!position.empty()) in >> numbers.incoming >> numbers.outgoing >> numbers.began >> numbers.highest_seen;
+  QuickFixSession::Held held;
+  std::size_t size = 0;
+  for (int number = 0; in >> number >> size;) {
+    std::string& message = held[number] = std::string(size, '\0');
+    in.ignore().read(message.data(), static_cast<std::streamsize>(size));
+  }
+  return held;
+}
+
+}  // namespace
 
 FixFeed::FixFeed(FixFeedConfig config, Reading reading, Live& live)
     : config_(std::move(config)),
@@ -25,10 +43,9 @@ FixFeed::FixFeed(FixFeedConfig config, Reading reading, Live& live)
   committed_.source = fmt::format("fix {} {} {}", settings.begin_string, settings.sender, settings.target);
   committed_.position = live.store.positions()[committed_.source];
   SessionNumbers numbers;
-  if (!committed_.position.empty())
-    std::istringstream(committed_.position) >> numbers.incoming >> numbers.outgoing >> numbers.began;
+  QuickFixSession::Held held = read_position(committed_.position, numbers);
   try {
-    session_.emplace(settings, numbers, static_cast<Line&>(*this));
+    session_.emplace(settings, numbers, std::move(held), static_cast<Line&>(*this));
   } catch (const std::invalid_argument& error) {
     throw InputError(printable(config_.name) + ": " + error.what());
   }
@@ -37,6 +54,8 @@ FixFeed::FixFeed(FixFeedConfig config, Reading reading, Live& live)
 
 void FixFeed::run() {
   do {
+    session_->check_hours();
+    commit();
     if (!session_->is_in_hours()) {
       live_.sources.set(config_.name, State::kClosed, "outside the session's hours");
       continue;
@@ -91,15 +110,21 @@ void FixFeed::show_state() {
   if (waited > std::chrono::seconds(1)) {
     live_.sources.set(config_.name, State::kDown,
                       fmt::format("waiting for message {} to be sent again", gap_));
-  } else if (session_->is_logged_on()) {
+  } else if (session_->is_logged_on() && gap_ == 0) {
     live_.sources.set(config_.name, State::kUp);
   }
 }
 
 void FixFeed::commit() {
   const SessionNumbers numbers = session_->numbers();
-  const SourcePosition position{committed_.source,
-                                fmt::format("{} {} {}", numbers.incoming, numbers.outgoing, numbers.began)};
+  SourcePosition position{committed_.source, fmt::format("{} {} {} {}", numbers.incoming, numbers.outgoing,
+                                                         numbers.began, numbers.highest_seen)};
+  // With no line, the session may end before they can be sent again. With one, writing them each time is
+  // wasteful.
+  if (!socket_) {
+    for (const auto& [number, message] : session_->held())
+      position.position += fmt::format(" {} {} {}", number, message.size(), message);
+  }
   if (position.position == committed_.position && delivered_.empty() && lost_.empty()) return;
 
   block_.text.truncate(0);
@@ -119,8 +144,9 @@ void FixFeed::commit() {
     }
   }
   for (const int number : lost_) {
-    block_.reject({static_cast<std::uint32_t>(number), ""},
-                  {"", "", "never came: the other side reset its numbers past it, so fills may be missing"});
+    block_.reject(
+        {static_cast<std::uint32_t>(number), ""},
+        {"", "", "never came before the session ended or its numbers were reset, so fills may be missing"});
   }
   block_.batch.derive_ids(occurrences_);
   live_.book(config_.name, {&block_, 1}, OnReject::kKeep, position);

@@ -6,7 +6,7 @@
 #include <quickfix/SessionFactory.h>
 #include <quickfix/SessionSettings.h>
 
-#include <map>
+#include <functional>
 #include <numeric>
 #include <stdexcept>
 
@@ -61,12 +61,23 @@ FIX::Dictionary dictionary_of(const SessionSettings& settings) {
   return given;
 }
 
-class OneStore final : public FIX::MessageStoreFactory {
+class Numbers final : public FIX::MemoryStore, public FIX::MessageStoreFactory {
  public:
-  FIX::MessageStore* create(const FIX::SessionID& /*session*/) override { return &store; }
+  FIX::MessageStore* create(const FIX::SessionID& /*session*/) override { return this; }
   void destroy(FIX::MessageStore* /*store*/) override {}
 
-  FIX::MemoryStore store;
+  void incrNextTargetMsgSeqNum() noexcept override {
+    if (!is_out_of_turn) MemoryStore::incrNextTargetMsgSeqNum();
+  }
+  void reset() noexcept override {
+    before_reset();
+    MemoryStore::reset();
+  }
+
+  /// Set while QuickFIX has a message that is not the next. It counts a Logout or a Reject whatever its
+  /// number, which would pass over a message that is missing.
+  bool is_out_of_turn = false;
+  std::function<void()> before_reset;
 };
 
 class Events final : public FIX::LogFactory, FIX::NullLog {
@@ -86,8 +97,14 @@ class Events final : public FIX::LogFactory, FIX::NullLog {
 
 class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Responder {
  public:
-  Parts(const SessionSettings& settings, const SessionNumbers& numbers, Line& line)
-      : settings_(settings), line_(line), events_(line) {
+  Parts(const SessionSettings& settings, const SessionNumbers& numbers, Held waiting, Line& line)
+      : settings_(settings),
+        line_(line),
+        events_(line),
+        held(std::move(waiting)),
+        highest_seen(numbers.highest_seen) {
+    for (const auto& message : held) held_bytes_ += message.second.size();
+    numbers_.before_reset = [this] { abandon_gap(); };
     store().setNextTargetMsgSeqNum(numbers.incoming);
     store().setNextSenderMsgSeqNum(numbers.outgoing);
     if (numbers.began != 0)
@@ -100,12 +117,11 @@ class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Re
     }
   }
 
-  FIX::MemoryStore& store() { return stores_.store; }
+  FIX::MemoryStore& store() { return numbers_; }
 
   void start_line() {
     parser_ = {};
-    unparsed_ = held_bytes_ = 0;
-    held_.clear();
+    unparsed_ = 0;
     is_connected_ = true;
     session->setResponder(this);
   }
@@ -122,54 +138,83 @@ class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Re
         // The protocol's answer is to ignore it: the gap that it leaves is asked for again.
         line_.tell(std::string("ignored a garbled message: ") + error.what());
       }
+      numbers_.is_out_of_turn = false;
       deliver_passed();
     }
     if (unparsed_ <= kMostMessageBytes && held_bytes_ <= kMostHeldBytes) return;
     line_.tell(unparsed_ > kMostMessageBytes ? "a message is over 1 MiB long"
                                              : "256 MiB of messages wait on a gap");
+    if (held_bytes_ > kMostHeldBytes) forget_held();
     session->disconnect();
   }
 
   /// Not QuickFIX's callback but its number decides, because a gap fill may pass over a message that did
   /// arrive.
   void deliver_passed() {
-    for (; !held_.empty() && held_.begin()->first < store().getNextTargetMsgSeqNum();
-         held_.erase(held_.begin())) {
-      held_bytes_ -= held_.begin()->second.size();
-      line_.deliver(held_.begin()->first, held_.begin()->second);
+    for (; !held.empty() && held.begin()->first < store().getNextTargetMsgSeqNum();
+         held.erase(held.begin())) {
+      held_bytes_ -= held.begin()->second.size();
+      line_.deliver(held.begin()->first, held.begin()->second);
     }
   }
 
-  int gap() { return held_.empty() ? 0 : store().getNextTargetMsgSeqNum(); }
+  int gap() {
+    return store().getNextTargetMsgSeqNum() <= highest_seen ? store().getNextTargetMsgSeqNum() : 0;
+  }
 
  private:
-  void abandon_gap() {
-    line_.report_lost(gap());
-    for (const auto& held : held_) line_.deliver(held.first, held.second);
-    held_.clear();
+  void forget_held() {
+    held.clear();
     held_bytes_ = 0;
+  }
+
+  /// Once the numbers start again, nothing from before can be asked for.
+  void abandon_gap() {
+    deliver_passed();
+    if (gap() != 0) line_.report_lost(gap());
+    for (const auto& message : held) line_.deliver(message.first, message.second);
+    forget_held();
+    highest_seen = 0;
+  }
+
+  bool is_from_other_side(const std::string& message) const {
+    return field(message, FIX::FIELD::SenderCompID) == settings_.target &&
+           field(message, FIX::FIELD::TargetCompID) == settings_.sender;
+  }
+
+  void take_admin(const std::string& message, const std::string& type, int number) {
+    if (type == FIX::MsgType_Logout || type == FIX::MsgType_Reject)
+      line_.tell("the other side says: " + field(message, FIX::FIELD::Text));
+    const int expected = store().getNextTargetMsgSeqNum();
+    const bool is_logon = type == FIX::MsgType_Logon;
+    const bool sets_number =
+        type == FIX::MsgType_SequenceReset && field(message, FIX::FIELD::GapFillFlag) != "Y";
+    const bool abandons_gap =
+        gap() != 0 && session->isLoggedOn() && is_logon && field(message, FIX::FIELD::ResetSeqNumFlag) == "Y";
+    numbers_.is_out_of_turn = number != expected && !is_logon && !sets_number;
+    // Before, in case it ends the line; and for a logon after, since that may start the numbers again.
+    if (!sets_number && !is_logon) note_seen(message, number);
+    session->next(message, FIX::UtcTimeStamp());
+    if (is_logon) note_seen(message, number);
+    // QuickFIX keeps the old messages queued under their numbers until the line drops.
+    if (abandons_gap) session->disconnect();
+    if (sets_number && store().getNextTargetMsgSeqNum() > expected + 1) line_.report_lost(expected);
+  }
+
+  /// Returns whether the message is this session's.
+  bool note_seen(const std::string& message, int number) {
+    if (!session->isLoggedOn() || !is_from_other_side(message)) return false;
+    highest_seen = std::max(highest_seen, number);
+    return true;
   }
 
   /// With no dictionary QuickFIX rejects repeating groups, so of an application message it sees only the
   /// header.
   void take(const std::string& message) {
     const std::string type = field(message, FIX::FIELD::MsgType);
-    if (FIX::Message::isAdminMsgType(type)) {
-      if (type == FIX::MsgType_Logout || type == FIX::MsgType_Reject)
-        line_.tell("the other side says: " + field(message, FIX::FIELD::Text));
-      const int expected = store().getNextTargetMsgSeqNum();
-      const bool abandons_gap =
-          gap() != 0 && type == FIX::MsgType_Logon && field(message, FIX::FIELD::ResetSeqNumFlag) == "Y";
-      if (abandons_gap) abandon_gap();
-      session->next(message, FIX::UtcTimeStamp());
-      // QuickFIX keeps the old messages queued under their numbers until the line drops.
-      if (abandons_gap) session->disconnect();
-      if (type == FIX::MsgType_SequenceReset && field(message, FIX::FIELD::GapFillFlag) != "Y" &&
-          store().getNextTargetMsgSeqNum() > expected + 1)
-        line_.report_lost(expected);
-      return;
-    }
+    const int number = FIX::IntConvertor::convert(field(message, FIX::FIELD::MsgSeqNum));
     if (!has_right_checksum(message)) throw FIX::InvalidMessage("its checksum is wrong");
+    if (FIX::Message::isAdminMsgType(type)) return take_admin(message, type, number);
     FIX::Message header_only;
     FIX::Header& header = header_only.getHeader();
     header.setField(FIX::BeginString(message.substr(2, message.find('\x01') - 2)));
@@ -179,11 +224,9 @@ class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Re
       const std::string value = field(message, tag);
       if (!value.empty()) header.setField(tag, value);
     }
-    const int number = FIX::IntConvertor::convert(field(message, MsgSeqNum));
-    const bool is_ours =
-        field(message, SenderCompID) == settings_.target && field(message, TargetCompID) == settings_.sender;
-    if (is_ours && session->isLoggedOn() && number >= store().getNextTargetMsgSeqNum() &&
-        held_.emplace(number, message).second)
+    numbers_.is_out_of_turn = number != store().getNextTargetMsgSeqNum();
+    if (note_seen(message, number) && number >= store().getNextTargetMsgSeqNum() &&
+        held.emplace(number, message).second)
       held_bytes_ += message.size();
     session->next(header_only, FIX::UtcTimeStamp());
   }
@@ -196,29 +239,30 @@ class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Re
 
   bool send(const std::string& message) override { return line_.send(message); }
   void disconnect() override {
-    deliver_passed();
-    if (gap() != 0 && settings_.reset_on_logon) abandon_gap();
+    settings_.reset_on_logon ? abandon_gap() : deliver_passed();
     is_connected_ = false;
     line_.hang_up();
   }
 
   const SessionSettings settings_;
   Line& line_;
-  OneStore stores_;
+  Numbers numbers_;
   Events events_;
-  FIX::SessionFactory factory_{*this, stores_, &events_};
+  FIX::SessionFactory factory_{*this, numbers_, &events_};
   FIX::Parser parser_;
   std::size_t unparsed_ = 0;
-  std::map<int, std::string> held_;
   std::size_t held_bytes_ = 0;
   bool is_connected_ = false;
 
  public:
+  Held held;
+  int highest_seen;
   std::unique_ptr<FIX::Session> session;
 };
 
-QuickFixSession::QuickFixSession(const SessionSettings& settings, const SessionNumbers& numbers, Line& line)
-    : parts_(std::make_unique<Parts>(settings, numbers, line)) {}
+QuickFixSession::QuickFixSession(const SessionSettings& settings, const SessionNumbers& numbers, Held held,
+                                 Line& line)
+    : parts_(std::make_unique<Parts>(settings, numbers, std::move(held), line)) {}
 
 QuickFixSession::~QuickFixSession() = default;
 
@@ -232,6 +276,15 @@ bool QuickFixSession::is_logged_on() {
 
 int QuickFixSession::gap() {
   return parts_->gap();
+}
+
+const QuickFixSession::Held& QuickFixSession::held() {
+  return parts_->held;
+}
+
+/// This is the one call of QuickFIX's that looks at the hours and does nothing else.
+void QuickFixSession::check_hours() {
+  if (gap() != 0) parts_->session->setResponder(nullptr);
 }
 
 void QuickFixSession::connected() {
@@ -257,7 +310,8 @@ void QuickFixSession::log_out() {
 SessionNumbers QuickFixSession::numbers() {
   parts_->deliver_passed();
   const FIX::MemoryStore& store = parts_->store();
-  return {store.getNextTargetMsgSeqNum(), store.getNextSenderMsgSeqNum(), store.getCreationTime().getTimeT()};
+  return {store.getNextTargetMsgSeqNum(), store.getNextSenderMsgSeqNum(), store.getCreationTime().getTimeT(),
+          parts_->highest_seen};
 }
 
 }  // namespace deltamatch

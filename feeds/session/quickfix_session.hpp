@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 
@@ -24,14 +25,20 @@ class QuickFixSession {
     virtual void tell(const std::string& event) = 0;
   };
 
+  /// By number, the application messages that wait for a gap before them to be filled.
+  using Held = std::map<int, std::string>;
+
   /// Throws `std::invalid_argument` for settings that QuickFIX refuses.
-  QuickFixSession(const SessionSettings& settings, const SessionNumbers& numbers, Line& line);
+  QuickFixSession(const SessionSettings& settings, const SessionNumbers& numbers, Held held, Line& line);
   ~QuickFixSession();
 
   bool is_in_hours();
   bool is_logged_on();
-  /// The message that those received wait for; 0 if none do.
+  /// The first message that the other side is known to have sent, and that has not come; 0 if there is none.
   int gap();
+  const Held& held();
+  /// While there is no line: gives up on a gap that the end of its session has made unfillable.
+  void check_hours();
 
   void connected();
   void disconnected();

@@ -28,6 +28,8 @@ struct SessionNumbers {
   int outgoing = 1;
   /// When they started from 1, in seconds since 1970; 0 if they never have.
   std::int64_t began = 0;
+  /// The highest that the other side has used. A gap is open while `incoming` has not passed it.
+  int highest_seen = 0;
 };
 
 }  // namespace deltamatch

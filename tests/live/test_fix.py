@@ -116,6 +116,52 @@ def test_a_gap_that_is_never_filled_is_told_of_and_costs_no_other_fill(serve, by
         assert server.column("line", "rejects") == [2]
 
 
+def test_a_gap_at_logon_is_down_until_it_is_filled(serve):
+    with Counterparty() as broker:
+        broker.send("8", fill("FIX.4.4", "missed"))
+        resend, broker.resend = broker.resend, lambda _: None
+        server = serve(config=broker.config())
+        eventually(lambda: state(server) == ("down", "waiting for message 1 to be sent again"))
+        assert "broker is up" not in server.log()
+        resend(1)
+        eventually(lambda: state(server)[0] == "up")
+        assert server.column("id") == ["missed"]
+
+
+@pytest.mark.parametrize("kind", ["5", "3"])
+def test_a_logout_or_a_reject_does_not_pass_over_a_missing_fill(serve, kind):
+    with Counterparty() as broker:
+        server = serve(config=broker.config())
+        eventually(lambda: state(server)[0] == "up")
+        with broker.lock:
+            broker.send("8", fill("FIX.4.4", "missed"), lambda _: b"")
+            broker.send(kind, [(45, 1)] * (kind == "3"), keep=False)
+            broker.send("8", fill("FIX.4.4", "after"))
+        eventually(lambda: server.column("id") == ["missed", "after"])
+
+
+@pytest.mark.parametrize("meanwhile", ["waiting", "cut off", "stopped"])
+def test_fills_behind_a_gap_are_booked_when_the_session_ends(serve, meanwhile):
+    with Counterparty() as broker:
+        end = int(time.time()) + 6
+        start_time, end_time = (time.strftime("%T", time.gmtime(then)) for then in (end - 3600, end))
+        broker.hours = lambda: f'start_time = "{start_time}"\nend_time = "{end_time}"\n'
+        broker.resend = lambda _: None
+        server = serve(config=broker.config())
+        eventually(lambda: state(server)[0] == "up")
+        broker.skip(1)
+        broker.send("8", fill("FIX.4.4", "held"))
+        eventually(lambda: broker.got("2"))
+        if meanwhile == "cut off":
+            broker.drop_line()
+        if meanwhile == "stopped":
+            assert server.stop() == 0
+            eventually(lambda: time.time() > end + 1)
+            server.start()
+        assert eventually(lambda: server.column("id")) == ["held"]
+        assert server.column("line", "rejects") == [2]
+
+
 def test_a_wrapped_report_is_read_and_what_we_sent_is_gap_filled(serve):
     with Counterparty("FIX.4.2") as broker:
         server = serve(config=broker.config())
