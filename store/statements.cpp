@@ -129,15 +129,17 @@ absl::flat_hash_set<Seq> Statements::resolved_rows(const Core& ours) const {
 }
 
 std::vector<Finding> Statements::breaks(const Core& ours) const {
-  std::optional<std::int64_t> latest;
+  absl::flat_hash_map<std::string_view, std::optional<std::int64_t>> latest;
   for_each_standing(theirs, [&](const Row& row, Seq /*edited_at*/) {
-    latest = std::max<std::int64_t>(row.date, latest.value_or(row.date));
+    auto& date = latest[rules.statement_account(rules.common(theirs.daily().keys[row.key]).account)];
+    date = std::max<std::int64_t>(row.date, date.value_or(row.date));
   });
   const absl::flat_hash_set<Seq> resolved = resolved_rows(ours);
   std::vector<Finding> due;
   for (Finding& found :
        reconcile(ours, theirs, rules_above(ours.ledger().floor), {.resolved = &resolved}).breaks) {
-    if (is_due(found, latest)) due.push_back(std::move(found));
+    const auto date = latest.find(rules.statement_account(found.cells[Finding::kAccount]));
+    if (is_due(found, date == latest.end() ? std::nullopt : date->second)) due.push_back(std::move(found));
   }
   return due;
 }

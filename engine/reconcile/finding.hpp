@@ -25,7 +25,7 @@ struct Finding {
   std::vector<Seq> ours, theirs;
   std::int64_t date = 0;
   Place first;
-  /// Days from its trade date to that of the latest statement.
+  /// Days from its trade date to that of its account's latest statement.
   std::int64_t age = 0;
   /// Of a pair, theirs less ours.
   Decimal quantity_difference, price_difference, cash_difference, fee_difference;

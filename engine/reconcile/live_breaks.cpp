@@ -7,8 +7,8 @@
 namespace deltamatch {
 
 bool is_due(Finding& found, std::optional<std::int64_t> latest_statement) {
-  if (!latest_statement || (found.theirs.empty() && found.date > *latest_statement)) return false;
-  found.age = std::max<std::int64_t>(*latest_statement - found.date, 0);
+  if (found.theirs.empty() && found.date > latest_statement.value_or(found.date - 1)) return false;
+  found.age = std::max<std::int64_t>(latest_statement.value_or(found.date) - found.date, 0);
   return true;
 }
 
@@ -22,14 +22,23 @@ std::uint64_t LiveBreaks::key_group(const Fill& fill) const {
 }
 
 void LiveBreaks::file(Entry& entry, bool is_present) {
-  if (entry.fill.book == nullptr) return;
+  if (entry.fill.date < rules_.first_date) return;
   entry.paired_by_id = false;
   const auto update = [&](auto& groups, auto& stale, std::uint64_t hash) {
     is_present ? void(groups[hash].entries.insert(&entry)) : void(groups[hash].entries.erase(&entry));
     stale.insert(hash);
   };
-  update(key_groups_, stale_keys_, key_group(entry.fill));
+  const std::uint64_t key = key_group(entry.fill);
+  if (!key_groups_.contains(key)) account_named(entry.fill.book->account).key_groups.insert(key);
+  update(key_groups_, stale_keys_, key);
   if (rules_.by_id && entry.fill.has_source_id()) update(id_groups_, stale_ids_, id_group(entry.fill));
+}
+
+void LiveBreaks::count_statement_row(const Fill& fill, bool is_present) {
+  Account& account = account_named(fill.book->account);
+  stated_.insert(&account);
+  std::size_t& rows = account.statement_dates[fill.date];
+  if ((is_present ? ++rows : --rows) == 0) account.statement_dates.erase(fill.date);
 }
 
 void LiveBreaks::remove(Seq seq) {
@@ -42,7 +51,7 @@ void LiveBreaks::remove(Seq seq) {
       file(entries_.at(row), true);
     }
   }
-  if (fill.theirs && --statement_dates_[fill.date] == 0) statement_dates_.erase(fill.date);
+  if (fill.theirs) count_statement_row(fill, false);
   file(found->second, false);
   entries_.erase(found);
 }
@@ -58,8 +67,7 @@ void LiveBreaks::put(const Core& core, const Row& row, Seq edited_at, bool their
   entry.text.append(fill.id).append(fill.order);
   fill.order = std::string_view(entry.text).substr(fill.id.size());
   fill.id = std::string_view(entry.text).substr(0, fill.id.size());
-  if (row.date < rules_.first_date) fill.book = nullptr;
-  if (theirs) ++statement_dates_[fill.date];
+  if (theirs) count_statement_row(fill, true);
   file(entry, true);
 }
 
@@ -99,8 +107,10 @@ void LiveBreaks::reconcile_group(std::uint64_t hash, bool by_id, std::map<Seq, F
   std::ranges::copy(std::exchange(group.breaks, {}), std::back_inserter(dropped));
   if (group.entries.empty()) return void(groups.erase(hash));
   // A day's fills crowd into a few keys, which cost nothing until their statement comes.
-  const std::int64_t date = (*group.entries.begin())->fill.date;
-  if (!by_id && !rules_.spans_dates() && date > latest_statement_.value_or(date - 1)) return;
+  if (const Fill& any = (*group.entries.begin())->fill;
+      !by_id && !rules_.spans_dates() &&
+      any.date > account_named(any.book->account).latest_statement.value_or(any.date - 1))
+    return;
 
   std::vector<const Fill*> fills;
   for (const Entry* entry : group.entries) {
@@ -108,8 +118,10 @@ void LiveBreaks::reconcile_group(std::uint64_t hash, bool by_id, std::map<Seq, F
   }
   (by_id ? pair_by_id : pair_by_key)(fills, rules_, [&](const Outcome& outcome) {
     if (!outcome.is_break()) return;
-    if (Finding one(outcome); is_due(one, latest_statement_))
-      found[group.breaks.emplace_back(one.seq())] = one;
+    Finding one(outcome);
+    Account& account = account_named(one.cells[Finding::kAccount]);
+    if (by_id) account.broken_id_groups.insert(hash);
+    if (is_due(one, account.latest_statement)) found[group.breaks.emplace_back(one.seq())] = one;
   });
   if (!by_id) return;
   std::ranges::sort(fills);
@@ -120,22 +132,26 @@ void LiveBreaks::reconcile_group(std::uint64_t hash, bool by_id, std::map<Seq, F
   }
 }
 
-std::vector<BreakChange> LiveBreaks::settle() {
+/// Every break of the account ages, and its rows between the two dates fall due or no longer are.
+void LiveBreaks::take_new_date(Account& account) {
   const auto latest =
-      statement_dates_.empty() ? std::nullopt : std::optional(statement_dates_.rbegin()->first);
-  if (const auto before = std::exchange(latest_statement_, latest); before != latest) {
-    // Every break ages, and the rows between the two dates fall due or no longer are.
-    const std::int64_t settled_to =
-        before && latest ? std::min(*before, *latest) : std::numeric_limits<std::int64_t>::min();
-    for (const auto& [hash, group] : id_groups_) {
-      if (!group.breaks.empty()) stale_ids_.insert(hash);
-    }
-    for (const auto& [hash, group] : key_groups_) {
-      if (!group.breaks.empty() || rules_.spans_dates() ||
-          (!group.entries.empty() && (*group.entries.begin())->fill.date > settled_to))
-        stale_keys_.insert(hash);
-    }
+      account.statement_dates.empty() ? std::nullopt : std::optional(account.statement_dates.rbegin()->first);
+  const auto before = std::exchange(account.latest_statement, latest);
+  if (before == latest) return;
+  const std::int64_t unchanged_to =
+      before && latest ? std::min(*before, *latest) : std::numeric_limits<std::int64_t>::min();
+  for (const std::uint64_t hash : std::exchange(account.broken_id_groups, {})) stale_ids_.insert(hash);
+  absl::erase_if(account.key_groups, [&](std::uint64_t hash) { return !key_groups_.contains(hash); });
+  for (const std::uint64_t hash : account.key_groups) {
+    const Group& group = key_groups_.at(hash);
+    if (!group.breaks.empty() || rules_.spans_dates() ||
+        (!group.entries.empty() && (*group.entries.begin())->fill.date > unchanged_to))
+      stale_keys_.insert(hash);
   }
+}
+
+std::vector<BreakChange> LiveBreaks::settle() {
+  for (Account* account : std::exchange(stated_, {})) take_new_date(*account);
   std::map<Seq, Finding> found;
   std::vector<Seq> dropped;
   for (const std::uint64_t hash : std::exchange(stale_ids_, {})) reconcile_group(hash, true, found, dropped);

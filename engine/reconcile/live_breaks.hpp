@@ -29,7 +29,6 @@ class LiveBreaks {
 
  private:
   struct Entry {
-    /// Its `book` is null if it is outside the rules' dates.
     Fill fill;
     std::string text;
     Seq edited_at = 0;
@@ -43,6 +42,20 @@ class LiveBreaks {
     std::vector<Seq> breaks;
   };
 
+  /// Brokers send their statements at different hours, so one account's says nothing of another's trades.
+  struct Account {
+    /// How many of their rows each date has, and the latest such date when last settled.
+    absl::btree_map<std::int64_t, std::size_t> statement_dates;
+    std::optional<std::int64_t> latest_statement;
+    /// The groups that a new date can change. Some may be gone.
+    absl::flat_hash_set<std::uint64_t> key_groups, broken_id_groups;
+  };
+
+  Account& account_named(std::string_view name) {
+    return accounts_[std::string(rules_.statement_account(name))];
+  }
+  void count_statement_row(const Fill& fill, bool is_present);
+  void take_new_date(Account& account);
   void put(const Core& core, const Row& row, Seq edited_at, bool theirs);
   void remove(Seq seq);
   void file(Entry& entry, bool is_present);
@@ -57,13 +70,13 @@ class LiveBreaks {
   absl::flat_hash_map<std::uint64_t, Group> id_groups_, key_groups_;
   absl::flat_hash_set<std::uint64_t> stale_ids_, stale_keys_;
   absl::flat_hash_map<Seq, std::vector<Seq>> resolutions_;
-  /// How many of their rows each date has, and the latest such date when last settled.
-  absl::btree_map<std::int64_t, std::size_t> statement_dates_;
-  std::optional<std::int64_t> latest_statement_;
+  absl::node_hash_map<std::string, Account> accounts_;
+  absl::flat_hash_set<Account*> stated_;
   std::map<Seq, Finding> breaks_;
 };
 
-/// Whether a store shows this break yet. If so, it gives it its age.
+/// Whether a store shows this break yet, given the latest statement date of its account. If so, it gives it
+/// its age.
 bool is_due(Finding& found, std::optional<std::int64_t> latest_statement);
 
 }  // namespace deltamatch

@@ -53,6 +53,10 @@ struct Rules {
   [[nodiscard]] BookKey in_key(const BookKey& book) const {
     return {has_account ? book.account : "", book.symbol, has_currency ? book.currency : ""};
   }
+  /// Accounts share one statement date if the statements do not tell them apart.
+  [[nodiscard]] std::string_view statement_account(std::string_view common_account) const {
+    return has_account ? common_account : "";
+  }
   /// Whether rows of different dates can pair.
   [[nodiscard]] bool spans_dates() const { return days > 0 || !has_date; }
   [[nodiscard]] bool allows_dates(std::int64_t ours, std::int64_t theirs) const {

@@ -192,6 +192,20 @@ def test_breaks_age_and_a_resolution_stands_until_an_edit(serve):
     assert (len(server.do("vacuum")["set_aside"]), server.rows("breaks")) == (2, [])
 
 
+def test_one_broker_s_statement_makes_no_breaks_in_another_s_accounts(server):
+    def ages(**when):
+        return [(one["ours_ids"] or one["theirs_ids"], one["age"]) for one in server.rows("breaks", **when)]
+
+    server.post(HEADER + row("a") + row("b", account="B") + row("c", account="B", day=4))
+    first = server.get("statements", HEADER + row("x", day=5))["version"]
+    assert ages() == [("a", 3), ("x", 0)]
+    server.get("statements", HEADER + row("y", account="B", symbol="M", day=3))
+    assert ages() == [("a", 3), ("x", 0), ("b", 1), ("y", 0)]
+    assert ages(version=first) == [("a", 3), ("x", 0)]
+    server.get("statements", "action,id\ncancel,y\n")
+    assert ages() == [("a", 3), ("x", 0)]
+
+
 @pytest.mark.parametrize("rules", ["", "[tolerance]\nprice = 1\n[window]\ndays = 1\n"])
 def test_live_breaks_always_equal_the_batch_s(serve, tmp_path, rules):
     (tmp_path / "rules").write_text(rules)
