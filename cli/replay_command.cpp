@@ -87,7 +87,9 @@ ExitCode run_replay(const Flags& flags) {
   } else {
     auto& store = never_destroyed<Store>(flags.store, config.store);
     report(store.notices());
+    const auto on_opening = std::ssize(store.notices());
     summary = load_into(store, flags, config);
+    report({store.notices().begin() + on_opening, store.notices().end()});
     core = &writer_of(store).core();
   }
   const EngineTables tables(*core, {});

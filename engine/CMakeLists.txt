@@ -3,7 +3,7 @@ deltamatch_library(engine
   daily/admission.cpp daily/book_keys.cpp daily/book_terms.cpp daily/daily_table.cpp daily/edit_binder.cpp
   daily/hash_index.cpp daily/headroom.cpp daily/id_index.cpp daily/ledger.cpp daily/waiting_edits.cpp
   delta/book.cpp delta/delta_table.cpp delta/lot.cpp delta/matcher.cpp delta/move_queue.cpp
-  history/playback.cpp history/recall.cpp history/saving.cpp
+  history/coverage.cpp history/playback.cpp history/recall.cpp history/saving.cpp
   numbers/arithmetic.cpp numbers/decimal.cpp numbers/digits.cpp
   reconcile/fill.cpp reconcile/finding.cpp reconcile/id_pass.cpp reconcile/key_passes.cpp reconcile/live_breaks.cpp
   reconcile/matching.cpp reconcile/reconcile.cpp

@@ -48,7 +48,7 @@ class Replay {
     };
     if (writer_ == nullptr) return core_.settle(executor);
     writer_->commit(executor);
-    writer_->checkpoint();
+    writer_->try_checkpoint();
   }
 
   void load(TradeFile& file, FileBytes& bytes) {

@@ -21,14 +21,15 @@ namespace {
 
 class PosixFile final : public File {
  public:
-  PosixFile(int descriptor, Path path) : descriptor_(descriptor), path_(std::move(path)) {}
+  PosixFile(int descriptor, Path path, bool only_reads)
+      : descriptor_(descriptor), path_(std::move(path)), only_reads_(only_reads) {}
   PosixFile(const PosixFile&) = delete;
   PosixFile& operator=(const PosixFile&) = delete;
   ~PosixFile() override { ::close(descriptor_); }
 
   static std::unique_ptr<PosixFile> open(const Path& path, int flags) {
     const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
-    if (descriptor >= 0) return std::make_unique<PosixFile>(descriptor, path);
+    if (descriptor >= 0) return std::make_unique<PosixFile>(descriptor, path, flags == O_RDONLY);
     if (errno != ENOENT || (flags & (O_CREAT | O_DIRECTORY)) != 0) fail("open", path);
     return nullptr;
   }
@@ -65,8 +66,9 @@ class PosixFile final : public File {
   }
 
   void sync() override {
-    // A file system that is read-only has nothing to sync.
-    if (::fdatasync(descriptor_) != 0 && errno != EROFS) fail("sync", path_);
+    if (::fdatasync(descriptor_) == 0) return;
+    // A reader may be on read-only media. A writer hears this when the kernel has given up on the disk.
+    if (!only_reads_ || (errno != EROFS && errno != EINVAL)) fail("sync", path_);
   }
 
   /// Unlike `flock`, these locks can be asked about without being taken.
@@ -81,6 +83,7 @@ class PosixFile final : public File {
  private:
   int descriptor_;
   Path path_;
+  bool only_reads_;
 };
 
 class PosixFileSystem final : public FileSystem {

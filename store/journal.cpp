@@ -15,19 +15,29 @@ struct Head {
   Seq version = 0;
 };
 
-/// Nothing if it is missing, garbled by a loss of power, or of another journal.
-std::optional<Head> read_head(FileSystem& files, const Path& folder, Seq sealed_version) {
+/// Nothing if it is missing or empty. Throws if it is damaged.
+std::optional<Head> read_any_head(FileSystem& files, const Path& folder) {
+  const auto opened = files.open(folder / kHeadName, FileSystem::Mode::kRead);
+  if (!opened || opened->size() == 0) return std::nullopt;
+  FrameReader file(files, folder / kHeadName, FileKind::kHead);
   // A read can meet the writer's write half done.
   for (int attempt = 0; attempt < 3; ++attempt) {
-    const auto file = files.open(folder / kHeadName, FileSystem::Mode::kRead);
-    const std::string bytes = file ? file->read(0, kHeaderSize + kFrameOverhead + sizeof(Head)) : "";
-    if (bytes.size() < kHeaderSize + kFrameOverhead + sizeof(Head)) break;
-    const std::string_view payload = std::string_view(bytes).substr(kHeaderSize + kFrameLead, sizeof(Head));
-    if (bytes != file_header(FileKind::kHead) + framed(payload, kHeaderSize)) continue;
-    const char* in = payload.data();
-    if (const auto head = take_bytes<Head>(in); head.sealed_version == sealed_version) return head;
+    if (const auto payload = file.try_read(kHeaderSize); payload && payload->size() == sizeof(Head)) {
+      const char* in = payload->data();
+      return take_bytes<Head>(in);
+    }
   }
-  return std::nullopt;
+  file.fail(kHeaderSize);
+}
+
+/// Nothing if it is missing, garbled by a loss of power, or of another journal.
+std::optional<Head> read_head(FileSystem& files, const Path& folder, Seq sealed_version) {
+  try {
+    const std::optional<Head> head = read_any_head(files, folder);
+    return head && head->sealed_version == sealed_version ? head : std::nullopt;
+  } catch (const Damaged&) {
+    return std::nullopt;
+  }
 }
 
 template <class Visit>
@@ -41,6 +51,10 @@ void for_each_batch(std::string_view frame, Visit visit) {
 }
 
 }  // namespace
+
+void check_head(FileSystem& files, const Path& folder) {
+  read_any_head(files, folder);
+}
 
 JournalReader::JournalReader(FileSystem& files, const Path& folder, const Manifest& manifest, bool is_writer)
     : file(files, folder / manifest.journal_name(), FileKind::kJournal),
@@ -71,8 +85,10 @@ JournalReader::JournalReader(FileSystem& files, const Path& folder, const Manife
 
 void JournalReader::read_commits() {
   while (const auto frame = file.try_read(end)) {
-    for_each_batch(*frame, [&](Commit& commit, Decoder& /*rows*/) { commits.push_back(std::move(commit)); });
-    version = commits.back().version;
+    for_each_batch(*frame, [&](Commit& commit, Decoder& /*rows*/) {
+      if (std::exchange(version, commit.version) > commit.version) file.fail(end);
+      commits.push_back(std::move(commit));
+    });
     end += frame->size() + kFrameOverhead;
     frame_ends_.emplace_back(end, version);
   }
@@ -131,8 +147,8 @@ JournalWriter::JournalWriter(FileSystem& files, const Path& folder, const Manife
     : file_(files.open(found.file.path, FileSystem::Mode::kWrite)),
       head_(files.open(folder / kHeadName, FileSystem::Mode::kWrite)),
       sealed_version_(manifest.sealed_version()),
-      version_(found.version),
       size_(found.end) {
+  next.version = found.version;
   if (size_ < found.file.size) {
     const auto torn = files.open(set_aside_path(files, folder, "torn-" + manifest.journal_name(), now),
                                  FileSystem::Mode::kCreate);
@@ -148,25 +164,25 @@ JournalWriter::JournalWriter(FileSystem& files, const Path& folder, const Manife
   if (found.synced > size_) head_->sync();
 }
 
-void JournalWriter::end_batch(const Commit& commit) {
-  Commit::layout(group_, commit);
+void JournalFrame::end_batch(const Commit& commit) {
+  Commit::layout(frame_, commit);
   batch_.bytes.clear();
   rows_.finish(batch_);
-  group_.text(batch_.bytes);
-  version_ = commit.version;
+  frame_.text(batch_.bytes);
+  version = commit.version;
 }
 
 void JournalWriter::sync() {
-  if (group_.bytes.empty()) return;
-  file_->write(size_, framed(group_.bytes, size_));
+  if (next.bytes().empty()) return;
+  file_->write(size_, framed(next.bytes(), size_));
   file_->sync();
-  size_ += group_.bytes.size() + kFrameOverhead;
-  group_.bytes.clear();
+  size_ += next.bytes().size() + kFrameOverhead;
+  next.clear();
   write_head();
 }
 
 void JournalWriter::write_head() {
-  const Head head{sealed_version_, size_, version_};
+  const Head head{sealed_version_, size_, next.version};
   head_->write(0, file_header(FileKind::kHead) +
                       framed({reinterpret_cast<const char*>(&head), sizeof head}, kHeaderSize));
 }

@@ -51,6 +51,31 @@ class JournalReader {
   std::vector<std::pair<std::uint64_t, Seq>> frame_ends_;
 };
 
+/// Throws `Damaged` if the `head` file is there, and garbled.
+void check_head(FileSystem& files, const Path& folder);
+
+/// The batches that are to share a frame.
+class JournalFrame {
+ public:
+  /// A batch is its rows, and then `end_batch`.
+  void add(const SavedRow& row) { rows_.add(row); }
+  void end_batch(const Commit& commit);
+  /// A bulk load syncs when it is, which bounds both its memory and what a crash makes it send again.
+  [[nodiscard]] bool is_full() const { return frame_.bytes.size() >= std::size_t{4} << 20; }
+  [[nodiscard]] std::string_view bytes() const { return frame_.bytes; }
+  void clear() { frame_.bytes.clear(); }
+
+  /// The last batch's, packed.
+  [[nodiscard]] std::string_view last_rows() const { return batch_.bytes; }
+  /// After the last batch.
+  Seq version = 0;
+
+ private:
+  RowEncoder rows_;
+  Encoder batch_;
+  Encoder frame_;
+};
+
 class JournalWriter {
  public:
   /// Makes an empty journal for the manifest, which need not be written yet.
@@ -60,16 +85,11 @@ class JournalWriter {
   JournalWriter(FileSystem& files, const Path& folder, const Manifest& manifest, JournalReader& found,
                 std::int64_t now);
 
-  /// A batch is its rows, and then `end_batch`.
-  void add(const SavedRow& row) { rows_.add(row); }
-  void end_batch(const Commit& commit);
-  /// A bulk load syncs when it is, which bounds both its memory and what a crash makes it send again.
-  [[nodiscard]] bool is_full() const { return group_.bytes.size() >= std::size_t{4} << 20; }
+  /// Writes `next`, and starts it again.
   void sync();
-
   [[nodiscard]] std::uint64_t size() const { return size_; }
-  /// The last batch's, packed.
-  [[nodiscard]] std::string_view last_rows() const { return batch_.bytes; }
+
+  JournalFrame next;
 
  private:
   void write_head();
@@ -77,11 +97,7 @@ class JournalWriter {
   std::unique_ptr<File> file_;
   std::unique_ptr<File> head_;
   Seq sealed_version_;
-  Seq version_;
   std::uint64_t size_;
-  RowEncoder rows_;
-  Encoder batch_;
-  Encoder group_;
 };
 
 /// Where a file goes that is no longer needed, and that only a vacuum deletes.

@@ -33,8 +33,10 @@ PublishedLog::PublishedLog(FileSystem& files, Path folder, Seq sealed_version, S
     start_day(sealed_version);
     return;
   }
-  file_ = files_.open(path_of(sealed_version), FileSystem::Mode::kWrite);
-  file_->truncate(size_);
+  try_writing([&] {
+    file_ = files_.open(path_of(sealed_version), FileSystem::Mode::kWrite);
+    if (file_) file_->truncate(size_);
+  });
   days_[sealed_version] = std::move(marks);
 }
 
@@ -42,13 +44,32 @@ Path PublishedLog::path_of(Seq day) const {
   return folder_ / Manifest::numbered(kChangesKind, day);
 }
 
+void PublishedLog::try_writing(absl::FunctionRef<void()> write) {
+  try {
+    write();
+  } catch (const StoreError& error) {
+    notices.push_back(
+        std::string(error.what()) +
+        "; nothing is lost, but until the next roll a consumer that falls behind catches up more slowly");
+    try {
+      if (const auto given_up = std::move(file_)) given_up->truncate(size_);
+    } catch (const StoreError&) {
+      return;  // A torn end is where a gap starts.
+    }
+  }
+}
+
 void PublishedLog::mark(Marks& marks, Seq after, std::uint64_t offset) {
   if (marks.empty() || offset - marks.back().offset >= kBytesPerMark) marks.push_back({after, offset});
 }
 
 void PublishedLog::start_day(Seq sealed_version) {
-  file_ = files_.open(path_of(sealed_version), FileSystem::Mode::kCreate);
-  file_->write(0, file_header(FileKind::kPublished));
+  file_.reset();
+  size_ = 0;
+  try_writing([&] {
+    file_ = files_.open(path_of(sealed_version), FileSystem::Mode::kCreate);
+    file_->write(0, file_header(FileKind::kPublished));
+  });
   size_ = kHeaderSize;
   const std::lock_guard lock(mutex_);
   days_[sealed_version].emplace();
@@ -58,12 +79,12 @@ void PublishedLog::append(std::vector<std::string> batches) {
   if (batches.empty()) return;
   std::string frames;
   for (const std::string& bytes : batches) frames += framed(bytes, size_ + frames.size());
-  file_->write(size_, frames);
+  if (file_) try_writing([&] { file_->write(size_, frames); });
 
   const std::lock_guard lock(mutex_);
   for (std::string& bytes : batches) {
     const Seq after = Published(bytes).after;
-    mark(*days_.rbegin()->second, after, size_);
+    if (file_) mark(*days_.rbegin()->second, after, size_);
     size_ += bytes.size() + kFrameOverhead;
     recent_bytes_ += bytes.size();
     recent_.push_back({after, std::make_shared<const std::string>(std::move(bytes))});
@@ -132,6 +153,14 @@ std::optional<Seq> PublishedLog::read(Seq after, Seq last, Take take) {
     scan(day, offset_near(day, after), offer);
   }
   return reached == after ? std::optional(gap_end) : std::nullopt;
+}
+
+void check_published(FileSystem& files, const Path& path, bool is_growing) {
+  if (const auto opened = files.open(path, FileSystem::Mode::kRead); !opened || opened->size() == 0) return;
+  FrameReader file(files, path, FileKind::kPublished);
+  std::uint64_t end = kHeaderSize;
+  while (const auto frame = file.try_read(end)) end += frame->size() + kFrameOverhead;
+  if (end < file.size && !(is_growing && file.is_cut_short_at(end))) file.fail(end);
 }
 
 }  // namespace deltamatch

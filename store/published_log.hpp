@@ -12,7 +12,7 @@
 namespace deltamatch {
 
 /// The batches as consumers were told of them, a file for each day. It follows from the journal, so it is
-/// never synced, and it may have gaps: where power was lost, or where `replay` did the writing.
+/// never synced, and it may have gaps: where power was lost, a write failed, or `replay` did the writing.
 ///
 /// One thread at a time appends, and any number read.
 class PublishedLog {
@@ -30,6 +30,9 @@ class PublishedLog {
   /// none, returns the version at which the gap ends, or `last` if it lasts to the end of its day.
   std::optional<Seq> read(Seq after, Seq last, Take take);
 
+  /// The writes that failed, for the thread that appends to take.
+  std::vector<std::string> notices;
+
  private:
   /// Where some batch starts, about every 64 KiB.
   struct Mark {
@@ -43,6 +46,8 @@ class PublishedLog {
     std::shared_ptr<const std::string> bytes;
   };
 
+  /// After a failure the rest of the day is not written.
+  void try_writing(absl::FunctionRef<void()> write);
   static void mark(Marks& marks, Seq after, std::uint64_t offset);
   [[nodiscard]] Path path_of(Seq day) const;
   /// Returns the offset of the batch that `take` refused, or of the end of those that check.
@@ -53,6 +58,7 @@ class PublishedLog {
 
   FileSystem& files_;
   const Path folder_;
+  /// Null after a failure.
   std::unique_ptr<File> file_;
   std::uint64_t size_ = 0;
 
@@ -63,5 +69,8 @@ class PublishedLog {
   std::deque<Recent> recent_;
   std::size_t recent_bytes_ = 0;
 };
+
+/// Throws `Damaged` if this file of changes is. With `is_growing`, its last frame may be half written.
+void check_published(FileSystem& files, const Path& path, bool is_growing);
 
 }  // namespace deltamatch

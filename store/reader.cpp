@@ -2,7 +2,6 @@
 
 #include <absl/container/btree_map.h>
 
-#include "engine/invariant.hpp"
 #include "engine/queries.hpp"
 #include "store/format/published.hpp"
 
@@ -80,7 +79,8 @@ std::string Reader::publish_up_to(Seq later, bool with_breaks) {
   Core& core = with_rows();
   auto loaded = std::move(loaded_);
   Publisher publisher(core);
-  invariant(stored.advance(*loaded, later), "an engine with its rows can go on to the end of its day");
+  if (!stored.advance(*loaded, later))
+    throw StoreError("version " + std::to_string(later) + " cannot be matched");
   loaded_ = std::move(loaded);
   version = later;
   if (with_breaks) publisher.break_changes = changes_between(breaks_before, breaks());
@@ -104,12 +104,13 @@ Engine& Reader::engine_for(std::string_view table, const Filter& filter) {
   return loaded_->engine;
 }
 
-Core& Reader::with_matches_from(std::int64_t date, const Filter& filter) {
+Core& Reader::with_matches_of(Ranges::Range dates, const Filter& filter) {
   if (until_) return core_of(engine_for("matches", filter));
   Core& core = with_rows();
   Place from{std::numeric_limits<std::int64_t>::max(), 0};
   for (const Manifest::SealedDay& day : std::span(stored.manifest.days).first(loaded_->days)) {
-    if (day.horizon.date >= date) from = std::min(from, day.is_base() ? Place() : Place{day.earliest, 0});
+    if (day.covered().dates.overlaps(dates.first, dates.last))
+      from = std::min(from, day.is_base() ? Place() : Place{day.earliest, 0});
   }
   core.recall_books(books_in_order(core, filter), from);
   return core;

@@ -20,8 +20,8 @@ class Reader {
 
   /// An engine whose table of this name is right for the books that pass `filter`.
   Engine& engine_for(std::string_view table, const Filter& filter);
-  /// As for `matches`, but without the sealed days that have no trade of this date or later.
-  Core& with_matches_from(std::int64_t date, const Filter& filter);
+  /// As for `matches`, but without the sealed days that come before every trade of these dates.
+  Core& with_matches_of(Ranges::Range dates, const Filter& filter);
   std::vector<Lineage> explain(std::string_view id);
   /// Worked out from nothing, which reads all history.
   std::vector<Finding> breaks();

@@ -29,15 +29,7 @@ void restore(const Path& folder, Seq version, const Path& to, FileSystem* files)
   for (std::size_t day = 0; day < days; ++day)
     copy_day(stored.day_files[day]->file, stored.files, to / manifest.days[day].file);
 
-  JournalWriter::create(stored.files, to, manifest);
-  JournalReader empty(stored.files, to, manifest, true);
-  JournalWriter journal(stored.files, to, manifest, empty, 0);
-  stored.read_batches(days, version, [&](const Commit& commit, std::span<const SavedRow> rows) {
-    for (const SavedRow& row : rows) journal.add(row);
-    journal.end_batch(commit);
-    if (journal.is_full()) journal.sync();
-  });
-  journal.sync();
+  stored.copy_batches(days, version, to / manifest.journal_name());
   // Last, so that a restore that was interrupted is not taken for a store.
   write_manifest(stored.files, to, manifest);
 }

@@ -3,29 +3,18 @@
 #include <algorithm>
 
 namespace deltamatch {
-namespace {
-
-Place just_before(Place place) {
-  if (place.seq > 0) return {place.time, place.seq - 1};
-  return place == Place() ? place : Place{place.time - 1, ~Seq{0}};
-}
-
-}  // namespace
 
 SealedDays::SealedDays(const Manifest& manifest, const DayFiles& files, std::size_t count)
     : manifest_(manifest), files_(files) {
-  Horizon so_far;
-  for (std::size_t day = 0; day < count; ++day) {
-    so_far.include(manifest.days[day].horizon);
-    horizons_.push_back(so_far);
-  }
+  for (const Manifest::SealedDay& day : std::span(manifest.days).first(count))
+    coverages_.push_back(day.covered());
 }
 
 void SealedDays::book_before(const BookKey& key, Place place,
                              absl::FunctionRef<void(const SavedBook&)> take) {
   const Place floor = manifest_.floor.end();
   // A state will do if it ends by here. Each day that is passed may have reached further back.
-  Place limit = just_before(place);
+  Place limit = place.just_before();
   bool taken = false;
   for (std::size_t day = days(); day > 0 && !taken; --day) {
     DayFile& file = *files_[day - 1];
@@ -49,6 +38,23 @@ void SealedDays::book_before(const BookKey& key, Place place,
   SavedBook empty;
   empty.last = std::max(limit, floor);
   take(empty);
+}
+
+Coverage read_coverage(DayFile& file) {
+  Coverage coverage;
+  file.all([&](std::span<const SavedRow> lineage) {
+    if (is_edit(lineage.front().row.action)) return;
+    coverage.include(lineage.front().row.time, lineage.front().row.date);
+    std::deque<std::string> attributes;
+    TradeView state = unpack(lineage.front().row, lineage.front().key);
+    for (const SavedRow& edit : lineage.subspan(1)) {
+      if (edit.row.action == Action::kCancel) continue;
+      state = amended(state, unpack(edit.row, edit.key), attributes.emplace_back());
+      coverage.include(state.time.value().time_since_epoch().count(),
+                       state.trade_date.value().time_since_epoch().count());
+    }
+  });
+  return coverage;
 }
 
 void read_batches(DayFile& file, const Manifest::SealedDay& day, Seq last, TakeBatch take) {

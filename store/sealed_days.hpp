@@ -17,8 +17,8 @@ class SealedDays final : public History {
  public:
   SealedDays(const Manifest& manifest, const DayFiles& files, std::size_t count);
 
-  [[nodiscard]] std::size_t days() const override { return horizons_.size(); }
-  [[nodiscard]] Horizon horizon(std::size_t day) const override { return horizons_[day]; }
+  [[nodiscard]] std::size_t days() const override { return coverages_.size(); }
+  [[nodiscard]] const Coverage& coverage(std::size_t day) const override { return coverages_[day]; }
   [[nodiscard]] Horizon floor() const override { return manifest_.floor; }
 
   bool may_name(std::size_t day, std::string_view name) override {
@@ -32,8 +32,11 @@ class SealedDays final : public History {
  private:
   const Manifest& manifest_;
   const DayFiles& files_;
-  std::vector<Horizon> horizons_;
+  std::vector<Coverage> coverages_;
 };
+
+/// For a day of format 1, whose manifest has none. It reads the whole day.
+Coverage read_coverage(DayFile& file);
 
 /// A sealed day's batches as its journal had them, until one is past `last`.
 void read_batches(DayFile& file, const Manifest::SealedDay& day, Seq last, TakeBatch take);

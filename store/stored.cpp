@@ -14,10 +14,10 @@ class RowsNotLoaded final : public History {
  public:
   struct Needed : std::exception {};
 
-  explicit RowsNotLoaded(std::int64_t latest_time) : latest_time_(latest_time) {}
+  explicit RowsNotLoaded(std::int64_t latest_time) : coverage_(Coverage::up_to({.time = latest_time})) {}
 
   [[nodiscard]] std::size_t days() const override { return 1; }
-  [[nodiscard]] Horizon horizon(std::size_t /*day*/) const override { return {.time = latest_time_}; }
+  [[nodiscard]] const Coverage& coverage(std::size_t /*day*/) const override { return coverage_; }
   [[nodiscard]] Horizon floor() const override { return {}; }
   bool may_name(std::size_t /*day*/, std::string_view /*name*/) override { throw Needed(); }
   void named(std::size_t /*day*/, std::string_view /*name*/, Rows /*take*/) override { throw Needed(); }
@@ -28,7 +28,7 @@ class RowsNotLoaded final : public History {
   }
 
  private:
-  std::int64_t latest_time_;
+  Coverage coverage_;
 };
 
 std::string time_text(std::int64_t time) {
@@ -121,11 +121,30 @@ void Stored::read_batches(std::size_t days, Seq version, TakeBatch take, Seq aft
     take({version, commit.time, commit.new_columns, {}, {}, commit.reconciling, commit.statement_date},
          {rows.begin(), past});
   };
-  if (days == manifest.days.size())
+  if (days == manifest.days.size()) {
     return journal->read(after == 0 ? kHeaderSize : journal->offset_after(after), version,
-                         take_up_to_version);
+                         [&](const Commit& commit, std::span<const SavedRow> rows) {
+                           unbookable.leave_out(commit, rows, take_up_to_version);
+                         });
+  }
   if (version > manifest.days[days].after)
     deltamatch::read_batches(*day_files[days], manifest.days[days], version, take_up_to_version);
+}
+
+void Stored::copy_batches(std::size_t days, Seq version, const Path& to) {
+  FrameWriter file(files, to, FileKind::kJournal);
+  JournalFrame frame;
+  const auto end_frame = [&] {
+    if (!frame.bytes().empty()) file.add(frame.bytes());
+    frame.clear();
+  };
+  read_batches(days, version, [&](const Commit& commit, std::span<const SavedRow> rows) {
+    for (const SavedRow& row : rows) frame.add(row);
+    frame.end_batch(commit);
+    if (frame.is_full()) end_frame();
+  });
+  end_frame();
+  file.publish();
 }
 
 Positions Stored::positions() {
@@ -149,6 +168,11 @@ std::vector<KeptReject> Stored::rejects(Seq version) {
       add(day_files[day]->contents().commits);
   }
   add(journal->commits);
+  if (journal->file.format == 1) find_unbookable();
+  for (const auto& [seq, row] : unbookable.rows()) {
+    const Commit& commit = *std::ranges::lower_bound(journal->commits, row.version, {}, &Commit::version);
+    if (commit.version <= version) found.push_back({commit.version, commit.time, row.reject});
+  }
   return found;
 }
 
@@ -171,18 +195,41 @@ std::unique_ptr<Loaded> Stored::start(Seq version, std::unique_ptr<History> hist
 }
 
 std::unique_ptr<Loaded> Stored::load(Seq version, bool from_batches) {
+  if (auto loaded = try_load(version, from_batches)) return loaded;
+  find_unbookable();
+  if (auto loaded = try_load(version, from_batches)) return loaded;
+  throw StoreError(
+      fmt::format("version {} has a price or an amount of 10^20 or more, which a later row mended: ask for "
+                  "another version",
+                  version));
+}
+
+void Stored::find_unbookable() {
+  if (std::exchange(has_sought_unbookable_, true)) return;
+  unbookable.find(*journal, manifest.sealed_version(),
+                  [&](Seq version) { return try_load(version, false) != nullptr; });
+  for (const auto& [seq, row] : unbookable.rows()) notices.push_back("rejected: " + to_string(row.reject));
+}
+
+std::unique_ptr<Loaded> Stored::try_load(Seq version, bool from_batches) try {
   const std::size_t days = days_before(from_batches ? version - 1 : version);
   const Seq opening = days == 0 ? 0 : manifest.days[days - 1].last;
   auto loaded = start(opening, std::make_unique<SealedDays>(manifest, day_files, days));
   loaded->days = days;
   Core& core = loaded->core();
   if (days > 0) day_files[days - 1]->contents().closing.restore(day_files[days - 1]->file, core);
-  core.expect(version - opening);
+  // A row takes over 8 bytes of a journal, and a version may be no row at all.
+  core.expect(days < manifest.days.size() ? version - opening
+                                          : std::min(version - opening, journal->end / 8));
   read_batches(days, version, [&](const Commit& commit, std::span<const SavedRow> rows) {
     core.play(rows, commit.version);
   });
   core.settle();
   return loaded;
+} catch (const std::overflow_error&) {
+  return nullptr;
+} catch (const std::invalid_argument& error) {
+  throw Damaged(fmt::format("{} is damaged: {}", printable(folder.string()), error.what()));
 }
 
 bool Stored::advance(Loaded& loaded, Seq version) {
@@ -198,10 +245,12 @@ bool Stored::advance(Loaded& loaded, Seq version) {
       if (commit.version > after) core.play({first, rows.end()}, commit.version);
     };
     read_batches(loaded.days, version, play_what_is_new, after);
+    core.settle();
   } catch (const RowsNotLoaded::Needed&) {
     return false;
+  } catch (const std::overflow_error&) {
+    return false;
   }
-  core.settle();
   return true;
 }
 
@@ -221,11 +270,7 @@ std::unique_ptr<Loaded> Stored::load_checkpoint() {
   loaded->days = manifest.days.size();
   Core& core = loaded->core();
   checkpoint.books.restore(file, core);
-  journal->read(
-      checkpoint.journal_size, journal->version,
-      [&](const Commit& commit, std::span<const SavedRow> rows) { core.play(rows, commit.version); });
-  core.settle();
-  return loaded;
+  return advance(*loaded, journal->version) ? std::move(loaded) : nullptr;
 }
 
 std::unique_ptr<Loaded> Stored::load_books() {
@@ -233,8 +278,6 @@ std::unique_ptr<Loaded> Stored::load_books() {
     if (auto loaded = load_checkpoint()) return loaded;
   } catch (const StoreError& error) {
     notices.push_back(std::string(error.what()) + "; the journal is read in its place");
-  } catch (const RowsNotLoaded::Needed&) {
-    // An edit or a late trade after the checkpoint reaches back before it.
   }
   return load(journal->version);
 }

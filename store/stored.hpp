@@ -7,6 +7,7 @@
 
 #include "deltamatch/snapshot.hpp"
 #include "store/sealed_days.hpp"
+#include "store/unbookable.hpp"
 
 namespace deltamatch {
 
@@ -59,14 +60,16 @@ class Stored {
   std::unique_ptr<Loaded> load(Seq version, bool from_batches = false);
   /// The latest books from the checkpoint and the journal after it, or else by `load`.
   std::unique_ptr<Loaded> load_books();
-  /// Plays the batches up to a later version, as one. False if that is in another day, or needs rows that
-  /// were not loaded; `loaded` is then of no more use.
+  /// Plays the batches up to a later version, as one. False if that is in another day, needs rows that
+  /// were not loaded, or cannot be matched; `loaded` is then of no more use.
   bool advance(Loaded& loaded, Seq version);
 
   /// How many days end by `version`.
   [[nodiscard]] std::size_t days_before(Seq version) const;
   /// The batches after the first `days` days, the last cut to `version`. Some up to `after` may be left out.
   void read_batches(std::size_t days, Seq version, TakeBatch take, Seq after = 0);
+  /// Writes those batches as a journal, which appears whole or not at all.
+  void copy_batches(std::size_t days, Seq version, const Path& to);
   /// After the journal's last batch.
   [[nodiscard]] Positions positions();
   [[nodiscard]] std::vector<KeptReject> rejects(Seq version);
@@ -76,6 +79,8 @@ class Stored {
   Manifest manifest;
   DayFiles day_files;
   std::optional<JournalReader> journal;
+  /// Found by the first load that meets one.
+  UnbookableRows unbookable;
   std::vector<std::string> notices;
 
  private:
@@ -83,6 +88,11 @@ class Stored {
   void add_columns(Loaded& loaded);
   std::unique_ptr<Loaded> start(Seq version, std::unique_ptr<History> history);
   std::unique_ptr<Loaded> load_checkpoint();
+  /// Null if a figure goes out of range.
+  std::unique_ptr<Loaded> try_load(Seq version, bool from_batches);
+  void find_unbookable();
+
+  bool has_sought_unbookable_ = false;
 };
 
 }  // namespace deltamatch

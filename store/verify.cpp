@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "store/published_log.hpp"
 #include "store/stored.hpp"
 
 namespace deltamatch {
@@ -8,6 +9,24 @@ namespace {
 bool same_books(const Engine& left, const Engine& right) {
   return left.unmatched() == right.unmatched() && left.positions() == right.positions() &&
          left.pending() == right.pending();
+}
+
+/// The store is whole without these, so damage to one is only a warning.
+void check_dispensable_files(Stored& stored) {
+  const bool has_writer = stored.files.is_locked(stored.folder / kLockName);
+  for (const std::string& name : stored.files.list(stored.folder)) {
+    try {
+      if (name == kHeadName) check_head(stored.files, stored.folder);
+      if (name.starts_with(kChangesKind)) {
+        check_published(
+            stored.files, stored.folder / name,
+            has_writer && name >= Manifest::numbered(kChangesKind, stored.manifest.sealed_version()));
+      }
+    } catch (const Damaged& error) {
+      stored.notices.push_back(std::string(error.what()) +
+                               "; no row is lost: delete it while no writer is running");
+    }
+  }
 }
 
 }  // namespace
@@ -32,6 +51,7 @@ Verified verify(const Path& folder, FileSystem* files) {
     throw StoreError(fmt::format("{} is not what the journal gives: remove it",
                                  printable((folder / kCheckpointName).string())));
   }
+  check_dispensable_files(stored);
   verified.notices = stored.notices;
   return verified;
 }

@@ -17,10 +17,7 @@ Writer::Writer(const Path& folder, StoreOptions options)
       clock_(std::move(options.clock)),
       lock_(claim_store(files_, folder, options)) {
   open(false);
-  Manifest adjusted = stored_->manifest;
-  if (!take_in(options, adjusted)) return;
-  require_fit(adjusted.settings, loaded_->core());
-  adopt(adjusted);
+  adopt(options);
 }
 
 void Writer::require_sound() const {
@@ -59,8 +56,25 @@ void Writer::open(bool with_rows) {
   loaded_ = with_rows ? stored_->load(found.version) : stored_->load_books();
   loaded_->core().subscribers() = std::move(subscribers);
   columns_recorded_ = loaded_->core().daily().attributes.size();
-  checkpointed_size_ = loaded_->from_checkpoint ? journal_->size() : kHeaderSize;
+  checkpoint_tried_at_ = checkpointed_size_ = loaded_->from_checkpoint ? journal_->size() : kHeaderSize;
   notices.insert(notices.end(), stored_->notices.begin(), stored_->notices.end());
+  if (stored_->unbookable.rows().empty()) return;
+  drop_unbookable();
+  open(with_rows);
+}
+
+/// A later row could make them matchable, and so change what earlier versions had said. The journal is
+/// therefore written again with them as rejects, and the old one is set aside.
+void Writer::drop_unbookable() {
+  const Manifest& manifest = stored_->manifest;
+  FrameReader& old = stored_->journal->file;
+  files_.open(set_aside_path(files_, folder_, manifest.journal_name(), now()), FileSystem::Mode::kCreate)
+      ->write(0, old.file->read(0, old.size));
+  for (const std::string& derived : {std::string(kCheckpointName), std::string(kHeadName),
+                                     Manifest::numbered(kChangesKind, manifest.sealed_version())})
+    files_.remove(folder_ / derived);
+  files_.sync_folder(folder_);
+  stored_->copy_batches(manifest.days.size(), stored_->journal->version, old.path);
 }
 
 Core& Writer::core() {
@@ -91,8 +105,8 @@ void Writer::record(const std::optional<SourcePosition>& position, std::vector<R
   rejects_today_ += rejects.size();
   commit.rejects = std::move(rejects);
   if (commit.version != before || position || !commit.new_columns.empty() || !commit.rejects.empty()) {
-    save_batch(engine, before, [&](const SavedRow& row) { journal_->add(row); });
-    journal_->end_batch(commit);
+    save_batch(engine, before, [&](const SavedRow& row) { journal_->next.add(row); });
+    journal_->next.end_batch(commit);
     commits_.push_back(std::move(commit));
   }
   engine.apply();
@@ -102,7 +116,7 @@ Receipt Writer::book(Batch& batch) {
   return or_fail([&] {
     Receipt receipt = core().prepare(batch, false);
     record(std::nullopt);
-    if (journal_->is_full()) journal_->sync();
+    if (journal_->next.is_full()) journal_->sync();
     return receipt;
   });
 }
@@ -111,7 +125,7 @@ void Writer::record_other(Commit other) {
   other.version = std::max(other.version, core().version() + 1);
   other.time = now();
   rejects_today_ += other.rejects.size();
-  journal_->end_batch(commits_.emplace_back(std::move(other)));
+  journal_->next.end_batch(commits_.emplace_back(std::move(other)));
   core().play({}, commits_.back().version);
 }
 
@@ -126,7 +140,7 @@ void Writer::commit(const Executor& executor) {
 
 Receipt Writer::submit(std::span<const Trade> batch, const std::optional<SourcePosition>& position) {
   Receipt receipt;
-  group_.run([&] {
+  write([&] {
     receipt = core().prepare(batch, false, position ? position->source : "");
     record(position);
   });
@@ -136,33 +150,49 @@ Receipt Writer::submit(std::span<const Trade> batch, const std::optional<SourceP
 void Writer::commit_group(std::span<const GroupCommit::Step> steps) {
   const std::lock_guard lock(writing_);
   or_fail([&] {
-    checkpoint_if_due();
+    if (journal_->size() - checkpoint_tried_at_ >= kJournalPerCheckpoint) try_checkpoint();
     for (const GroupCommit::Step& step : steps) step();
+    journal_->sync();
+    if (on_durable) on_durable();
   });
-  commit();
+  loaded_->core().settle();
 }
 
-void Writer::checkpoint_if_due() {
-  if (journal_->size() - checkpointed_size_ >= kJournalPerCheckpoint) checkpoint();
+void Writer::try_checkpoint() {
+  require_sound();
+  try {
+    checkpoint();
+  } catch (const StoreError& error) {
+    notices.push_back(std::string(error.what()) + "; nothing is lost, but the store will be slower to open");
+  }
 }
 
 void Writer::checkpoint() {
   if (checkpointed_size_ == journal_->size()) return;
-  or_fail([&] {
-    const Core& engine = loaded_->core();
-    FrameWriter file(files_, folder_ / kCheckpointName, FileKind::kCheckpoint);
-    const Checkpoint saved{stored_->manifest.id,
-                           stored_->manifest.sealed_version(),
-                           engine.version(),
-                           journal_->size(),
-                           std::max(engine.daily().latest_time(), engine.sealed_horizon().time),
-                           SavedBooks::write(engine, file)};
-    Encoder out;
-    Checkpoint::layout(out, saved);
-    file.add_contents(out.bytes);
-    file.publish();
-    checkpointed_size_ = journal_->size();
-  });
+  checkpoint_tried_at_ = journal_->size();
+  const Core& engine = loaded_->core();
+  FrameWriter file(files_, folder_ / kCheckpointName, FileKind::kCheckpoint);
+  const Checkpoint saved{stored_->manifest.id,
+                         stored_->manifest.sealed_version(),
+                         engine.version(),
+                         journal_->size(),
+                         std::max(engine.daily().latest_time(), engine.sealed_horizon().time),
+                         SavedBooks::write(engine, file)};
+  Encoder out;
+  Checkpoint::layout(out, saved);
+  file.add_contents(out.bytes);
+  file.publish();
+  checkpointed_size_ = journal_->size();
+}
+
+/// A day of format 1 seems to cover every time up to its horizon. One that still reaches past today would
+/// slow tomorrow too, so it is read once for what it really covers.
+void Writer::narrow_coverage(Manifest& manifest, const Horizon& today) {
+  for (std::size_t index = 0; index < manifest.days.size(); ++index) {
+    Manifest::SealedDay& day = manifest.days[index];
+    if (!day.coverage && !day.is_base() && (day.horizon.time > today.time || day.horizon.date > today.date))
+      day.coverage = read_coverage(*stored_->day_files[index]);
+  }
 }
 
 Seq Writer::roll() {
@@ -177,8 +207,9 @@ Seq Writer::roll() {
     contents.positions = positions;
     {
       const Day day(engine, after);
+      narrow_coverage(manifest, day.coverage.horizon());
       manifest.days.push_back({Manifest::numbered("day", roll.version), after, roll.version, roll.time,
-                               day.horizon, day.earliest, rejects_today_});
+                               day.coverage.horizon(), day.earliest, rejects_today_, false, day.coverage});
       for (const Commit& commit : commits_) {
         if (commit.reconciling.empty()) continue;
         manifest.days.back().reconciles = true;
@@ -200,12 +231,16 @@ Seq Writer::roll() {
   });
 }
 
-void Writer::adopt(const Manifest& adjusted) {
+bool Writer::adopt(const StoreOptions& options, bool must_fit) {
+  Manifest adjusted = stored_->manifest;
+  if (!take_in(options, adjusted)) return false;
+  if (must_fit) require_fit(adjusted.settings, loaded_->core());
   or_fail([&] {
     journal_->sync();
     write_manifest(files_, folder_, adjusted);
     open(true);
   });
+  return true;
 }
 
 Vacuumed Writer::vacuum(const std::optional<SourcePosition>& position) {

@@ -9,12 +9,17 @@
 
 namespace deltamatch {
 
-/// What is behind a `Store`. All but `submit` must be called through `exclusively`.
+/// What is behind a `Store`. All but `submit` and `write` must be called through `write` or `exclusively`.
 class Writer {
  public:
   Writer(const Path& folder, StoreOptions options);
 
   Receipt submit(std::span<const Trade> batch, const std::optional<SourcePosition>& position);
+
+  /// The one way to commit from many threads. Runs `step` with the store to itself, and returns once what it
+  /// recorded is on disk. Steps that wait share one sync, after which `on_durable` is called.
+  void write(GroupCommit::Step step) { group_.run(step); }
+  std::function<void()> on_durable;
 
   /// Runs `step` with the store to itself, unless the store has failed.
   template <class Step>
@@ -33,14 +38,19 @@ class Writer {
   void record_other(Commit other = {});
   /// Syncs, and then matches and tells the subscribers.
   void commit(const Executor& executor = {});
-  void checkpoint_if_due();
+  /// The journal has all that a checkpoint does, so a failure to write one leaves the store sound.
   void checkpoint();
+  /// The same, with a failure as a notice.
+  void try_checkpoint();
   Seq roll();
   /// With a `position` it takes a version even if nothing goes, so that doing it again after a crash ends the
   /// same.
   Vacuumed vacuum(const std::optional<SourcePosition>& position = {});
-  /// Takes a manifest that differs only in the settings that can change.
-  void adopt(const Manifest& adjusted);
+  /// Takes the settings that can change, and returns whether any did. If they conflict with the store's, or
+  /// do not fit its books, it throws and the store is as it was. Only what an earlier release took unchecked
+  /// is played again without `must_fit`.
+  bool adopt(const StoreOptions& options, bool must_fit = true);
+  [[nodiscard]] bool has_failed() const { return !failure_.empty(); }
 
   /// It may have only the books.
   [[nodiscard]] Engine& engine() { return loaded_->engine; }
@@ -62,7 +72,7 @@ class Writer {
   [[nodiscard]] const Manifest& manifest() const { return stored_->manifest; }
   /// Today's.
   [[nodiscard]] const std::deque<Commit>& commits() const { return commits_; }
-  [[nodiscard]] std::string_view last_rows_journalled() const { return journal_->last_rows(); }
+  [[nodiscard]] std::string_view last_rows_journalled() const { return journal_->next.last_rows(); }
   /// Of all the days kept.
   [[nodiscard]] std::uint64_t rejects() const { return manifest().sealed_rejects() + rejects_today_; }
   std::int64_t now();
@@ -75,8 +85,10 @@ class Writer {
  private:
   void require_sound() const;
   void open(bool with_rows);
+  void drop_unbookable();
   void commit_group(std::span<const GroupCommit::Step> steps);
   Commit next_commit(Seq version);
+  void narrow_coverage(Manifest& manifest, const Horizon& today);
 
   FileSystem& files_;
   Path folder_;
@@ -88,7 +100,9 @@ class Writer {
   std::deque<Commit> commits_;
   std::uint64_t rejects_today_ = 0;
   std::size_t columns_recorded_ = 0;
+  /// The journal's size at the last checkpoint, and when one was last tried.
   std::uint64_t checkpointed_size_ = 0;
+  std::uint64_t checkpoint_tried_at_ = 0;
   std::int64_t last_time_ = 0;
   std::string failure_;
 

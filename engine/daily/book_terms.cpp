@@ -1,5 +1,7 @@
 #include "engine/daily/book_terms.hpp"
 
+#include "engine/history/saved.hpp"
+
 namespace deltamatch {
 namespace {
 
@@ -36,12 +38,18 @@ void BookTerms::cover_new_keys() {
   }
 }
 
-void BookTerms::restore(KeyId key, const Terms& saved, const std::optional<Magnification>& magnification) {
+void BookTerms::restore(KeyId key, const SavedBook& saved) {
   cover_new_keys();
   Terms& terms = terms_[key];
-  terms = {saved.multiplier,           saved.turnover, saved.trades,
-           saved.trades_with_currency, terms.holding,  terms.pooled};
-  if (magnification) magnifications_[key] = *magnification;
+  terms = {saved.terms.multiplier,           saved.terms.turnover, saved.terms.trades,
+           saved.terms.trades_with_currency, terms.holding,        terms.pooled};
+  if (saved.magnification) magnifications_[key] = *saved.magnification;
+  if (saved.mixed_multipliers) mixed_[key] = *saved.mixed_multipliers;
+  // Format 1 kept no range, so its lots are all that shows one.
+  for (const Lot& lot : saved.state.lots) {
+    if (terms.pooled && lot.multiplier != terms.multiplier)
+      mixed_[key] = multipliers_with(key, lot.multiplier);
+  }
 }
 
 std::optional<Decimal> BookTerms::configured_multiplier(KeyId key) {
@@ -86,8 +94,11 @@ std::optional<Fault> BookTerms::check_limits(const Row& trade, Decimal multiplie
   }
   Turnover turnover = terms.turnover;
   turnover.add(trade, multiplier);
-  if (has_headroom(turnover, magnification(terms.holding), magnification(all_accounts))) return std::nullopt;
-  return no_headroom("quantity");
+  const auto fits = [&](const MultiplierRange& multipliers) {
+    return has_headroom(turnover, multipliers, magnification(terms.holding), magnification(all_accounts));
+  };
+  if (fits(multipliers_with(trade.key, multiplier))) return std::nullopt;
+  return no_headroom(fits({}) ? "multiplier" : "quantity");
 }
 
 std::optional<Fault> BookTerms::check_action(const Row& action, const Row* replaced) const {
@@ -101,8 +112,8 @@ std::optional<Fault> BookTerms::check_action(const Row& action, const Row* repla
     return other == scope ? next.value_or(current) : magnification(other);
   };
   daily_.keys.for_each_in(scope, [&](KeyId key) {
-    fits = fits && has_headroom(terms_[key].turnover, after(terms_[key].holding),
-                                after(daily_.keys.all_accounts(key)));
+    fits = fits && has_headroom(terms_[key].turnover, multipliers_with(key, terms_[key].multiplier),
+                                after(terms_[key].holding), after(daily_.keys.all_accounts(key)));
   });
   if (fits) return std::nullopt;
   return no_headroom(action.action == Action::kSplit ? "ratio" : "price");
@@ -135,6 +146,24 @@ void BookTerms::magnify(KeyId scope, const Magnification& next) {
     if (!known) magnifications_.erase(scope);
   });
   magnifications_[scope] = next;
+}
+
+MultiplierRange BookTerms::multipliers_with(KeyId key, Decimal multiplier) const {
+  const Terms& terms = terms_[key];
+  if (!terms.pooled || terms.trades == 0) return {};
+  return mixed_multipliers(key)
+      .value_or(MultiplierRange{terms.multiplier, terms.multiplier})
+      .with(multiplier);
+}
+
+void BookTerms::enter_multiplier(KeyId key, Decimal multiplier) {
+  const MultiplierRange next = multipliers_with(key, multiplier);
+  const bool was_mixed = mixed_.contains(key);
+  if (!was_mixed && next.lowest == next.highest) return;
+  undo_.record([this, key, was_mixed, before = mixed_[key]] {
+    was_mixed ? void(mixed_[key] = before) : void(mixed_.erase(key));
+  });
+  next.lowest == next.highest ? void(mixed_.erase(key)) : void(mixed_[key] = next);
 }
 
 void BookTerms::remember(Terms& terms) {

@@ -12,6 +12,8 @@
 
 namespace deltamatch {
 
+struct SavedBook;
+
 /// What each book's trades have agreed on so far, against which the next is checked.
 class BookTerms {
  public:
@@ -42,7 +44,11 @@ class BookTerms {
   [[nodiscard]] bool says_anything(KeyId key) const {
     return key < terms_.size() && (terms_[key].trades_with_currency > 0 || magnifications_.contains(key));
   }
-  void restore(KeyId key, const Terms& saved, const std::optional<Magnification>& magnification);
+  [[nodiscard]] std::optional<MultiplierRange> mixed_multipliers(KeyId key) const {
+    const auto found = mixed_.find(key);
+    return found == mixed_.end() ? std::nullopt : std::optional(found->second);
+  }
+  void restore(KeyId key, const SavedBook& saved);
 
   /// True of the everyday trade, which `check_trade` would pass with a multiplier of 1.
   [[nodiscard]] bool plainly_fits(const Row& trade) const {
@@ -62,6 +68,8 @@ class BookTerms {
     if (row.action != Action::kNew) [[unlikely]]
       return enter_action(row);
     Terms& terms = changing(row.key);
+    if (terms.pooled) [[unlikely]]
+      enter_multiplier(row.key, row.multiplier());
     terms.multiplier = row.multiplier();
     terms.turnover.add(row, terms.multiplier);
     ++terms.trades;
@@ -83,6 +91,9 @@ class BookTerms {
   [[nodiscard]] std::optional<Fault> check_limits(const Row& trade, Decimal multiplier) const;
   [[nodiscard]] Magnification magnification(KeyId scope) const;
   void magnify(KeyId scope, const Magnification& next);
+  /// Those that a pooled book would have had, after a trade with this one.
+  [[nodiscard]] MultiplierRange multipliers_with(KeyId key, Decimal multiplier) const;
+  void enter_multiplier(KeyId key, Decimal multiplier);
   void enter_action(const Row& action);
   void remember(Terms& terms);
   Terms& changing(KeyId key) {
@@ -96,6 +107,7 @@ class BookTerms {
   UndoLog& undo_;
   Chunks<Terms> terms_;
   absl::flat_hash_map<KeyId, Magnification> magnifications_;
+  absl::flat_hash_map<KeyId, MultiplierRange> mixed_;
   absl::flat_hash_map<KeyId, std::optional<Decimal>> configured_multipliers_;
 };
 

@@ -5,6 +5,10 @@ namespace {
 
 constexpr std::uint64_t kMost = ~std::uint64_t{0};
 constexpr std::uint64_t kLimit = 10'000'000'000'000'000'000U;
+/// Rounding a price by 10^-18 moves a lot's worth by that times its quantity and multiplier, and likewise
+/// rounding a quantity. Below this, a rounding for every row that memory can hold still adds up to under the
+/// limit.
+constexpr UInt128 kRoundingLimit = UInt128{kLimit} * 100'000'000;
 
 std::uint64_t ceiling(Decimal value) {
   if (value == 1) return 1;
@@ -46,16 +50,23 @@ Magnification Magnification::without(const TradeView& action) const {
   return next;
 }
 
-bool has_headroom(const Turnover& book, const Magnification& own_account, const Magnification& all_accounts) {
+bool has_headroom(const Turnover& book, const MultiplierRange& multipliers, const Magnification& own_account,
+                  const Magnification& all_accounts) {
+  const auto spread = multipliers.lowest == multipliers.highest
+                          ? Decimal(1)
+                          : try_scale(1, multipliers.highest, multipliers.lowest);
+  if (!spread) return false;
   const std::uint64_t quantity = stuck_product(
       book.quantity, stuck_product(ceiling(own_account.quantity), ceiling(all_accounts.quantity)));
-  const std::uint64_t price = stuck_product(
-      book.highest_price, stuck_product(ceiling(own_account.price), ceiling(all_accounts.price)));
+  const std::uint64_t price =
+      stuck_product(stuck_product(book.highest_price, ceiling(*spread)),
+                    stuck_product(ceiling(own_account.price), ceiling(all_accounts.price)));
   const std::uint64_t expiry_price =
       std::max(own_account.highest_expiry_price, all_accounts.highest_expiry_price);
   const std::uint64_t expiry_worth =
       stuck_product(stuck_product(quantity, expiry_price), book.highest_multiplier);
-  return std::max({quantity, price, book.amount, expiry_worth}) < kLimit;
+  return std::max({quantity, price, book.amount, expiry_worth}) < kLimit &&
+         UInt128{std::max(quantity, price)} * book.highest_multiplier < kRoundingLimit;
 }
 
 }  // namespace deltamatch

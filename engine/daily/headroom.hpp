@@ -58,6 +58,18 @@ struct Magnification {
   [[nodiscard]] Magnification without(const TradeView& action) const;
 };
 
-bool has_headroom(const Turnover& book, const Magnification& own_account, const Magnification& all_accounts);
+/// The multipliers of a pooled book whose trades have not all had the same. A pool is priced in that of its
+/// first trade, so joining one can magnify a price by their ratio.
+struct MultiplierRange {
+  Decimal lowest = 1;
+  Decimal highest = 1;
+
+  [[nodiscard]] MultiplierRange with(Decimal multiplier) const {
+    return {std::min(lowest, multiplier), std::max(highest, multiplier)};
+  }
+};
+
+bool has_headroom(const Turnover& book, const MultiplierRange& multipliers, const Magnification& own_account,
+                  const Magnification& all_accounts);
 
 }  // namespace deltamatch

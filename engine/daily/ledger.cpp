@@ -1,7 +1,8 @@
 #include "engine/daily/ledger.hpp"
 
+#include <stdexcept>
+
 #include "engine/history/saved.hpp"
-#include "engine/invariant.hpp"
 
 namespace deltamatch {
 namespace {
@@ -27,6 +28,10 @@ std::uint64_t hash_fields(const TradeView& edit) {
     hash = hash_text({reinterpret_cast<const char*>(&figure), sizeof figure}, hash);
   }
   return hash;
+}
+
+void require_recordable(bool holds) {
+  if (!holds) throw std::invalid_argument("a recorded row does not follow from those before it");
 }
 
 }  // namespace
@@ -98,7 +103,7 @@ Slot Ledger::recall(const SavedRow& saved) {
 void Ledger::play(const SavedRow& saved, std::uint64_t id_hash) {
   const auto slot_of = [&](Seq seq) {
     const auto slot = daily.slot_of(seq);
-    invariant(slot.has_value(), "a recorded decision names rows that were recorded before it");
+    require_recordable(slot.has_value());
     return *slot;
   };
   Slot edit = 0;
@@ -106,8 +111,15 @@ void Ledger::play(const SavedRow& saved, std::uint64_t id_hash) {
     const Row row = daily.localized(saved);
     terms.cover_new_keys();
     daily.skip_to(row.seq - 1);
+    bool has_alias = false;
+    if (row.extended) {
+      const TradeView fields = unpack(row, {});
+      has_alias = !fields.alias.empty();
+      for_each_attribute(fields.attributes, [&](AttributeColumn column, std::string_view /*value*/) {
+        require_recordable(column < daily.attributes.size());
+      });
+    }
     if (!is_edit(row.action)) {
-      const bool has_alias = row.extended && !unpack(row, {}).alias.empty();
       add_trade(row, {{}, 0, id_hash, static_cast<std::uint32_t>(saved.tail_size), false, has_alias},
                 ids.novelty(row.id(), id_hash), nullptr);
       return;
@@ -116,9 +128,13 @@ void Ledger::play(const SavedRow& saved, std::uint64_t id_hash) {
     if (saved.since == 0) return waiting.add(edit);
   } else {
     edit = slot_of(saved.row.seq);
-    waiting.remove(edit);
+    require_recordable(saved.since != 0 && waiting.remove(edit));
   }
-  saved.trade == 0 ? drop(edit, saved.since) : bind(edit, slot_of(saved.trade), saved.since);
+  if (saved.trade == 0) return drop(edit, saved.since);
+  const Slot trade = slot_of(saved.trade);
+  require_recordable(!is_edit(daily[trade].action));
+  bind(edit, trade, saved.since);
+  require_recordable(!validate(daily.view(lineages.standing(trade).state)));
 }
 
 Fault Ledger::forgotten(const Row& row) const {

@@ -28,9 +28,12 @@ void WaitingEdits::add(Slot edit) {
   undo_.record([this, place, edit] { unfile(place, edit); });
 }
 
-void WaitingEdits::remove(Slot edit) {
+bool WaitingEdits::remove(Slot edit) {
   const TradeView row = daily_.view(edit);
-  unfile(place_of(row.target(), demands_of(row)), edit);
+  const auto found = filed_.find(place_of(row.target(), demands_of(row)));
+  if (found == filed_.end() || !found->second.contains(edit)) return false;
+  unfile(found->first, edit);
+  return true;
 }
 
 void WaitingEdits::take(std::string_view name, const TradeView& state, std::vector<Slot>& taken) {

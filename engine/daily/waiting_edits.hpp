@@ -24,8 +24,8 @@ class WaitingEdits {
   [[nodiscard]] bool any_has_demands() const { return masks_used_ > 1; }
 
   void add(Slot edit);
-  /// For playing back a decision, which is never undone.
-  void remove(Slot edit);
+  /// For playing back a decision, which is never undone. Returns whether the edit was waiting.
+  bool remove(Slot edit);
 
   /// Takes out the edits that wait for `name` and fit `state`, and appends them to `taken`.
   void take(std::string_view name, const TradeView& state, std::vector<Slot>& taken);

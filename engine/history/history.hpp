@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "engine/history/coverage.hpp"
 #include "engine/history/saved.hpp"
 
 namespace deltamatch {
@@ -20,8 +21,8 @@ class History {
   virtual ~History() = default;
 
   [[nodiscard]] virtual std::size_t days() const = 0;
-  /// Of that day and all before it.
-  [[nodiscard]] virtual Horizon horizon(std::size_t day) const = 0;
+  /// Of every state of that day's trades.
+  [[nodiscard]] virtual const Coverage& coverage(std::size_t day) const = 0;
   /// What has been forgotten.
   [[nodiscard]] virtual Horizon floor() const = 0;
 

@@ -17,7 +17,7 @@ Horizon Core::sealed_horizon() const {
 
 void Core::restore(const SavedBook& saved) {
   const KeyId key = ledger_.daily.keys.intern(saved.key);
-  ledger_.terms.restore(key, saved.terms, saved.magnification);
+  ledger_.terms.restore(key, saved);
   if (saved.is_book) recall_->open_book(key, saved);
 }
 
@@ -41,6 +41,7 @@ void Core::play(std::span<const SavedRow> rows, Seq version) {
     ask_ahead(i, rows.size(), [&](std::size_t later) { ledger_.ids.prefetch(id_hashes[later]); });
     ledger_.play(rows[i], id_hashes[i]);
   }
+  if (version < daily.version()) throw std::invalid_argument("a recorded batch ends before its rows do");
   daily.skip_to(version);
   apply();
 }

@@ -4,6 +4,12 @@
 
 namespace deltamatch {
 
+Recall::Recall(History& history, Ledger& ledger, DeltaTable& delta)
+    : history_(history), ledger_(ledger), delta_(delta) {
+  for (std::size_t day = 0; day < history.days(); ++day) coverage_.include(history.coverage(day));
+  horizon_ = coverage_.horizon();
+}
+
 void Recall::take(std::span<const SavedRow> rows, std::vector<Slot>* trades) {
   Slot trade = 0;
   for (const SavedRow& saved : rows) {
@@ -29,11 +35,14 @@ void Recall::all_rows() {
   }
 }
 
-Recall::Holding& Recall::holding_from(KeyId scope, std::size_t day) {
-  Holding& holding = holdings_.try_emplace(scope, Holding{history_.days(), {}}).first->second;
-  for (; holding.first_day > day; --holding.first_day) {
-    history_.held(holding.first_day - 1, ledger_.daily.keys[scope],
+const Recall::Holding& Recall::recall_holding(KeyId scope, absl::FunctionRef<bool(std::size_t day)> wanted) {
+  Holding& holding = holdings_[scope];
+  holding.in_memory.resize(history_.days());
+  for (std::size_t day = 0; day < history_.days(); ++day) {
+    if (holding.in_memory[day] || !wanted(day)) continue;
+    history_.held(day, ledger_.daily.keys[scope],
                   [&](std::span<const SavedRow> rows) { take(rows, &holding.trades); });
+    holding.in_memory[day] = true;
   }
   return holding;
 }
@@ -41,14 +50,10 @@ Recall::Holding& Recall::holding_from(KeyId scope, std::size_t day) {
 /// One resend is usually the first of a file, so its whole holding comes back in one read.
 void Recall::for_resend(const Row& row, const Batch::Entry& entry) {
   const char* packed = entry.packed_key.data();
-  const KeyId scope = ledger_.daily.keys.holding(ledger_.daily.keys.intern(take_key(packed)));
-  const std::size_t in_memory = holding_from(scope, history_.days()).first_day;
-  for (std::size_t day = first_day([&](const Horizon& horizon) { return horizon.reaches(row); });
-       day < in_memory; ++day) {
-    if (!history_.may_name(day, row.id())) continue;
-    holding_from(scope, day);
-    return;
-  }
+  recall_holding(ledger_.daily.keys.holding(ledger_.daily.keys.intern(take_key(packed))),
+                 [&](std::size_t day) {
+                   return history_.coverage(day).reaches(row) && history_.may_name(day, row.id());
+                 });
 }
 
 void Recall::for_deciding(Batch& batch) {
@@ -60,7 +65,7 @@ void Recall::for_deciding(Batch& batch) {
       const TradeView fields = unpack(row, {});
       by_name(is_edit(row.action) ? fields.target() : fields.id);
       if (fields.has_own_id()) by_name(fields.id);
-    } else if (horizon_.reaches(row)) {
+    } else if (coverage_.reaches(row)) {
       for_resend(row, batch.entries()[i]);
     }
   }
@@ -69,6 +74,7 @@ void Recall::for_deciding(Batch& batch) {
 void Recall::for_matching(const Staged& batch) {
   absl::btree_map<KeyId, Place> earliest;
   const auto reach = [&](KeyId key, Place place) {
+    if (delta_.opened_at(key).value_or(place) < place) return;
     Place& known = earliest.try_emplace(key, place).first->second;
     known = std::min(known, place);
   };
@@ -100,14 +106,25 @@ void Recall::rewind(KeyId key, Place place) {
   const Place opened = delta_.opened_at(key).value_or(horizon_.end());
   if (opened < place || opened <= history_.floor().end()) return;
   const BookKeys& keys = ledger_.daily.keys;
+  const std::array scopes{keys.holding(key), keys.all_accounts(key)};
+  // History has nothing for a book that was never saved, unless a split or an expiry reaches it.
+  if (!delta_.opened_at(key) && std::ranges::none_of(scopes, [&](KeyId scope) {
+        return ledger_.terms.magnification_if_any(scope).has_value();
+      })) {
+    SavedBook empty;
+    empty.last = std::max(place.just_before(), history_.floor().end());
+    return open_book(key, empty);
+  }
   Place last;
   history_.book_before(keys[key], place, [&](const SavedBook& saved) {
     open_book(key, saved);
     last = saved.last;
   });
-  const std::size_t day = first_day([&](const Horizon& horizon) { return horizon.time >= last.time; });
-  for (const KeyId scope : {keys.holding(key), keys.all_accounts(key)}) {
-    for (const Slot trade : holding_from(scope, day).trades) {
+  const auto has_later_rows = [&](std::size_t day) {
+    return history_.coverage(day).horizon().time >= last.time;
+  };
+  for (const KeyId scope : scopes) {
+    for (const Slot trade : recall_holding(scope, has_later_rows).trades) {
       const auto [state, cancelled] = ledger_.lineages.standing(trade);
       const Row& row = ledger_.daily[state];
       const bool belongs = row.action == Action::kNew ? row.key == key : keys.holding(row.key) == scope;

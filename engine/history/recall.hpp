@@ -15,11 +15,7 @@ namespace deltamatch {
 /// if those rows had never left, so sealing a day changes no rule.
 class Recall {
  public:
-  Recall(History& history, Ledger& ledger, DeltaTable& delta)
-      : history_(history),
-        ledger_(ledger),
-        delta_(delta),
-        horizon_(history.days() == 0 ? Horizon() : history.horizon(history.days() - 1)) {}
+  Recall(History& history, Ledger& ledger, DeltaTable& delta);
 
   /// The trades that the batch's rows might repeat or edit.
   void for_deciding(Batch& batch);
@@ -38,25 +34,22 @@ class Recall {
 
  private:
   struct Holding {
-    /// It is in memory from this day on.
-    std::size_t first_day;
+    /// By day.
+    std::vector<bool> in_memory;
     std::vector<Slot> trades;
   };
 
-  template <class Reaches>
-  [[nodiscard]] std::size_t first_day(Reaches reaches) const {
-    std::size_t day = history_.days();
-    while (day > 0 && reaches(history_.horizon(day - 1))) --day;
-    return day;
-  }
-
-  Holding& holding_from(KeyId scope, std::size_t day);
+  /// Brings in the scope's trades of each day that is `wanted`. A later day that edits a trade has all its
+  /// states, so whatever wants one day for a trade's sake wants those too.
+  const Holding& recall_holding(KeyId scope, absl::FunctionRef<bool(std::size_t day)> wanted);
   void for_resend(const Row& row, const Batch::Entry& entry);
   void take(std::span<const SavedRow> rows, std::vector<Slot>* trades);
 
   History& history_;
   Ledger& ledger_;
   DeltaTable& delta_;
+  /// Of all the days.
+  Coverage coverage_;
   Horizon horizon_;
   absl::flat_hash_map<KeyId, Holding> holdings_;
 };

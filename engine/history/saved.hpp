@@ -31,6 +31,7 @@ struct SavedBook {
   BookKey key;
   BookTerms::Terms terms;
   std::optional<Magnification> magnification;
+  std::optional<MultiplierRange> mixed_multipliers;
   /// False for a key that is only a scope.
   bool is_book = false;
   /// The state covers the rows up to `last`. Those up to `opened` were unchanged since it was saved before.

@@ -59,6 +59,7 @@ void save_books(const Core& core, absl::FunctionRef<void(const SavedBook&)> take
     // A book that was cut to an earlier time may have had no trades by then.
     if (book != nullptr && !book->has_trades) saved.terms.trades = 0;
     saved.magnification = terms.magnification_if_any(key);
+    saved.mixed_multipliers = terms.mixed_multipliers(key);
     saved.is_book = book != nullptr;
     saved.state = book != nullptr ? book->state(daily) : BookState();
     saved.rows.clear();
@@ -99,7 +100,7 @@ void Day::file(Slot first, Seq after) {
   const DailyTable& daily = core_.daily();
   const auto file_state = [&](Slot state) {
     filed_.emplace_back(daily.keys.holding(daily[state].key), first);
-    if (!is_edit(daily[state].action)) horizon.include({daily[state].time, daily[state].date});
+    if (!is_edit(daily[state].action)) coverage.include(daily[state].time, daily[state].date);
   };
   file_state(first);
   if (!is_edit(daily[first].action) && daily[first].seq > after)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/core.hpp"
+#include "engine/history/coverage.hpp"
 #include "engine/history/saved.hpp"
 
 /// Takes saved values out of an engine.
@@ -31,7 +32,7 @@ class Day {
   void save(absl::FunctionRef<void(const BookKey& holding, std::span<const SavedRow> lineage)> take) const;
 
   /// Over every state of those trades.
-  Horizon horizon;
+  Coverage coverage;
   /// The earliest time at which the day changed any book.
   std::int64_t earliest = std::numeric_limits<std::int64_t>::max();
 

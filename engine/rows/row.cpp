@@ -35,6 +35,10 @@ void take_extension(const char*& in, TradeView& trade) {
   for (const std::string_view text : {{}, {}, order, {}, attributes}) put_text(out, text);
 }
 
+std::size_t extension_figures_size(char marks) {
+  return ((marks & kCarried) != 0 ? sizeof(Decimal) : 0) + ((marks & kRatio) != 0 ? sizeof(Ratio) : 0);
+}
+
 const char* Row::end_of_extension() const {
   const char* end = id().end();
   TradeView rest;

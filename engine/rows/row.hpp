@@ -31,6 +31,11 @@ using AccountTest = std::function<bool(std::string_view account)>;
 struct Place {
   std::int64_t time = std::numeric_limits<std::int64_t>::min();
   Seq seq = 0;
+
+  [[nodiscard]] Place just_before() const {
+    if (seq > 0) return {time, seq - 1};
+    return time == Place().time ? *this : Place{time - 1, ~Seq{0}};
+  }
   friend auto operator<=>(const Place&, const Place&) = default;
 };
 
@@ -108,6 +113,9 @@ void pack(const TradeView& trade, Row& row, char*& out);
 
 /// What follows the id of an `extended` row that has no other rare field.
 void put_plain_extension(std::string_view order, std::string_view attributes, char*& out);
+
+/// How many bytes of figures follow the first byte of an extension.
+std::size_t extension_figures_size(char marks);
 
 TradeView unpack(const Row& row, const BookKey& key);
 

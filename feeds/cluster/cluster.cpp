@@ -76,7 +76,7 @@ bool Cluster::read_description(const std::optional<StreamState>& found) {
 }
 
 std::optional<StoreOptions> Cluster::stored_settings() {
-  const auto last = jetstream.last_message(settings_stream(stream), settings_stream(stream) + '.' + id);
+  const auto last = jetstream.last_message(settings_stream(stream), settings_subject());
   return last ? std::optional(read_message(last->bytes).settings) : std::nullopt;
 }
 
@@ -85,7 +85,7 @@ void Cluster::create(const Plan& plan) {
   if (!read_description(jetstream.state(stream))) {
     id = Manifest::new_id();
     partitions = plan.partitions;
-    jetstream.add_stream({stream, stream + ".*", description(), plan.replicas.value_or(kUsualReplicas),
+    jetstream.add_stream({stream, subjects(), description(), plan.replicas.value_or(kUsualReplicas),
                           plan.keep.value_or(std::chrono::days(0))});
   }
   const StreamState made = state();
@@ -96,17 +96,20 @@ void Cluster::create(const Plan& plan) {
     throw InputError(fmt::format(
         "the stream {} has other replicas or days to keep: change those with NATS's own tools", stream));
   if (!jetstream.state(settings_stream(stream)))
-    jetstream.add_stream({settings_stream(stream), settings_stream(stream) + ".*", "", made.replicas});
+    jetstream.add_stream({settings_stream(stream), {settings_subject()}, "", made.replicas});
+  close_stray_subjects();
 
   const std::optional<StoreOptions> stored = stored_settings();
   Manifest merged = new_manifest(stored.value_or(plan.settings));
-  const bool has_changed = take_in(plan.settings, merged);
+  take_in(plan.settings, merged);
   settings = options_of(merged);
-  if (stored && !has_changed) return;
-  const std::string message = settings_message(settings);
+  // Even unchanged, since a partition whose books did not fit them the last time may do now.
+  const std::string message = settings_message(Message::Kind::kSettings, settings);
   for (unsigned partition = 0; partition < partitions; ++partition)
     jetstream.publish(subject(partition), message, next_message_id());
-  jetstream.publish(settings_stream(stream) + '.' + id, message, next_message_id());
+  // No worker books this copy, and publishers of every release read it.
+  jetstream.publish(settings_subject(), settings_message(Message::Kind::kUncheckedSettings, settings),
+                    next_message_id());
 }
 
 StreamState Cluster::state() {
@@ -120,6 +123,28 @@ StreamState Cluster::state() {
 
 std::string Cluster::subject(unsigned partition) const {
   return fmt::format("{}.{}", stream, partition);
+}
+
+std::vector<std::string> Cluster::subjects() const {
+  std::vector<std::string> all(partitions);
+  for (unsigned partition = 0; partition < partitions; ++partition) all[partition] = subject(partition);
+  return all;
+}
+
+std::string Cluster::settings_subject() const {
+  return settings_stream(stream) + '.' + id;
+}
+
+void Cluster::close_stray_subjects() {
+  const std::vector<std::string> read = subjects();
+  jetstream.set_subjects(stream, read);
+  jetstream.set_subjects(settings_stream(stream), {settings_subject()});
+  for (const auto& [name, count] : jetstream.count_messages(stream)) {
+    if (std::ranges::find(read, name) != read.end()) continue;
+    log_warning(
+        fmt::format("the subject {} has {} messages that no worker reads: publish them again, to {} to {}",
+                    in_quotes(name), count, read.front(), read.back()));
+  }
 }
 
 /// Never from the content: a second amendment back to the first price is no resend.

@@ -39,6 +39,10 @@ class Cluster {
   /// Returns its seq for each.
   std::vector<std::uint64_t> publish_to_all(std::string_view message, const Patience& patience);
 
+  /// Has the streams refuse a subject that no worker reads, which those made by earlier releases acknowledge,
+  /// and warns of any messages that are stranded on one.
+  void close_stray_subjects();
+
   [[nodiscard]] std::string subject(unsigned partition) const;
   /// Throws an `InputError` if the stream has been made again.
   StreamState state();
@@ -52,6 +56,8 @@ class Cluster {
 
  private:
   void create(const Plan& plan);
+  [[nodiscard]] std::vector<std::string> subjects() const;
+  [[nodiscard]] std::string settings_subject() const;
   bool read_description(const std::optional<StreamState>& found);
   std::optional<StoreOptions> stored_settings();
   [[nodiscard]] std::string description() const;

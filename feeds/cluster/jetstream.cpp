@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <future>
+#include <span>
 
 #include "feeds/net/secret.hpp"
 #include "feeds/net/url.hpp"
@@ -54,6 +55,12 @@ void require_ok(natsStatus status, jsErrCode code = {}) {
       code == JSStreamReplicasNotSupportedErr || code == JSStreamNameExistErr)
     throw InputError(reason);
   throw NetworkError(reason);
+}
+
+std::vector<const char*> c_strings(const std::vector<std::string>& texts) {
+  std::vector<const char*> pointers(texts.size());
+  std::ranges::transform(texts, pointers.begin(), &std::string::c_str);
+  return pointers;
 }
 
 std::vector<std::string> servers_in(const std::string& urls) {
@@ -111,8 +118,7 @@ struct JetStream::Handles {
 
 JetStream::JetStream(const NatsConfig& config) : handles_(std::make_unique<Handles>()) {
   const std::vector<std::string> servers = servers_in(config.url);
-  std::vector<const char*> names(servers.size());
-  std::ranges::transform(servers, names.begin(), &std::string::c_str);
+  std::vector<const char*> names = c_strings(servers);
   Owned<natsOptions, natsOptions_Destroy> options;
   require_ok(natsOptions_Create(&options.it));
   require_ok(natsOptions_SetServers(options.it, names.data(), static_cast<int>(names.size())));
@@ -146,11 +152,11 @@ JetStream::~JetStream() = default;
 void JetStream::add_stream(const StreamPlan& plan) {
   jsStreamConfig stream;
   jsStreamConfig_Init(&stream);
-  const char* subjects = plan.subjects.c_str();
+  std::vector<const char*> subjects = c_strings(plan.subjects);
   stream.Name = plan.name.c_str();
   stream.Description = plan.description.c_str();
-  stream.Subjects = &subjects;
-  stream.SubjectsLen = 1;
+  stream.Subjects = subjects.data();
+  stream.SubjectsLen = static_cast<int>(subjects.size());
   stream.Replicas = plan.replicas;
   stream.MaxAge = plan.keep.count();
   stream.Storage = js_FileStorage;
@@ -160,6 +166,32 @@ void JetStream::add_stream(const StreamPlan& plan) {
   jsErrCode code{};
   const natsStatus status = js_AddStream(nullptr, handles_->context.it, &stream, nullptr, &code);
   require_ok(status, code);
+}
+
+void JetStream::set_subjects(const std::string& stream, const std::vector<std::string>& subjects) {
+  Owned<jsStreamInfo, jsStreamInfo_Destroy> info;
+  require_ok(js_GetStreamInfo(&info.it, handles_->context.it, stream.c_str(), nullptr, nullptr));
+  jsStreamConfig config = *info.it->Config;
+  if (std::ranges::equal(subjects, std::span(config.Subjects, static_cast<std::size_t>(config.SubjectsLen))))
+    return;
+  std::vector<const char*> names = c_strings(subjects);
+  config.Subjects = names.data();
+  config.SubjectsLen = static_cast<int>(names.size());
+  require_ok(js_UpdateStream(nullptr, handles_->context.it, &config, nullptr, nullptr));
+}
+
+std::map<std::string, std::uint64_t> JetStream::count_messages(const std::string& stream) {
+  jsOptions options;
+  jsOptions_Init(&options);
+  options.Stream.Info.SubjectsFilter = ">";
+  Owned<jsStreamInfo, jsStreamInfo_Destroy> info;
+  require_ok(js_GetStreamInfo(&info.it, handles_->context.it, stream.c_str(), &options, nullptr));
+  std::map<std::string, std::uint64_t> counts;
+  if (const jsStreamStateSubjects* found = info.it->State.Subjects) {
+    for (const jsStreamStateSubject& one : std::span(found->List, static_cast<std::size_t>(found->Count)))
+      counts[one.Subject] = one.Msgs;
+  }
+  return counts;
 }
 
 std::optional<StreamState> JetStream::state(const std::string& stream) {

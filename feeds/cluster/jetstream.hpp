@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "feeds/cluster/nats_config.hpp"
 
@@ -21,7 +23,7 @@ struct StreamMessage {
 
 struct StreamPlan {
   std::string name;
-  std::string subjects;
+  std::vector<std::string> subjects;
   std::string description;
   unsigned replicas = 1;
   /// Zero is for ever.
@@ -45,6 +47,10 @@ class JetStream {
   ~JetStream();
 
   void add_stream(const StreamPlan& plan);
+  /// Has the stream take these subjects and no others.
+  void set_subjects(const std::string& stream, const std::vector<std::string>& subjects);
+  /// How many messages the stream holds, by subject.
+  std::map<std::string, std::uint64_t> count_messages(const std::string& stream);
   std::optional<StreamState> state(const std::string& stream);
   std::optional<StreamMessage> message(const std::string& stream, std::uint64_t seq);
   std::optional<StreamMessage> last_message(const std::string& stream, const std::string& subject);

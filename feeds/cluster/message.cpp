@@ -87,8 +87,8 @@ std::string vacuum_message() {
   return start(Kind::kVacuum).bytes;
 }
 
-std::string settings_message(const StoreOptions& settings) {
-  Encoder out = start(Kind::kSettings);
+std::string settings_message(Kind kind, const StoreOptions& settings) {
+  Encoder out = start(kind);
   StoreOptions filled = settings;
   settings_layout(out, filled);
   return std::move(out.bytes);
@@ -106,7 +106,7 @@ Message read_message(std::string_view bytes) {
     in.number(message.kind);
     if (message.kind == Kind::kBatch) read_parts(in, message);
     if (message.kind == Kind::kRoll) in.number(message.began_before);
-    if (message.kind == Kind::kSettings) settings_layout(in, message.settings);
+    if (message.kind >= Kind::kUncheckedSettings) settings_layout(in, message.settings);
   } catch (const StoreError&) {
     refuse_message();
   }

@@ -10,7 +10,8 @@
 namespace deltamatch {
 
 struct Message {
-  enum class Kind : std::uint8_t { kBatch, kRoll, kVacuum, kSettings };
+  /// Workers once took settings without checking them against their books, and a rebuild must do as they did.
+  enum class Kind : std::uint8_t { kBatch, kRoll, kVacuum, kUncheckedSettings, kSettings };
   Kind kind = Kind::kBatch;
 
   /// Of a batch: runs of rows as `WireWriter` makes them, and what its publisher could not read.
@@ -28,7 +29,7 @@ std::string batch_part(const Reject& reject);
 
 std::string roll_message(std::optional<Time> began_before = {});
 std::string vacuum_message();
-std::string settings_message(const StoreOptions& settings);
+std::string settings_message(Message::Kind kind, const StoreOptions& settings);
 
 /// Any other is a text of trades, from a publisher that is not this program.
 bool is_own_message(std::string_view bytes);

@@ -21,8 +21,10 @@ std::optional<Vacuumed> StreamBooker::book(std::span<const StreamMessage> messag
       const std::optional<Time> began = live_.store.status().day_began;
       if (began && began->time_since_epoch().count() < message.began_before) live_.store.roll(stamp);
     }
-    if (message.kind == Message::Kind::kSettings) {
-      if (const std::string refusal = live_.store.adopt(message.settings); !refusal.empty())
+    if (message.kind >= Message::Kind::kUncheckedSettings) {
+      if (const std::string refusal =
+              live_.store.adopt(message.settings, message.kind == Message::Kind::kSettings);
+          !refusal.empty())
         reject(received, refusal);
     }
     // For a roll or new settings this only moves the position, and doing either again changes nothing.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "feeds/cluster/outbox.hpp"
+#include "feeds/net/log.hpp"
 #include "store/folder.hpp"
 
 namespace deltamatch {
@@ -56,6 +57,12 @@ Worker::Worker(Cluster& cluster, unsigned partition, Live& live)
 }
 
 void Worker::run() {
+  try {
+    cluster_.close_stray_subjects();
+  } catch (const NetworkError& error) {
+    log_warning(std::string(error.what()) +
+                ": run `cluster init` again, in case the stream takes subjects that no worker reads");
+  }
   do {
     try {
       follow();

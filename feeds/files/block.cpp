@@ -25,7 +25,7 @@ void Block::reset(std::string_view source) {
   text_of_record = nullptr;
   rejects.clear();
   skipped.clear();
-  foreign_fees = 0;
+  foreign_fees = plain_rows = 0;
   lines = 0;
   valid_utf8 = is_utf8(text.view());
 }

@@ -49,6 +49,8 @@ struct Block {
   std::vector<Reject> rejects;
   std::map<std::string, std::uint64_t, std::less<>> skipped;
   std::uint64_t foreign_fees = 0;
+  /// Of those added, the ones that took the short way.
+  std::uint32_t plain_rows = 0;
   std::uint32_t lines = 0;
   std::uint32_t first_line = 0;
   bool valid_utf8 = true;
@@ -78,6 +80,7 @@ struct Block {
   }
   [[nodiscard]] bool add(const PlainTrade& trade, const Record& record) {
     if (!batch.add(trade, record.line)) return false;
+    ++plain_rows;
     added.push_back(record);
     return true;
   }

@@ -12,10 +12,18 @@ namespace deltamatch {
 /// How far each listening consumer has been sent. Any thread may call it.
 class Consumers {
  public:
+  struct TooMany : std::runtime_error {
+    TooMany()
+        : std::runtime_error(
+              "streams have all the connections that they may: the rest are kept for writers") {}
+  };
+  std::size_t most = ~std::size_t{0};
+
   class Cursor {
    public:
     Cursor(Consumers& all, Seq start) : version(start), all_(all) {
       const std::lock_guard lock(all_.mutex_);
+      if (all_.cursors_.size() >= all_.most) throw TooMany();
       all_.cursors_.push_back(this);
     }
     Cursor(const Cursor&) = delete;

@@ -4,7 +4,6 @@
 
 #include "feeds/net/log.hpp"
 #include "feeds/tables/trade_rows.hpp"
-#include "store/folder.hpp"
 
 namespace deltamatch {
 namespace {
@@ -60,7 +59,7 @@ LiveStore::LiveStore(const Path& store_folder, StoreOptions options, Metrics& me
       publisher_(writer_.core()),
       reloads_counted_(writer_.engine().work().reloads),
       settings_(writer_.manifest().settings) {
-  for (const std::string& notice : writer_.notices) log_warning(notice);
+  writer_.on_durable = [this] { publish(); };
   reconciler_.rebuild(folder);
   publish();
 }
@@ -95,14 +94,14 @@ Receipt LiveStore::book(std::span<Block> blocks, OnReject on_reject,
                         const std::optional<SourcePosition>& position) {
   Receipt receipt;
   const Clock::time_point began = Clock::now();
-  group_.run([&] { receipt = book_now(blocks, on_reject, position, true); });
+  write([&] { receipt = book_now(blocks, on_reject, position, true); });
   tell_of(receipt, on_reject, began);
   return receipt;
 }
 
 void LiveStore::book(std::span<StampedBatch> batches) {
   const Clock::time_point began = Clock::now();
-  group_.run([&] {
+  write([&] {
     for (StampedBatch& batch : batches) {
       writer_.advance_time(batch.stamp.time);
       batch.receipt =
@@ -114,7 +113,7 @@ void LiveStore::book(std::span<StampedBatch> batches) {
 
 Seq LiveStore::roll(const std::optional<Stamp>& stamp) {
   Seq version = 0;
-  group_.run([&] {
+  write([&] {
     publish();
     if (stamp) writer_.advance_time(stamp->time);
     version = writer_.roll();
@@ -132,7 +131,7 @@ Seq LiveStore::roll(const std::optional<Stamp>& stamp) {
 
 Seq LiveStore::reload(const std::string& account) {
   Seq version = 0;
-  group_.run([&] {
+  write([&] {
     Core& core = writer_.core();
     core.reload(account);
     bool differs = false;
@@ -149,23 +148,22 @@ Seq LiveStore::reload(const std::string& account) {
   return version;
 }
 
-std::string LiveStore::adopt(const StoreOptions& options) {
+std::string LiveStore::adopt(const StoreOptions& options, bool must_fit) {
   std::string refusal;
-  group_.run([&] {
-    Manifest adjusted = writer_.manifest();
+  write([&] {
+    publish();
     try {
-      if (!take_in(options, adjusted)) return;
+      if (!writer_.adopt(options, must_fit)) return;
     } catch (const std::exception& error) {
+      if (writer_.has_failed()) throw;
       refusal = error.what();
       return;
     }
-    publish();
-    writer_.adopt(adjusted);
     writer_.core().keep_changes();
     reloads_counted_ = writer_.engine().work().reloads;
     ++generation_;
     const std::lock_guard lock(mutex_);
-    settings_ = adjusted.settings;
+    settings_ = writer_.manifest().settings;
   });
   return refusal;
 }
@@ -177,7 +175,7 @@ Settings LiveStore::settings() const {
 
 Vacuumed LiveStore::vacuum(const std::optional<Stamp>& stamp) {
   Vacuumed outcome;
-  group_.run([&] {
+  write([&] {
     publish();
     if (stamp) writer_.advance_time(stamp->time);
     outcome = writer_.vacuum(stamp ? std::optional(stamp->position) : std::nullopt);
@@ -191,9 +189,9 @@ Vacuumed LiveStore::vacuum(const std::optional<Stamp>& stamp) {
 }
 
 void LiveStore::checkpoint() {
-  group_.run([&] {
+  write([&] {
     publish();
-    writer_.checkpoint();
+    writer_.try_checkpoint();
   });
 }
 
@@ -211,15 +209,9 @@ void LiveStore::stage(std::int64_t time, std::string_view journalled) {
       {time, publisher_.version() - writer_.manifest().sealed_version(), publisher_.unmatched().rows});
 }
 
-void LiveStore::commit(std::span<const GroupCommit::Step> steps) {
+void LiveStore::write(GroupCommit::Step step) {
   try {
-    writer_.exclusively([&] {
-      writer_.or_fail([&] {
-        writer_.checkpoint_if_due();
-        for (const GroupCommit::Step& step : steps) step();
-        publish();
-      });
-    });
+    writer_.write(step);
   } catch (const std::exception& error) {
     const std::lock_guard lock(mutex_);
     if (failure_.empty()) failure_ = error.what();
@@ -231,6 +223,9 @@ void LiveStore::commit(std::span<const GroupCommit::Step> steps) {
 void LiveStore::publish() {
   writer_.sync();
   log_.append(std::exchange(staged_, {}));
+  for (auto* notices : {&writer_.notices, &log_.notices}) {
+    for (const std::string& notice : std::exchange(*notices, {})) log_warning(notice);
+  }
   const Core& core = writer_.core();
   const Manifest& manifest = writer_.manifest();
   const std::uint64_t reloads = core.delta().work().reloads;

@@ -79,7 +79,7 @@ class LiveStore {
   void checkpoint();
 
   /// Takes the settings that can change, or else says why not.
-  std::string adopt(const StoreOptions& options);
+  std::string adopt(const StoreOptions& options, bool must_fit);
 
   [[nodiscard]] Settings settings() const;
   [[nodiscard]] Positions positions();
@@ -100,7 +100,8 @@ class LiveStore {
   Receipt book_now(std::span<Block> blocks, OnReject on_reject, const std::optional<SourcePosition>& position,
                    bool may_sync);
   void tell_of(const Receipt& receipt, OnReject on_reject, Clock::time_point began);
-  void commit(std::span<const GroupCommit::Step> steps);
+  /// Commits `step`. A failure stops the server.
+  void write(GroupCommit::Step step);
   /// Queues for consumers what the engine has done since the last call.
   void stage(std::int64_t time, std::string_view journalled = {});
   /// Journals and stages a change that is not to our rows. `effect` says what it did to the breaks.
@@ -127,7 +128,6 @@ class LiveStore {
   std::uint64_t generation_ = 0;
   std::uint64_t reloads_counted_ = 0;
   SideThread side_;
-  GroupCommit group_{[this](auto steps) { commit(steps); }};
 
   mutable std::mutex mutex_;
   std::condition_variable advanced_;

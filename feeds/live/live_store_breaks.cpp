@@ -16,7 +16,7 @@ void LiveStore::record_other(Commit other, absl::FunctionRef<std::vector<BreakCh
 
 Receipt LiveStore::book_statement(std::span<Block> blocks, OnReject on_reject) {
   Receipt receipt;
-  group_.run([&] {
+  write([&] {
     Core& theirs = reconciler_.statements->theirs;
     const Seq before = writer_.core().version();
     theirs.play({}, before);
@@ -38,7 +38,7 @@ Seq LiveStore::resolve(const std::vector<Seq>& breaks, bool is_pair, const std::
                        const std::optional<std::vector<Finding>>& seen) {
   Resolution resolution;
   std::exception_ptr refusal;
-  group_.run([&] {
+  write([&] {
     try {
       resolution = reconciler_.resolution_of(breaks, is_pair);
       if (seen) reconciler_.require_as_seen(breaks, *seen);
@@ -57,7 +57,7 @@ Seq LiveStore::resolve(const std::vector<Seq>& breaks, bool is_pair, const std::
 }
 
 void LiveStore::set_rules(const Rules& rules) {
-  group_.run([&] {
+  write([&] {
     Commit commit;
     commit.reconciling = Statements::record_of(rules);
     if (commit.reconciling != Statements::record_of(reconciler_.statements->rules))

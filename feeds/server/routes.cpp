@@ -87,6 +87,8 @@ void route(const Call& call, const Access& access) {
     throw HttpError(400, error.what());
   } catch (const InputError& error) {
     throw HttpError(400, error.what());
+  } catch (const Consumers::TooMany& error) {
+    throw HttpError(503, error.what());
   } catch (const Stopped& error) {
     throw HttpError(503, error.what());
   } catch (const StoreError& error) {

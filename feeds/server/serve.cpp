@@ -102,6 +102,7 @@ void serve(const Config& config, bool with_demo_feed, Stop& stop) {
   const unsigned partition = config.nats.partition.value_or(0);
   Live live(own.store, cluster ? worker_store_options(*cluster, partition, config.store) : config.store,
             stop);
+  live.consumers.most = own.most_connections - (own.most_connections + 2) / 4;
   std::optional<Worker> worker;
   if (cluster) live.relay = &worker.emplace(*cluster, partition, live);
   if (rules) live.store.set_rules(*rules);

@@ -139,8 +139,9 @@ void get_table(const Call& call) {
     if (const std::int64_t floor = reader.stored.manifest.floor.time; floor != Horizon().time)
       call.exchange.reply_headers["deltamatch-vacuumed-until"] =
           to_string(Time(std::chrono::nanoseconds(floor)));
-    const std::int64_t first = dates->empty() ? Horizon().date : std::ranges::min(*dates);
-    const EngineTables tables(reader.with_matches_from(first, filter), filter);
+    Ranges::Range range{Horizon().date, std::numeric_limits<std::int64_t>::max()};
+    if (!dates->empty()) range = {std::ranges::min(*dates), std::ranges::max(*dates)};
+    const EngineTables tables(reader.with_matches_of(range, filter), filter);
     reply.make(tables.matches(dates), version, start, limit);
   };
   call.live.replicas.read(when, name == "daily" || name == "breaks" || name == "resolutions", make_from);

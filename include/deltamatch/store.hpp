@@ -79,7 +79,8 @@ class Store {
   Seq roll();
   /// Sets aside the sealed days that are past retention, and deletes those set aside long enough.
   Vacuumed vacuum();
-  /// Spares readers the journal so far. It is also done now and then unasked.
+  /// Spares readers the journal so far. It is also done now and then unasked. If it throws, the store goes
+  /// on.
   void checkpoint();
   void reload(std::string_view account);
 
@@ -93,7 +94,8 @@ class Store {
   [[nodiscard]] std::vector<Trade> pending(const Filter& filter = {}) const;
   [[nodiscard]] Seq version() const;
 
-  /// What opening had to mend, such as a torn last batch.
+  /// What opening had to mend, such as a torn last batch, and any checkpoint that could not be written since.
+  /// No other thread may be writing.
   [[nodiscard]] const std::vector<std::string>& notices() const;
 
  private:

@@ -10,6 +10,8 @@ namespace {
 
 /// Books and lots, counted together.
 constexpr std::size_t kBlockItems = 512;
+constexpr unsigned kHasMagnification = 1;
+constexpr unsigned kHasMultipliers = 2;
 
 template <class Codec, class Book>
 void book_layout(Codec& codec, Book& book) {
@@ -41,14 +43,21 @@ void magnification_layout(Codec& codec, Scope& scope) {
   codec.number(scope.highest_expiry_price);
 }
 
+template <class Codec, class Range>
+void multipliers_layout(Codec& codec, Range& range) {
+  codec.decimal(range.lowest);
+  codec.decimal(range.highest);
+}
+
 void encode(const SavedBook& book, Encoder& out) {
   book_layout(out, book);
   // The low half is taken as signed, so that a small loss is as short as a small gain.
   const auto low = static_cast<Int128>(book.state.realized.low());
   out.decimal(Decimal::from_units(low));
   out.decimal(Decimal::from_units(book.state.realized.high() + static_cast<int>(low < 0)));
-  out.number(book.magnification.has_value());
+  out.number((book.magnification ? kHasMagnification : 0U) | (book.mixed_multipliers ? kHasMultipliers : 0U));
   if (book.magnification) magnification_layout(out, *book.magnification);
+  if (book.mixed_multipliers) multipliers_layout(out, *book.mixed_multipliers);
 }
 
 void decode(Decoder& in, SavedBook& book) {
@@ -59,7 +68,10 @@ void decode(Decoder& in, SavedBook& book) {
   in.decimal(high);
   book.state.realized = {high.units() - static_cast<int>(low < 0), static_cast<UInt128>(low.units())};
   book.magnification.reset();
-  if (in.next() != 0) magnification_layout(in, book.magnification.emplace());
+  book.mixed_multipliers.reset();
+  const std::uint64_t marks = in.next();
+  if ((marks & kHasMagnification) != 0) magnification_layout(in, book.magnification.emplace());
+  if ((marks & kHasMultipliers) != 0) multipliers_layout(in, book.mixed_multipliers.emplace());
 }
 
 void read_block(FrameReader& file, const BlockRef& block, SavedBooks::Take take) {

@@ -58,7 +58,7 @@ class Encoder {
   std::string bytes;
 };
 
-/// Its bytes have passed a checksum, so running out of them means a fault in the program that wrote them.
+/// Its bytes have passed a checksum, so a fault in them is one in the program that wrote them.
 class Decoder {
  public:
   explicit Decoder(std::string_view bytes = {}) : rest_(bytes) {}
@@ -68,7 +68,7 @@ class Decoder {
 
   std::string_view take(std::size_t size) {
     if (size > rest_.size()) [[unlikely]]
-      run_out();
+      refuse();
     rest_.remove_prefix(size);
     return {rest_.data() - size, size};
   }
@@ -78,7 +78,7 @@ class Decoder {
     std::size_t size = 0;
     for (bool goes_on = true; goes_on; ++size) {
       if (size == rest_.size()) [[unlikely]]
-        run_out();
+        refuse();
       const auto byte = static_cast<unsigned char>(rest_[size]);
       bits |= std::uint64_t{byte & 0x7FU} << (7 * size & 63);
       goes_on = byte >= 0x80;
@@ -117,11 +117,11 @@ class Decoder {
     for (std::uint64_t count = next(); count > 0; --count) each(entries[std::string(take(next()))]);
   }
 
- private:
-  [[noreturn, gnu::noinline]] static void run_out() {
+  [[noreturn, gnu::noinline]] static void refuse() {
     throw StoreError("a stored record is malformed, though its checksum is right");
   }
 
+ private:
   std::string_view rest_;
 };
 

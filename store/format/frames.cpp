@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <zstd.h>
 
-#include "deltamatch/store.hpp"
 #include "engine/rows/packing.hpp"
 #include "engine/rows/text.hpp"
 
@@ -54,21 +53,23 @@ std::string compress(std::string_view bytes) {
 
 FrameReader::FrameReader(FileSystem& files, const Path& file_path, FileKind kind)
     : path(file_path), file(files.open(file_path, FileSystem::Mode::kRead)) {
-  if (!file) throw StoreError(printable(path.string()) + " is missing");
+  if (!file) throw Damaged(printable(path.string()) + " is missing");
   size = file->size();
   const std::string header = file->read(0, kHeaderSize);
   const std::string expected = file_header(kind);
-  if (header == expected) return;
   constexpr std::size_t kVersionAt = kHeaderSize - sizeof kFormatVersion;
   if (header.size() < kHeaderSize || header.compare(0, kVersionAt, expected, 0, kVersionAt) != 0) fail(0);
   const char* in = header.data() + kVersionAt;
-  throw StoreError(
-      fmt::format("{} has format version {}, and this release reads version {}: use a newer deltamatch",
-                  printable(path.string()), take_bytes<std::uint32_t>(in), kFormatVersion));
+  format = take_bytes<std::uint32_t>(in);
+  if (format == 0) fail(kVersionAt);
+  if (format <= kFormatVersion) return;
+  throw Damaged(
+      fmt::format("{} has format version {}, and this release reads up to version {}: use a newer deltamatch",
+                  printable(path.string()), format, kFormatVersion));
 }
 
 void FrameReader::fail(std::uint64_t offset, std::string_view more) const {
-  throw StoreError(fmt::format("{} is damaged at byte {}{}", printable(path.string()), offset, more));
+  throw Damaged(fmt::format("{} is damaged at byte {}{}", printable(path.string()), offset, more));
 }
 
 std::optional<std::string> FrameReader::try_read(std::uint64_t offset) {
@@ -102,7 +103,16 @@ std::string FrameReader::read_compressed(std::uint64_t offset) {
 }
 
 std::string FrameReader::read_contents() {
-  return read_compressed(word_at(read(size - std::min(size, kFrameOverhead + 8)), 0));
+  const std::uint64_t last = size - std::min(size, kFrameOverhead + 8);
+  const std::string offset = read(last);
+  if (offset.size() != 8) fail(last);
+  return read_compressed(word_at(offset, 0));
+}
+
+bool FrameReader::is_cut_short_at(std::uint64_t offset) {
+  if (size - offset < kFrameOverhead) return true;
+  const std::string lead = file->read(offset, kFrameLead);
+  return is_lead(lead, offset) && word_at(lead, 0) > size - offset - kFrameOverhead;
 }
 
 bool FrameReader::has_frame_after(std::uint64_t offset) {
@@ -127,6 +137,14 @@ FrameWriter::FrameWriter(FileSystem& files, Path path, FileKind kind)
       file_(files.open(draft_, FileSystem::Mode::kCreate)),
       held_(file_header(kind)) {}
 
+FrameWriter::~FrameWriter() {
+  try {
+    if (file_) files_.remove(draft_);
+  } catch (const StoreError&) {
+    return;  // The next writer to open the store removes it.
+  }
+}
+
 std::uint64_t FrameWriter::add(std::string_view payload) {
   const std::uint64_t offset = written_ + held_.size();
   held_ += framed(payload, offset);
@@ -148,6 +166,7 @@ void FrameWriter::publish() {
   flush();
   file_->sync();
   files_.rename(draft_, path_);
+  file_.reset();
   files_.sync_folder(path_.parent_path());
 }
 

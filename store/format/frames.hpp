@@ -3,12 +3,14 @@
 #include <optional>
 #include <string>
 
+#include "deltamatch/store.hpp"
 #include "store/file_system.hpp"
 
 /// Every file of a store is a header and then checksummed frames.
 namespace deltamatch {
 
-constexpr std::uint32_t kFormatVersion = 1;
+/// What is written. It only adds to the versions before it, so one reader takes them all.
+constexpr std::uint32_t kFormatVersion = 2;
 constexpr std::uint64_t kHeaderSize = 16;
 /// A frame's length and that length's checksum, before the payload, and the payload's checksum after it.
 constexpr std::uint64_t kFrameLead = 16;
@@ -21,6 +23,12 @@ enum class FileKind : char {
   kCheckpoint = 'C',
   kDay = 'D',
   kPublished = 'P'
+};
+
+/// A file's bytes are not what this release can read, as opposed to the disk failing to give them.
+class Damaged : public StoreError {
+ public:
+  using StoreError::StoreError;
 };
 
 std::string file_header(FileKind kind);
@@ -41,6 +49,8 @@ class FrameReader {
   /// The frame whose offset is the payload of the last: a file's table of contents.
   std::string read_contents();
 
+  /// Whether a frame starts there that the file ends too soon for.
+  [[nodiscard]] bool is_cut_short_at(std::uint64_t offset);
   [[nodiscard]] bool has_frame_after(std::uint64_t offset);
   /// Checks all the frames from the first on.
   void check();
@@ -50,12 +60,17 @@ class FrameReader {
   const std::unique_ptr<File> file;
   /// As it was on opening, or less.
   std::uint64_t size = 0;
+  std::uint32_t format = 0;
 };
 
 /// Writes a file that appears under its name whole and synced, or not at all.
 class FrameWriter {
  public:
   FrameWriter(FileSystem& files, Path path, FileKind kind);
+  FrameWriter(const FrameWriter&) = delete;
+  FrameWriter& operator=(const FrameWriter&) = delete;
+  /// Removes a draft that was not published, which may be what has filled the disk.
+  ~FrameWriter();
 
   /// Each returns the frame's offset.
   std::uint64_t add(std::string_view payload);

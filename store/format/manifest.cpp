@@ -11,7 +11,7 @@ namespace deltamatch {
 namespace {
 
 template <class Codec, class AnyManifest>
-void layout(Codec& codec, AnyManifest& manifest) {
+void manifest_layout(Codec& codec, AnyManifest& manifest) {
   const auto horizon = [&](auto& value) {
     codec.number(value.time);
     codec.number(value.date);
@@ -40,6 +40,16 @@ void layout(Codec& codec, AnyManifest& manifest) {
   codec.text(manifest.oldest_rules);
 }
 
+template <class Codec, class AnyCoverage>
+void coverage_layout(Codec& codec, AnyCoverage& coverage) {
+  for (auto* ranges : {&coverage.times, &coverage.dates}) {
+    codec.list(ranges->sorted, [&](auto& range) {
+      codec.number(range.first);
+      codec.number(range.last);
+    });
+  }
+}
+
 }  // namespace
 
 std::string Manifest::numbered(std::string_view kind, Seq version) {
@@ -62,13 +72,21 @@ std::optional<Manifest> read_manifest(FileSystem& files, const Path& folder) {
   const std::string bytes = FrameReader(files, folder / kManifestName, FileKind::kManifest).read(kHeaderSize);
   Decoder in(bytes);
   Manifest manifest;
-  layout(in, manifest);
+  manifest_layout(in, manifest);
+  // Format 1 ends here.
+  for (Manifest::SealedDay& day : manifest.days) {
+    if (!in.done() && in.next() != 0) coverage_layout(in, day.coverage.emplace());
+  }
   return manifest;
 }
 
 void write_manifest(FileSystem& files, const Path& folder, const Manifest& manifest) {
   Encoder out;
-  layout(out, manifest);
+  manifest_layout(out, manifest);
+  for (const Manifest::SealedDay& day : manifest.days) {
+    out.number(day.coverage.has_value());
+    if (day.coverage) coverage_layout(out, *day.coverage);
+  }
   FrameWriter file(files, folder / kManifestName, FileKind::kManifest);
   file.add(out.bytes);
   file.publish();

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "deltamatch/settings.hpp"
-#include "engine/rows/row.hpp"
+#include "engine/history/coverage.hpp"
 #include "store/file_system.hpp"
 
 namespace deltamatch {
@@ -34,7 +34,10 @@ struct Manifest {
     std::uint64_t rejects = 0;
     /// Whether any of its commits is `reconciling`.
     bool reconciles = false;
+    /// A base has none, and nor has a day sealed in format 1.
+    std::optional<Coverage> coverage{};
 
+    [[nodiscard]] Coverage covered() const { return coverage ? *coverage : Coverage::up_to(horizon); }
     [[nodiscard]] bool is_base() const { return after == last; }
   };
 

@@ -1,5 +1,7 @@
 #include "store/format/row_codec.hpp"
 
+#include "engine/rows/validation.hpp"
+
 namespace deltamatch {
 namespace {
 
@@ -91,6 +93,36 @@ std::uint32_t expected_line(const Row& last, Seq seq) {
   return static_cast<std::uint32_t>(last.line + (seq - last.seq));
 }
 
+/// The engine reads a tail without checking its bounds.
+bool has_whole_tail(const SavedRow& saved) {
+  const Row& row = saved.row;
+  Decoder tail({row.tail, saved.tail_size});
+  tail.take((row.scaled ? sizeof(Decimal) : 0) + (row.wide ? sizeof(Figures) : 0));
+  tail.take(tail.next());
+  if (!row.extended) return tail.done();
+  tail.take(extension_figures_size(tail.take(1)[0]));
+  for (int text = 0; text < 4; ++text) tail.take(tail.next());
+  for (Decoder attributes(tail.take(tail.next())); !attributes.done(); attributes.take(attributes.next()))
+    attributes.take(sizeof(AttributeColumn));
+  return tail.done();
+}
+
+/// Whether admission could have let it in, as matching takes for granted.
+bool is_admissible(const SavedRow& saved) {
+  const Row& row = saved.row;
+  if (row.action > Action::kExpire || row.side > Side::kSell || row.effect > Effect::kClose ||
+      !has_whole_tail(saved))
+    return false;
+  if (!is_edit(row.action) && !(row.has_time && row.has_date)) return false;
+  const bool has_rare_figures = row.wide || row.scaled || (row.extended && *row.id().end() != 0);
+  if (row.action == Action::kNew && !has_rare_figures)
+    return row.side != Side::kNone && row.has_quantity && row.has_price && row.quantity > 0;
+  const Figures figures = row.figures();
+  return (row.has_quantity || figures.quantity == 0) && (row.has_price || figures.price == 0) &&
+         (row.has_fee || figures.fee == 0) && (row.has_multiplier || !row.scaled) &&
+         !validate(unpack(row, saved.key));
+}
+
 }  // namespace
 
 [[gnu::noinline]] void RowEncoder::make_room(std::size_t size) {
@@ -176,7 +208,7 @@ void RowEncoder::finish(Encoder& out) {
       for (auto* part : {&saved.key.account, &saved.key.symbol, &saved.key.currency}) rare.text(*part);
     }
     if ((flags & kNewSource) != 0) rare.text(saved.source);
-    if ((flags & kNewDate) != 0) row.date += unzigzag(rare.next());
+    if ((flags & kNewDate) != 0) row.date += static_cast<std::int32_t>(unzigzag(rare.next()));
     if ((flags & kLineGap) != 0) row.line += static_cast<std::uint32_t>(unzigzag(rare.next()));
     saved.trade = (flags & kDecision) != 0 ? rare.next() : 0;
     saved.since = (flags & kDecision) != 0 ? seq + rare.next() : 0;
@@ -194,6 +226,7 @@ void RowEncoder::finish(Encoder& out) {
     row.fee = round(kFees, 0);
     saved.tail_size = columns[kTailSizes].next();
     row.tail = columns[kTails].take(saved.tail_size).data();
+    if (!is_admissible(saved)) Decoder::refuse();
     rows.push_back(saved);
   }
 }

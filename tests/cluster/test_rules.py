@@ -89,16 +89,64 @@ def test_rolls_vacuums_and_settings_reach_twins_at_the_same_place(desk, tmp_path
     assert first.do("vacuum")["oldest_version"] == 4
     settings.write_text('[multipliers]\n"ES*" = 50\n')
     desk.publish(batch(trade("early", account=IN_0, symbol="ESH", second=10**6)))
+    desk.publish(f"action,id,account\ncancel,early,{IN_0}\n")
     desk.init(2, "--config", settings)
     desk.publish(batch(trade("late", account=IN_0, symbol="ESM", second=10**6)))
     rebuilt = desk.worker(0)
     desk.settle()
-    assert [(row["id"], row["multiplier"]) for row in rebuilt.rows()] == [("early", "1"), ("late", "50"), ("a", "1")]
+    assert [(row["id"], row["multiplier"]) for row in rebuilt.rows()] == [("late", "50"), ("a", "1")]
+    assert set(rebuilt.column("multiplier", "daily", symbol="ESH")) == {"1", None}
     assert (standing(rebuilt), standing(other)["oldest_version"]) == (standing(first), 4)
     booked = [worker.rows("explain", id="late") for worker in (first, rebuilt)]
     assert booked[0] == booked[1]
     assert first.stop() == 0
     assert run("verify", "--store", first.store).returncode == 0
+
+
+def test_a_worker_refuses_a_multiplier_that_its_books_do_not_fit_until_they_do(desk, tmp_path):
+    settings = tmp_path / "cluster.toml"
+    settings.write_text("[multipliers]\nK = 50\n")
+    desk.init()
+    worker = desk.worker(0)
+    desk.publish(batch(trade("a", account=IN_0)))
+    desk.init(2, "--config", settings)
+    desk.publish(batch(trade("b", account=IN_0)))
+    desk.settle()
+    assert worker.column("multiplier") == ["1", "1"]
+    assert ["was booked with the multiplier 1, not 50" in reason for reason in worker.column("reason", "rejects")] == [
+        True
+    ]
+    desk.publish(f"action,id,account\ncancel,a,{IN_0}\ncancel,b,{IN_0}\n")
+    desk.init(2, "--config", settings)
+    desk.publish(batch(trade("c", account=IN_0)))
+    desk.settle()
+    assert worker.column("multiplier") == ["50"]
+
+
+def test_settings_that_the_first_release_took_unchecked_rebuild_as_they_were_booked(desk, nodes):
+    desk.init()
+    desk.publish(batch(trade("early", account=IN_0, symbol="ESH")))
+    fifty = b"\x00" + (50 * 10**18).to_bytes(16, "little")
+    nodes.request(f"{desk.stream}.0", b"deltamatch message 1\n\x03\x00\x00\x01\x03ES*" + fifty + b"\x00\x3c\x0e")
+    desk.publish(batch(trade("late", account=IN_0, symbol="ESM")))
+    worker = desk.worker(0)
+    desk.settle()
+    assert worker.column("multiplier") == ["1", "50"]
+
+
+def test_the_stream_takes_only_subjects_that_a_worker_reads(desk, nodes):
+    def config():
+        return nodes.request(f"$JS.API.STREAM.INFO.{desk.stream}")["config"]
+
+    desk.init()
+    read = [f"{desk.stream}.0", f"{desk.stream}.1"]
+    assert config()["subjects"] == read
+    as_first_released = json.dumps(config() | {"subjects": [f"{desk.stream}.*"]}).encode()
+    nodes.request(f"$JS.API.STREAM.UPDATE.{desk.stream}", as_first_released)
+    nodes.request(f"{desk.stream}.2", batch(trade("stray")).encode())
+    worker = desk.worker(0)
+    eventually(lambda: f'the subject "{desk.stream}.2" has 1 messages that no worker reads' in worker.log())
+    assert config()["subjects"] == read
 
 
 def test_every_worker_asks_for_the_days_roll_and_there_is_one(desk):

@@ -38,7 +38,8 @@ class Life {
       store.emplace("s", options(disk));
       for (; step_ < to; ++step_) take_step(*store);
     } catch (const StoreError&) {
-      if (store) CHECK_THROWS_WITH(store->submit(batches_[0]), doctest::Contains("opened again"));
+      if (store && !is_checkpoint())
+        CHECK_THROWS_WITH(store->submit(batches_[0]), doctest::Contains("opened again"));
     }
     return step_;
   }
@@ -64,8 +65,9 @@ class Life {
   std::vector<std::string> states;
 
  private:
+  [[nodiscard]] bool is_checkpoint() const { return step_ == 3 || step_ == 10; }
   void take_step(Store& store) {
-    if (step_ == 3 || step_ == 10) return store.checkpoint();
+    if (is_checkpoint()) return store.checkpoint();
     if (step_ == 5) return static_cast<void>(store.roll());
     if (step_ == 7 || step_ == 8) return static_cast<void>(store.vacuum());
     store.submit(batches_.at(static_cast<std::size_t>(step_)), SourcePosition{"feed", std::to_string(step_)});
@@ -136,6 +138,7 @@ TEST_SUITE("store") {
         char& byte = disk.bytes("s/" + name)[at];
         byte = static_cast<char>(byte ^ 1 << at % 8);
         if (name == "checkpoint" || name == "head") {
+          REQUIRE(contains(verify("s", &disk).notices.at(0), name));
           const Store store("s", life.options(disk));
           REQUIRE(Life::state_of(store) == life.states[7]);
           REQUIRE(store.notices().size() == (name == "head" ? 0 : 1));

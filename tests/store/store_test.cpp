@@ -81,8 +81,8 @@ TEST_SUITE("store") {
                       doctest::Contains("was booked with the multiplier 1, not 50"));
     static_cast<void>(Store("s", {.multipliers = {{"*", 60}, {"M", 1}}, .files = &disk}));
 
-    disk.bytes("s/manifest")[12] = 2;
-    CHECK_THROWS_WITH(Snapshot("s", {}, &disk), doctest::Contains("s/manifest has format version 2"));
+    disk.bytes("s/manifest")[12] = 9;
+    CHECK_THROWS_WITH(Snapshot("s", {}, &disk), doctest::Contains("s/manifest has format version 9"));
     disk.remove("s/manifest");
     CHECK_THROWS_WITH(Store("s", {.files = &disk}), doctest::Contains("not empty"));
   }
@@ -164,6 +164,38 @@ TEST_SUITE("store") {
     CHECK(desk.store.vacuum().set_aside == std::vector<std::string>{"day-000000000004"});
     desk.submit(fill("r", 40, Side::kSell, 2, 3));
     CHECK(tables_of(desk.at()).positions == std::vector<std::string>{"default K ,0,0,0,4,0,"});
+  }
+
+  TEST_CASE("a mistyped year, cancelled or not, makes no later trade read the disk") {
+    Trade mistyped = fill("typo", 13'149, Side::kBuy, 1, 1, "T");
+    SUBCASE("in the time") {}
+    SUBCASE("in the trade date") {
+      mistyped.trade_date = kFirstDay + days(13'149);
+      mistyped.time = kFirstDay;
+    }
+    for (const bool is_cancelled : {true, false}) {
+      Desk desk;
+      desk.store.submit(std::vector{fill("p", 0, Side::kBuy, 1, 1), mistyped});
+      if (is_cancelled) desk.submit({.action = Action::kCancel, .id = "typo"});
+      for (int day = 1; day < 4; ++day) {
+        desk.store.roll();
+        const std::size_t before = desk.disk.reads;
+        for (const std::string& symbol :
+             {std::string("K"), "N" + std::to_string(day - 1), "N" + std::to_string(day)})
+          CHECK(desk.submit(fill("p", day, Side::kBuy, 1, 1, symbol.c_str())).accepted == 1);
+        CHECK(desk.disk.reads == before);
+      }
+      CHECK(desk.submit(mistyped).duplicates == 1);
+    }
+  }
+
+  TEST_CASE("a checkpoint that cannot be written costs nothing but the checkpoint") {
+    Desk desk;
+    desk.submit(fill("p", 0, Side::kBuy, 1, 1));
+    desk.disk.failing_call = desk.disk.calls + 2;
+    CHECK_THROWS_AS(desk.store.checkpoint(), StoreError);
+    CHECK(desk.submit(fill("q", 0, Side::kBuy, 1, 1)).version == 2);
+    CHECK(desk.disk.list("s") == std::vector<std::string>{"head", "journal-000000000000", "manifest"});
   }
 
   TEST_CASE("an alias names its trade in a sealed day") {
