@@ -1,9 +1,21 @@
 #include <random>
 
+#include "feeds/files/trade_file.hpp"
 #include "tests/support/day.hpp"
 
 namespace deltamatch::test {
 namespace {
+
+std::size_t rows_taken_the_short_way(std::string_view text) {
+  const Reading reading({});
+  const Settings settings;
+  MemoryBytes bytes(text);
+  Block block;
+  std::size_t rows = 0;
+  for (TradeFile file("f", bytes, reading, settings); file.next(block); rows += block.plain_rows)
+    file.parse(block);
+  return rows;
+}
 
 // A row takes the short way only after one with a time like its own. Alone in a file it takes the long way.
 TEST_CASE("a row reads the same among its like as it does alone") {
@@ -25,8 +37,10 @@ TEST_CASE("a row reads the same among its like as it does alone") {
         pick("3.5", {"0", "", "-1", "123456789.12345678", "$4", "5."}) +
         pick("0.25", {"", "0", "-0.1", "x"}) + pick("", {"o1"}) + (random() % 3 == 0 ? "late\n" : "\n");
     all += row;
+    REQUIRE(rows_taken_the_short_way(header + row) == 0);
     rejects += alone.then(header + row).summary.rejects.size();
   }
+  CHECK(rows_taken_the_short_way(all) > 50);
   Day together(all);
   CHECK(together.summary.rejects.size() == rejects);
   CHECK(together.summary.accepted > 200);

@@ -1,40 +1,91 @@
-// libFuzzer targets. DELTAMATCH_FUZZ names the reader: file (CSV, JSON, FIX and statements), number, time or
-// journal.
-#include <cstdlib>
-#include <map>
-
 #include "engine/core.hpp"
 #include "engine/invariant.hpp"
 #include "feeds/files/source.hpp"
 #include "feeds/files/trade_file.hpp"
-#include "store/journal.hpp"
-#include "tests/support/memory_disk.hpp"
+#include "feeds/live/wire.hpp"
+#include "tests/fuzz/targets.hpp"
 
-namespace deltamatch {
+namespace deltamatch::fuzz {
 namespace {
 
-void read_file(std::string_view bytes) {
+void for_each_block(std::string_view bytes, const std::function<void(Block&)>& visit) {
   static Block block;
-  Core core{Settings()};
+  static const Reading kReading({});
+  const Settings settings;
   MemoryBytes source(bytes);
-  const Reading reading({});
-  try {
-    for (TradeFile file("f", source, reading, core.settings(), TradeFile::Extent::kFile); file.next(block);) {
-      file.parse(block);
-      file.finish(block);
-      const std::size_t rows = block.batch.rows().size();
-      const Receipt receipt = core.prepare(block.batch, false);
-      invariant(receipt.accepted + receipt.duplicates + receipt.rejects.size() == rows,
-                "every row is accounted for");
-      core.apply();
+  for (TradeFile file("f", source, kReading, settings, TradeFile::Extent::kFile); file.next(block);) {
+    file.parse(block);
+    file.finish(block);
+    visit(block);
+  }
+}
+
+/// One engine is given each block as it was read, and matches once. The other is given it through the wire
+/// form, a row at a time, and matches after each.
+class Twins {
+ public:
+  void book(Block& block) {
+    static Block sent;
+    for (std::size_t row = 0; row < block.batch.rows().size(); ++row) {
+      const std::string bytes = to_wire(block.batch, row, row + 1);
+      from_wire(bytes, sent);
+      invariant(sent.batch.rows().size() == 1, "a row that was read can be sent");
+      apply(sent, by_row_);
+      core_of(by_row_).settle();
     }
+    apply(block, at_once_);
+  }
+
+  void require_same() {
+    core_of(at_once_).settle();
+    invariant(at_once_.daily() == by_row_.daily(), "the wire form loses nothing");
+    invariant(at_once_.unmatched() == by_row_.unmatched() && at_once_.positions() == by_row_.positions(),
+              "the Delta Table equals a rebuild from the Daily Table");
+  }
+
+ private:
+  static void apply(Block& block, Engine& engine) {
+    core_of(engine).prepare(block.batch, false);
+    core_of(engine).apply();
+  }
+
+  const Settings settings_{.account_methods = {{"P", Method::kAverage}}};
+  Engine at_once_{settings_};
+  Engine by_row_{settings_};
+};
+
+}  // namespace
+
+void read_file(std::string_view bytes) {
+  Twins twins;
+  try {
+    for_each_block(bytes, [&](Block& block) { twins.book(block); });
   } catch (const InputError&) {
     return;
   }
-  core.settle();
+  twins.require_same();
 }
 
-void read_a_number(std::string_view text) {
+void read_wire(std::string_view bytes) {
+  static Block block;
+  try {
+    from_wire(bytes, block);
+  } catch (const InputError&) {
+    return;
+  }
+  Twins twins;
+  twins.book(block);
+  twins.require_same();
+}
+
+std::string wire_seed() {
+  std::string seed;
+  for_each_block(kEveryKindOfRow,
+                 [&](Block& block) { seed = to_wire(block.batch, 0, block.batch.rows().size()); });
+  return seed;
+}
+
+void read_number_text(std::string_view text) {
   try {
     std::optional<Decimal> quick;
     read_number(trim(text), DecimalMark::kPoint, "", quick);
@@ -45,48 +96,15 @@ void read_a_number(std::string_view text) {
   }
 }
 
-void read_a_time(std::string_view text) {
+void read_time_text(std::string_view text) {
+  std::optional<Time> time;
   try {
-    const auto time = read_moment("", text, {});
-    invariant(!time || !to_string(*time).empty(), "a time can be written");
+    time = read_moment("", text, {});
   } catch (const InputError&) {
     return;
   }
+  invariant(!time || !is_in_range(*time) || read_moment("", to_string(*time), {}) == time,
+            "a time reads back");
 }
 
-/// A journal of real batches, damaged as the input says, gives the first so many of them or is refused.
-void read_journal(std::string_view damage) {
-  test::MemoryDisk disk;
-  {
-    Store store("s", {.files = &disk});
-    for (const char* id : {"a", "b", "c"})
-      store.submit(std::array{
-          Trade{.id = id, .time = Time(), .symbol = "K", .side = Side::kBuy, .quantity = 1, .price = 2}});
-  }
-  const auto file = disk.open(Path("s") / Manifest().journal_name(), FileSystem::Mode::kWrite);
-  for (std::size_t at = 0; at + 1 < damage.size(); at += 2) {
-    const std::uint64_t place = static_cast<unsigned char>(damage[at]) % (file->size() + 1);
-    damage[at + 1] == 0 ? file->truncate(place) : file->write(place, damage.substr(at + 1, 1));
-  }
-  try {
-    const Store store("s", {.files = &disk});
-    std::string ids;
-    for (const Trade& lot : store.unmatched()) ids += lot.id;
-    invariant(std::string_view("abc").starts_with(ids) && (ids == "abc" || !store.notices().empty()),
-              "no row is lost silently");
-  } catch (const StoreError&) {
-    return;
-  }
-}
-
-}  // namespace
-}  // namespace deltamatch
-
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace deltamatch;
-  static const std::map<std::string, void (*)(std::string_view)> kReaders{
-      {"file", read_file}, {"number", read_a_number}, {"time", read_a_time}, {"journal", read_journal}};
-  static const char* const kChosen = std::getenv("DELTAMATCH_FUZZ");
-  kReaders.at(kChosen != nullptr ? kChosen : "file")({reinterpret_cast<const char*>(data), size});
-  return 0;
-}
+}  // namespace deltamatch::fuzz
