@@ -3,13 +3,14 @@
 import subprocess
 import sys
 import tomllib
+from contextlib import contextmanager
 from decimal import Decimal
 
 import psycopg
 import pytest
 from days import DAY, STATEMENT, batch, trade
 from deltalake import DeltaTable
-from program import PATIENCE, ROOT, environment, eventually, write
+from program import HERE, PATIENCE, ROOT, environment, eventually, write
 from services import postgres
 from serving import CERTIFICATE, KEY
 
@@ -19,24 +20,25 @@ SALE = batch(trade("s", "sell", 10, 190, time="2025-03-04T10:00:00.000000001Z"))
 SALE = SALE.replace(",\n", ",late\n")
 
 
-def start_sink(*arguments):
-    """As the installed script would, so that the module behind it is free to move."""
+@contextmanager
+def running_sink(*arguments):
+    """As the installed script would start it, so that the module behind that is free to move."""
     scripts = tomllib.loads((ROOT / "python" / "pyproject.toml").read_text())["project"]["scripts"]
     module, function = scripts["deltamatch-sink"].split(":")
     command = [sys.executable, "-B", "-c", f"import sys, {module} as sink; sys.exit(sink.{function}())"]
-    # The sinks do not need pandas, but Arrow loads it wherever it is installed, which doubles their time to start.
-    write("hidden/pandas.py", "raise ImportError")
-    search = {"PYTHONPATH": f"{ROOT / 'python'}:hidden"}
-    return subprocess.Popen([*command, *map(str, arguments)], env=environment(search))
+    # Where NumPy is installed, its idle threads would spin on the processors that the tests need.
+    settings = {"PYTHONPATH": f"{ROOT / 'python'}:{HERE / 'without_pandas'}", "OPENBLAS_NUM_THREADS": "1"}
+    with subprocess.Popen([*command, *map(str, arguments)], env=environment(settings)) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def sink(*arguments):
     """Returns its exit status."""
-    with start_sink(*arguments) as process:
-        try:
-            return process.wait(PATIENCE)
-        finally:
-            process.kill()
+    with running_sink(*arguments) as process:
+        return process.wait(PATIENCE)
 
 
 def lake(name, *columns):
@@ -51,7 +53,11 @@ def test_delta_lake(serve):
     command = ("delta", server.url, "lake", "--once", "--token-file", write("token", TOKEN), "--tls-ca", CERTIFICATE)
     command += ("--log-retention-days", 20, "--file-retention-days", 8)
     store = server.post("trades", DAY)["store"]
-    assert sink(*command) == 0
+    gone = serve(store="gone")
+    gone.kill()
+    # Side by side, since most of a sink's time here goes on starting.
+    with running_sink("delta", gone.url, "no-lake", "--once", "--patience", 0) as impatient:
+        assert (sink(*command), impatient.wait(PATIENCE)) == (0, 2)
     assert lake("unmatched", "seq", "id", "quantity") == [(2, "t2", 30), (4, "t4", 40)]
 
     server.post("trades", SALE)
@@ -70,11 +76,6 @@ def test_delta_lake(serve):
     assert settings["delta.enableChangeDataFeed"] == "true"
     assert settings["delta.logRetentionDuration"] == "interval 20 days"
     assert settings["delta.deletedFileRetentionDuration"] == "interval 8 days"
-
-
-def test_patience_runs_out_with_status_2(server):
-    server.kill()
-    assert sink("delta", server.url, "lake", "--once", "--patience", 0) == 2
 
 
 @pytest.fixture
@@ -96,14 +97,11 @@ def test_postgresql(server, database):
     command = ("sql", server.url, dsn, "--schema", "desk")
     server.post("trades", DAY)
     server.post("statements", STATEMENT)
-    with start_sink(*command, "--interval", 0.01, "--patience", PATIENCE) as running:
-        try:
-            eventually(lambda: running.poll() is not None or version() == [(9,)])
-            server.post("trades", SALE)
-            eventually(lambda: running.poll() is not None or version() == [(10,)])
-            assert running.poll() is None
-        finally:
-            running.kill()
+    with running_sink(*command, "--interval", 0.01, "--patience", PATIENCE) as running:
+        eventually(lambda: running.poll() is not None or version() == [(9,)])
+        server.post("trades", SALE)
+        eventually(lambda: running.poll() is not None or version() == [(10,)])
+        assert running.poll() is None
     assert query("select id, quantity from desk.unmatched order by seq") == [("t2", 20), ("t4", 40)]
     assert query("select count(*), max(time_ns) from desk.daily") == [(6, 1_741_082_400_000_000_001)]
     assert query("select kind, theirs_price from desk.breaks") == [("mismatch", Decimal("410.1"))]
@@ -117,7 +115,9 @@ def test_postgresql(server, database):
     assert sink(*command, "--repair") == 0
     assert query("select price from desk.unmatched where id = 't4'") == [(410,)]
     eventually(lambda: not query(others))
-    assert sink(*command, "--verify") == 0
-
-    assert sink("sql", server.url, dsn, "--once") == 0
-    assert query("select count(*) from public.unmatched") == [(2,)]
+    connection.execute("create database other")
+    elsewhere = dsn.removesuffix("postgres") + "other"
+    with running_sink("sql", server.url, elsewhere, "--once") as once:
+        assert (sink(*command, "--verify"), once.wait(PATIENCE)) == (0, 0)
+    with psycopg.connect(elsewhere) as other:
+        assert other.execute("select count(*) from public.unmatched").fetchall() == [(2,)]
