@@ -28,6 +28,11 @@ def lots(count, start=0, note=""):
     return [trade(f"L{n}", account=f"A{n % 97}", symbol=f"S{n % 13}", second=n, note=note) for n in numbers]
 
 
+def statement_after_lots():
+    """A later row for each account of `lots`, so that every one of those trades is a break."""
+    return [trade(f"theirs{n}", account=f"A{n}", symbol="Z", second=10**5) for n in range(97)]
+
+
 def busy_day(seed, count, prefix=""):
     """Trades, late trades, splits, and edits that may come before their trade or move it. None is rejected."""
     chance = random.Random(seed)

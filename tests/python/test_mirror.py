@@ -6,7 +6,7 @@ from consumer import filled, keyed
 from relay import relay
 from server import eventually
 from sinks import awkward_rows
-from trades import batch, busy_day, in_batches, lots, trade
+from trades import batch, busy_day, in_batches, lots, statement_after_lots, trade
 
 from deltamatch import Error, Mirror, Refused
 
@@ -66,7 +66,7 @@ def test_rows_are_typed_and_hash_whatever_their_text(server, client):
 @pytest.mark.parametrize("table", ["unmatched", "breaks"])
 def test_a_spoilt_copy_mends_just_its_wrong_rows(server, table):
     server.post(batch(*lots(3000)))
-    server.get("statements", batch(trade("theirs", symbol="Z", second=10**5)))
+    server.get("statements", batch(*statement_after_lots()))
 
     def spoil(line):
         return line.replace(b'"L7"', b'"L?"').replace(b'"seq":12,', b'"seq":70012,')

@@ -5,7 +5,7 @@ import pytest
 import servers
 from server import eventually
 from sinks import AWKWARD_NAMES, Running, awkward_rows, cells, kill_at_random_through_a_day, sink, sorted_cells
-from trades import batch, busy_day, lots, trade
+from trades import batch, busy_day, lots, statement_after_lots, trade
 
 from deltamatch import Client
 
@@ -67,7 +67,7 @@ def test_names_and_text_stay_text(server, client, dsn):
 
 def test_rows_touched_behind_its_back_are_found_and_only_they_are_mended(server, client, dsn):
     client.post(batch(*lots(2000, note="n")).encode())
-    client.post_statement(batch(trade("theirs", symbol="Z", second=10**5)).encode())
+    client.post_statement(batch(*statement_after_lots()).encode())
     sink("sql", server.url, dsn, "--once")
     client.post(batch(*busy_day(1, 50)).encode())
     for name in TABLES:
@@ -77,7 +77,7 @@ def test_rows_touched_behind_its_back_are_found_and_only_they_are_mended(server,
     execute(dsn, "update daily set price = price + 1e-19 where seq = 4; update breaks set age = null where seq = 4")
     untouched = "select seq, xmin::text from {} where seq between 21 and 3000 order by seq"
     before = [execute(dsn, untouched.format(name)) for name in TABLES]
-    found = "at version 2001: 2 changed (seq 3, 4), 1 missing (seq 20), 2 extra (seq -1, 65545)"
+    found = "at version 2097: 2 changed (seq 3, 4), 1 missing (seq 20), 2 extra (seq -1, 65545)"
     for _ in range(2):
         assert sink("sql", server.url, dsn, "--verify", status=1).stdout == "".join(f"{n} {found}\n" for n in TABLES)
     assert sink("sql", server.url, dsn, "--repair").stdout.count(found + ": mended") == 3
