@@ -11,7 +11,7 @@
 #include <latch>
 #include <thread>
 
-#include "feeds/net/http_client.hpp"
+#include "net/http_client.hpp"
 
 namespace {
 

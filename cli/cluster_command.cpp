@@ -4,8 +4,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/report.hpp"
-#include "feeds/cluster/cluster.hpp"
-#include "feeds/cluster/message.hpp"
+#include "cluster/cluster.hpp"
+#include "cluster/message.hpp"
 
 namespace deltamatch {
 namespace {

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "feeds/config.hpp"
-#include "feeds/net/url.hpp"
-#include "feeds/tables/row_writer.hpp"
+#include "config/config.hpp"
+#include "net/url.hpp"
+#include "tables/row_writer.hpp"
 
 namespace deltamatch {
 

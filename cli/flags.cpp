@@ -1,8 +1,8 @@
 #include <unistd.h>
 
 #include "cli/commands.hpp"
-#include "feeds/files/profile.hpp"
-#include "replay/threads.hpp"
+#include "feeds/profile.hpp"
+#include "system/threads.hpp"
 
 namespace deltamatch {
 

@@ -5,12 +5,12 @@
 #include <future>
 
 #include "cli/commands.hpp"
-#include "engine/rows/text.hpp"
-#include "feeds/client/json_cells.hpp"
-#include "feeds/client/listen.hpp"
-#include "feeds/tables/json_text.hpp"
-#include "feeds/tables/output.hpp"
-#include "feeds/tables/trade_rows.hpp"
+#include "values/text.hpp"
+#include "client/json_cells.hpp"
+#include "client/listen.hpp"
+#include "tables/json_text.hpp"
+#include "system/output.hpp"
+#include "tables/trade_rows.hpp"
 
 namespace deltamatch {
 namespace {

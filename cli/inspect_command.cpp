@@ -3,11 +3,11 @@
 #include <iostream>
 
 #include "cli/report.hpp"
-#include "feeds/files/formats.hpp"
-#include "feeds/files/layout.hpp"
-#include "feeds/files/trade_file.hpp"
-#include "feeds/tables/json_text.hpp"
-#include "feeds/tables/output.hpp"
+#include "feeds/formats.hpp"
+#include "feeds/layout.hpp"
+#include "feeds/trade_file.hpp"
+#include "tables/json_text.hpp"
+#include "system/output.hpp"
 #include "replay/book_only.hpp"
 
 namespace deltamatch {

@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "feeds/tables/table.hpp"
+#include "tables/table.hpp"
 
 namespace deltamatch {
 namespace {

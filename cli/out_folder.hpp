@@ -5,8 +5,8 @@
 #include <span>
 #include <string_view>
 
-#include "engine/rows/text.hpp"
-#include "feeds/tables/output.hpp"
+#include "values/text.hpp"
+#include "system/output.hpp"
 
 namespace deltamatch {
 

@@ -5,14 +5,14 @@
 #include "cli/out_folder.hpp"
 #include "cli/report.hpp"
 #include "engine/queries.hpp"
-#include "feeds/files/source.hpp"
-#include "feeds/rules_file.hpp"
-#include "feeds/tables/break_tables.hpp"
-#include "feeds/tables/report_page.hpp"
+#include "feeds/source.hpp"
+#include "config/rules_file.hpp"
+#include "tables/break_tables.hpp"
+#include "tables/report_page.hpp"
 #include "replay/book_only.hpp"
-#include "replay/sides.hpp"
-#include "replay/threads.hpp"
-#include "replay/write_table.hpp"
+#include "api/reconcile.hpp"
+#include "system/threads.hpp"
+#include "tables/write_table.hpp"
 
 namespace deltamatch {
 namespace {

@@ -2,7 +2,7 @@
 #include "cli/out_folder.hpp"
 #include "cli/report.hpp"
 #include "replay/paced_replay.hpp"
-#include "replay/write_table.hpp"
+#include "tables/write_table.hpp"
 #include "store/reader.hpp"
 #include "store/writer.hpp"
 

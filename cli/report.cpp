@@ -8,7 +8,7 @@
 #include <ranges>
 
 #include "engine/queries.hpp"
-#include "feeds/client/remote.hpp"
+#include "client/remote.hpp"
 
 namespace deltamatch {
 namespace {

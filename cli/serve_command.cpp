@@ -4,7 +4,7 @@
 #include <csignal>
 
 #include "cli/commands.hpp"
-#include "feeds/server/serve.hpp"
+#include "server/serve.hpp"
 
 namespace deltamatch {
 namespace {

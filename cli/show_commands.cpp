@@ -5,9 +5,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/report.hpp"
-#include "feeds/client/merged_table.hpp"
-#include "feeds/files/source.hpp"
-#include "replay/write_table.hpp"
+#include "client/merged_table.hpp"
+#include "feeds/source.hpp"
+#include "tables/write_table.hpp"
 #include "store/reader.hpp"
 
 namespace deltamatch {

@@ -10,7 +10,7 @@ install(DIRECTORY include/deltamatch TYPE INCLUDE)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 # The docs link to these for the names of columns.
-install(DIRECTORY feeds/files/profiles DESTINATION ${CMAKE_INSTALL_DOCDIR}/feeds/files)
+install(DIRECTORY feeds/profiles DESTINATION ${CMAKE_INSTALL_DOCDIR}/feeds)
 # The service names the package's own paths, so a plain install leaves it out.
 install(FILES packaging/deltamatch.service DESTINATION /lib/systemd/system COMPONENT service EXCLUDE_FROM_ALL)
 install(FILES packaging/serve.toml DESTINATION /etc/deltamatch COMPONENT service EXCLUDE_FROM_ALL)

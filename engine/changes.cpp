@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <boost/sort/spreadsort/integer_sort.hpp>
 
-#include "engine/invariant.hpp"
+#include "values/invariant.hpp"
 
 namespace deltamatch {
 namespace {

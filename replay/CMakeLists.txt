@@ -1,4 +1,4 @@
-deltamatch_library(replay memory_warmer.cpp replay.cpp sides.cpp tally.cpp threads.cpp write_table.cpp)
+deltamatch_library(replay ../api/memory_warmer.cpp replay.cpp ../api/reconcile.cpp row_counts.cpp ../system/threads.cpp ../tables/write_table.cpp)
 target_link_libraries(deltamatch_replay PUBLIC deltamatch_feeds PRIVATE fmt::fmt Threads::Threads)
 
 if(PROJECT_IS_TOP_LEVEL)

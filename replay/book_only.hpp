@@ -2,7 +2,7 @@
 
 #include "deltamatch/replay.hpp"
 #include "engine/core.hpp"
-#include "feeds/files/profile.hpp"
+#include "feeds/profile.hpp"
 
 namespace deltamatch {
 

@@ -4,11 +4,11 @@
 
 #include <thread>
 
-#include "feeds/cluster/outbox.hpp"
-#include "feeds/files/trade_file.hpp"
-#include "feeds/live/wire.hpp"
-#include "feeds/net/log.hpp"
-#include "replay/tally.hpp"
+#include "cluster/outbox.hpp"
+#include "feeds/trade_file.hpp"
+#include "api/wire.hpp"
+#include "net/log.hpp"
+#include "replay/row_counts.hpp"
 
 namespace deltamatch {
 namespace {

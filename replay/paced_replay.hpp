@@ -1,8 +1,8 @@
 #pragma once
 
 #include "deltamatch/replay.hpp"
-#include "feeds/client/remote.hpp"
-#include "feeds/cluster/cluster.hpp"
+#include "client/remote.hpp"
+#include "cluster/cluster.hpp"
 
 namespace deltamatch {
 

@@ -2,9 +2,9 @@
 
 #include "engine/core.hpp"
 #include "replay/book_only.hpp"
-#include "replay/memory_warmer.hpp"
-#include "replay/tally.hpp"
-#include "replay/threads.hpp"
+#include "api/memory_warmer.hpp"
+#include "replay/row_counts.hpp"
+#include "system/threads.hpp"
 #include "store/writer.hpp"
 
 namespace deltamatch {

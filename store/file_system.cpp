@@ -9,7 +9,7 @@
 #include <system_error>
 
 #include "deltamatch/store.hpp"
-#include "engine/rows/text.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {

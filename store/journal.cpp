@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/rows/text.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {

@@ -1,6 +1,6 @@
 #include "store/statements.hpp"
 
-#include "engine/reconcile/live_breaks.hpp"
+#include "reconcile/live_breaks.hpp"
 
 namespace deltamatch {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/reconcile/reconcile.hpp"
+#include "reconcile/reconcile.hpp"
 #include "store/stored.hpp"
 
 namespace deltamatch {

@@ -4,7 +4,7 @@ set(DELTAMATCH_SEEDS 120 CACHE STRING "How many seeds each property test tries")
 
 add_executable(deltamatch_tests main.cpp
   cli/replay_test.cpp cli/store_test.cpp
-  engine/decimal_test.cpp engine/edits_test.cpp engine/engine_test.cpp engine/matching_test.cpp
+  values/decimal_test.cpp engine/edits_test.cpp engine/engine_test.cpp engine/matching_test.cpp
   engine/limits_test.cpp engine/long_book_test.cpp engine/property_test.cpp engine/rising_ids_test.cpp
   feeds/csv_test.cpp feeds/fix_test.cpp feeds/json_test.cpp feeds/plain_row_test.cpp feeds/profile_test.cpp
   feeds/values_test.cpp
@@ -57,7 +57,7 @@ target_link_libraries(compatibility_library PRIVATE deltamatch::deltamatch)
 
 # Only scripts/fuzz builds it, since only clang has libFuzzer.
 add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/journal.cpp fuzz/main.cpp fuzz/readers.cpp support/memory_disk.cpp
-  ../feeds/live/wire.cpp)
+  ../api/wire.cpp)
 deltamatch_compile(fuzz_readers)
 target_link_libraries(fuzz_readers PRIVATE deltamatch_feeds doctest::doctest fmt::fmt)
 target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)

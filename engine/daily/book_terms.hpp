@@ -6,7 +6,7 @@
 
 #include "deltamatch/settings.hpp"
 #include "engine/daily/daily_table.hpp"
-#include "engine/daily/headroom.hpp"
+#include "engine/daily/overflow_bounds.hpp"
 #include "engine/daily/undo_log.hpp"
 #include "engine/rows/validation.hpp"
 

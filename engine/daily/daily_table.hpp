@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/daily/book_keys.hpp"
-#include "engine/invariant.hpp"
+#include "values/invariant.hpp"
 #include "engine/rows/arena.hpp"
 #include "engine/rows/attributes.hpp"
 #include "engine/rows/row.hpp"

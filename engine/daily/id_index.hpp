@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "engine/daily/daily_table.hpp"
-#include "engine/daily/facets.hpp"
+#include "engine/daily/identifiers.hpp"
 #include "engine/daily/hash_index.hpp"
 #include "engine/daily/lineages.hpp"
 #include "engine/daily/rising_ids.hpp"

@@ -6,7 +6,7 @@
 #include "deltamatch/decimal.hpp"
 #include "engine/daily/undo_log.hpp"
 #include "engine/rows/arena.hpp"
-#include "engine/rows/packing.hpp"
+#include "values/packing.hpp"
 
 namespace deltamatch {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/daily/daily_table.hpp"
-#include "engine/daily/facets.hpp"
+#include "engine/daily/identifiers.hpp"
 #include "engine/daily/undo_log.hpp"
 
 namespace deltamatch {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/rows/packing.hpp"
+#include "values/packing.hpp"
 
 namespace deltamatch {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/rows/text.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {

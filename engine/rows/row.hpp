@@ -7,9 +7,9 @@
 #include <limits>
 #include <string_view>
 
-#include "engine/numbers/arithmetic.hpp"
-#include "engine/rows/packing.hpp"
-#include "engine/rows/text.hpp"
+#include "values/arithmetic.hpp"
+#include "values/packing.hpp"
+#include "values/text.hpp"
 #include "engine/rows/trade_view.hpp"
 
 namespace deltamatch {

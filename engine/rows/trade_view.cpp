@@ -1,6 +1,6 @@
 #include "engine/rows/trade_view.hpp"
 
-#include "engine/rows/text.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "store/format/books.hpp"
-#include "store/format/bytes.hpp"
+#include "values/codec.hpp"
 
 namespace deltamatch {
 

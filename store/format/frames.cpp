@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <zstd.h>
 
-#include "engine/rows/packing.hpp"
-#include "engine/rows/text.hpp"
+#include "values/packing.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "store/format/bytes.hpp"
+#include "values/codec.hpp"
 #include "store/format/frames.hpp"
 
 namespace deltamatch {

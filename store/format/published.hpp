@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/queries.hpp"
-#include "engine/reconcile/finding.hpp"
+#include "reconcile/breaks.hpp"
 #include "store/format/row_codec.hpp"
 
 namespace deltamatch {

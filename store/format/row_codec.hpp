@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/history/saved.hpp"
-#include "store/format/bytes.hpp"
+#include "values/codec.hpp"
 
 namespace deltamatch {
 

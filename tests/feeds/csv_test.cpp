@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <random>
 
-#include "feeds/files/byte_scan.hpp"
+#include "feeds/byte_scan.hpp"
 #include "tests/support/day.hpp"
 
 namespace deltamatch::test {

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "feeds/files/trade_file.hpp"
+#include "feeds/trade_file.hpp"
 #include "tests/support/day.hpp"
 
 namespace deltamatch::test {

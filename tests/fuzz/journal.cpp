@@ -1,7 +1,7 @@
 #include "store/journal.hpp"
 
-#include "engine/invariant.hpp"
-#include "feeds/files/trade_file.hpp"
+#include "values/invariant.hpp"
+#include "feeds/trade_file.hpp"
 #include "store/writer.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/memory_disk.hpp"

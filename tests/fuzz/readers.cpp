@@ -1,8 +1,8 @@
 #include "engine/core.hpp"
-#include "engine/invariant.hpp"
-#include "feeds/files/source.hpp"
-#include "feeds/files/trade_file.hpp"
-#include "feeds/live/wire.hpp"
+#include "values/invariant.hpp"
+#include "feeds/source.hpp"
+#include "feeds/trade_file.hpp"
+#include "api/wire.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace deltamatch::fuzz {

@@ -1,4 +1,4 @@
-#include "replay/threads.hpp"
+#include "system/threads.hpp"
 
 #include <numeric>
 

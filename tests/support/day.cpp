@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "replay/write_table.hpp"
+#include "tables/write_table.hpp"
 
 namespace deltamatch::test {
 namespace {

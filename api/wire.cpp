@@ -1,0 +1,216 @@
+#include "api/wire.hpp"
+
+#include "deltamatch/replay.hpp"
+#include "tables/trade_rows.hpp"
+
+namespace deltamatch {
+namespace {
+
+constexpr std::string_view kMagic = "deltamatch rows 1\n";
+
+using Attribute = std::pair<std::size_t, std::string_view>;
+
+template <class Codec, class Moment>
+void moment_layout(Codec& codec, Moment& moment) {
+  auto count = moment.time_since_epoch().count();
+  codec.number(count);
+  moment = Moment(typename Moment::duration(count));
+}
+
+/// A row starts with its line and these marks. With none, a `FullRow` follows.
+enum PlainMark : std::uint8_t { kIsPlain = 1, kIsBuy = 2, kDateImplied = 4, kHasFee = 8, kFirstEffect = 16 };
+
+template <class Codec>
+void plain_layout(Codec& codec, PlainTrade& trade) {
+  moment_layout(codec, trade.time);
+  moment_layout(codec, trade.date);
+  for (auto* figure : {&trade.quantity, &trade.price, &trade.fee}) codec.number(*figure);
+  for (auto* text : {&trade.id, &trade.key.account, &trade.key.symbol, &trade.key.currency, &trade.order})
+    codec.text(*text);
+}
+
+struct FullRow {
+  TradeView trade;
+  std::vector<Attribute> attributes;
+
+  template <class Codec>
+  void layout(Codec& codec) {
+    const auto optional = [&](auto& field, auto code) {
+      bool given = field.has_value();
+      codec.number(given);
+      if (given) code(field ? *field : field.emplace());
+    };
+    const auto since_1970 = [&](auto& moment) { moment_layout(codec, moment); };
+    const auto decimal = [&](Decimal& figure) { codec.decimal(figure); };
+    codec.number(trade.action);
+    codec.number(trade.side);
+    codec.number(trade.effect);
+    for (bool* mark : {&trade.derivative, &trade.correction, &trade.whole_row, &trade.date_implied})
+      codec.number(*mark);
+    optional(trade.time, since_1970);
+    optional(trade.trade_date, since_1970);
+    for (auto* text : texts()) codec.text(*text);
+    for (auto* figure :
+         {&trade.quantity, &trade.price, &trade.fee, &trade.multiplier, &trade.original_quantity})
+      optional(*figure, decimal);
+    optional(trade.ratio, [&](Ratio& ratio) {
+      decimal(ratio.new_shares);
+      decimal(ratio.old_shares);
+    });
+    codec.list(attributes, [&](Attribute& attribute) {
+      codec.number(attribute.first);
+      codec.text(attribute.second);
+    });
+  }
+
+  std::array<std::string_view*, 8> texts() {
+    return {&trade.id,       &trade.ref, &trade.account, &trade.symbol,
+            &trade.currency, &trade.lot, &trade.order,   &trade.alias};
+  }
+};
+
+void require(bool holds) {
+  if (!holds) throw InputError("it is not rows as this release's `replay --to` sends them");
+}
+
+[[gnu::flatten]] PlainTrade read_plain(Decoder& in, std::uint64_t marks) {
+  require((marks & kIsPlain) != 0 && marks / kFirstEffect <= static_cast<unsigned>(Effect::kClose));
+  PlainTrade trade{};
+  plain_layout(in, trade);
+  trade.side = (marks & kIsBuy) != 0 ? Side::kBuy : Side::kSell;
+  trade.effect = static_cast<Effect>(marks / kFirstEffect);
+  trade.date_implied = (marks & kDateImplied) != 0;
+  trade.has_fee = (marks & kHasFee) != 0;
+  require(trade.has_fee || trade.fee == 0);
+  return trade;
+}
+
+/// Its attributes are packed into `packed`.
+TradeView read_full(Decoder& in, std::size_t columns, std::string& packed) {
+  FullRow row;
+  row.layout(in);
+  TradeView& trade = row.trade;
+  require(trade.action <= Action::kExpire && trade.side <= Side::kSell && trade.effect <= Effect::kClose);
+  for (const std::string_view* text : row.texts()) require(is_utf8(*text));
+  packed.clear();
+  std::size_t least = 0;
+  for (const auto& [column, value] : row.attributes) {
+    require(column >= std::exchange(least, column + 1) && column < columns && is_utf8(value));
+    append_attribute(packed, static_cast<AttributeColumn>(column), value);
+  }
+  trade.attributes = packed;
+  return trade;
+}
+
+/// A rejected row's own text stayed with its sender, so it is shown as a line of JSON.
+std::string text_of_row(std::string_view bytes, const Batch& batch) {
+  Decoder in(bytes);
+  std::string packed;
+  const std::uint64_t marks = in.next();
+  const TradeView trade =
+      marks != 0 ? view_of(read_plain(in, marks)) : read_full(in, batch.columns().size(), packed);
+  TextBuffer text;
+  RowWriter out(TableFormat::kJson, daily_columns(names_in(batch.columns())), text, "");
+  write_daily_row(0, trade, batch.columns().size(), out);
+  return '{' + std::string(text.view().substr(text.view().find(',') + 1));
+}
+
+bool are_texts_utf8(const PlainTrade& trade) {
+  const std::array texts{trade.id, trade.key.account, trade.key.symbol, trade.key.currency, trade.order};
+  // They stand together, and are nearly always ASCII, as are the lengths between them.
+  unsigned char bits = 0;
+  for (const char byte : std::string_view(texts.front().begin(), texts.back().end()))
+    bits |= static_cast<unsigned char>(byte);
+  return bits < 0x80 || std::ranges::all_of(texts, is_utf8);
+}
+
+void read_rows(Decoder& in, Block& block) {
+  std::string_view source;
+  in.text(source);
+  require(is_utf8(source));
+  block.text.truncate(0);
+  block.reset(source);
+  block.first_line = 0;
+  block.text_of_record = text_of_row;
+  std::vector<std::string_view> columns;
+  in.list(columns, [&](std::string_view& name) {
+    in.text(name);
+    require(!name.empty() && is_utf8(name) && !is_reserved_column(name) &&
+            block.batch.attribute_column(name) == columns.size() - 1);
+  });
+  for (std::string packed; !in.done();) {
+    std::uint32_t line = 0;
+    in.number(line);
+    const char* const start = in.rest().data();
+    const auto record = [&] { return Record{line, {start, in.rest().data()}}; };
+    const auto add = [&](TradeView trade) {
+      if (auto fault = block.add(trade, record())) block.reject({line, ""}, std::move(*fault));
+    };
+    if (const std::uint64_t marks = in.next(); marks != 0) {
+      const PlainTrade trade = read_plain(in, marks);
+      require(are_texts_utf8(trade));
+      if (!block.add(trade, record())) add(view_of(trade));
+    } else {
+      add(read_full(in, columns.size(), packed));
+    }
+  }
+  // A file that ran newest first was read bottom-up.
+  if (!std::ranges::is_sorted(block.added, {}, &Record::line))
+    std::ranges::stable_sort(block.added, {}, &Record::line);
+  Batch::Occurrences seen;
+  block.batch.derive_ids(seen);
+}
+
+}  // namespace
+
+WireWriter::WireWriter(Batch& batch) : batch_(batch) {
+  Encoder out{std::string(kMagic)};
+  out.text(batch.source());
+  out.number(batch.columns().size());
+  for (std::size_t column = 0; column < batch.columns().size(); ++column) out.text(batch.columns()[column]);
+  start_ = std::move(out.bytes);
+}
+
+[[gnu::flatten]] std::string_view WireWriter::row(std::size_t index) {
+  const Batch::Entry& entry = batch_.entries()[index];
+  const Row& own = batch_.rows()[index];
+  const char* packed_key = entry.packed_key.data();
+  const BookKey key = take_key(packed_key);
+  row_.bytes.clear();
+  row_.number(own.line);
+  if (auto plain = as_plain(own, key); plain && plain->attributes.empty() && !entry.derivative) {
+    row_.number(kIsPlain + kIsBuy * unsigned{own.side == Side::kBuy} +
+                kDateImplied * unsigned{own.date_implied} + kHasFee * unsigned{own.has_fee} +
+                kFirstEffect * static_cast<unsigned>(own.effect));
+    plain_layout(row_, *plain);
+    return row_.bytes;
+  }
+  FullRow row{unpack(own, key), {}};
+  row.trade.derivative = entry.derivative;
+  for_each_attribute(row.trade.attributes, [&](AttributeColumn column, std::string_view value) {
+    row.attributes.emplace_back(column, value);
+  });
+  std::ranges::sort(row.attributes);
+  row_.number(0U);
+  row.layout(row_);
+  return row_.bytes;
+}
+
+std::string to_wire(Batch& batch, std::size_t first, std::size_t end) {
+  WireWriter wire(batch);
+  std::string run = wire.start();
+  for (std::size_t at = first; at < end; ++at) run += wire.row(at);
+  return run;
+}
+
+void from_wire(std::string_view bytes, Block& block) {
+  require(bytes.starts_with(kMagic));
+  try {
+    Decoder in(bytes.substr(kMagic.size()));
+    read_rows(in, block);
+  } catch (const StoreError&) {
+    require(false);
+  }
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "reconcile/rules.hpp"
+
+namespace deltamatch {
+
+/// Throws an `InputError` that names the line.
+Rules read_rules_file(const std::string& path);
+
+}  // namespace deltamatch

@@ -1,0 +1,92 @@
+#include "feeds/conventions.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "values/text.hpp"
+
+namespace deltamatch {
+namespace {
+
+constexpr std::size_t kEnoughProofs = 3;
+
+/// As in 03/04/2026, and not 3 Apr 2026 or 03:04.
+bool starts_with_two_numbers(std::string_view date) {
+  const std::size_t end = date.find_first_not_of("0123456789");
+  return (end == 1 || end == 2) && date.size() > end + 1 && date.find_first_of("/.-") == end &&
+         is_digit(date[end + 1]);
+}
+
+}  // namespace
+
+void Survey::Witnesses::see(std::string_view text, bool proves) {
+  if (std::string& first = proves ? proof : doubtful; first.empty()) first = text;
+}
+
+void Survey::see(const Layout& layout, std::span<const std::string_view> cells) {
+  const auto see_number = [&](std::size_t cell) {
+    const bool has_comma = std::ranges::find(cells[cell], ',') != cells[cell].end();
+    has_commas_ = has_commas_ || has_comma;
+    // Once a point is well proved, only a comma could tell anything more.
+    if (!has_comma && (points_ >= kEnoughProofs || cells[cell].find('.') == std::string_view::npos)) return;
+    const auto mark = mark_shown_by(cells[cell]);
+    if (mark) ++(*mark == DecimalMark::kPoint ? points_ : commas_);
+    marks_.see(cells[cell], mark.has_value());
+  };
+  for (const Field field : {Field::kQuantity, Field::kPrice, Field::kMultiplier})
+    see_number(layout.cell(field));
+  for (const Layout::FeePart& part : layout.fee) see_number(part.amount);
+
+  for (const Field field : {Field::kTime, Field::kTradeDate}) {
+    const std::string_view text = cells[layout.cell(field)];
+    const bool starts_with_year = text.size() >= 4 && std::ranges::all_of(text.substr(0, 4), is_digit);
+    if (text.empty() || starts_with_year) continue;
+    has_year_last_ = true;
+    const auto order = order_shown_by(text);
+    if (order) ++(*order == DateOrder::kDayFirst ? day_firsts_ : month_firsts_);
+    if (order || starts_with_two_numbers(text)) orders_.see(text, order.has_value());
+  }
+
+  const std::string_view quantity = cells[layout.cell(Field::kQuantity)];
+  lacks_side_ = lacks_side_ || (!layout.has(Field::kSide) && !layout.has(Field::kAction));
+  if (layout.has(Field::kSide) || quantity.size() < 2) return;
+  signs_ = signs_ || (quantity != "--" && (quantity.find_first_of("+-(") == 0 || quantity.ends_with('-') ||
+                                           quantity.starts_with("−")));
+}
+
+void Survey::settle(Source& source, DecimalMark undecided) const {
+  if (source.options.decimal.empty()) {
+    // A file that shows both has proved neither.
+    const bool proved = (points_ == 0) != (commas_ == 0);
+    source.decimal_mark = commas_ == 0 ? undecided : DecimalMark::kUnknown;
+    if (proved) source.decimal_mark = points_ > 0 ? DecimalMark::kPoint : DecimalMark::kComma;
+  }
+  if (source.options.date_order.empty() && (day_firsts_ == 0) != (month_firsts_ == 0)) {
+    source.date_order = day_firsts_ > 0 ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
+  }
+  source.signed_quantity = source.signed_quantity || signs_;
+}
+
+std::vector<std::string> Survey::caveats(const Source& source) const {
+  std::vector<std::string> notes;
+  const auto if_thin = [&](const Witnesses& seen, std::size_t proofs, const char* reading, const char* flag) {
+    if (proofs == 0 || proofs >= kEnoughProofs || seen.doubtful.empty()) return;
+    notes.push_back(fmt::format("{} is read {} only because the file has {} ({})", in_quotes(seen.doubtful),
+                                reading, in_quotes(seen.proof), flag));
+  };
+  if (source.options.decimal.empty() && source.decimal_mark == DecimalMark::kComma)
+    if_thin(marks_, commas_, "with a decimal comma", "--decimal");
+  if (source.options.decimal.empty() && source.decimal_mark == DecimalMark::kPoint && has_commas_)
+    if_thin(marks_, points_, "with a decimal point", "--decimal");
+  if (source.options.date_order.empty() && source.date_order != DateOrder::kUnknown) {
+    if_thin(orders_, day_firsts_ + month_firsts_, day_firsts_ > 0 ? "day first" : "month first",
+            "--date-order");
+  }
+  if (lacks_side_ && signs_ && !source.profile.signed_quantity)
+    notes.emplace_back(
+        "the file has no column for side, so every row with a quantity is a trade, by its sign");
+  return notes;
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,128 @@
+#include "feeds/csv/header.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "values/text.hpp"
+#include "feeds/csv/footers.hpp"
+#include "feeds/csv/records.hpp"
+#include "feeds/fix/message.hpp"
+#include "values/formula_guard.hpp"
+
+namespace deltamatch {
+namespace {
+
+constexpr std::uint32_t kMostTitles = 500;
+constexpr std::size_t kMostColumns = 2 * kMaxAttributeColumns;
+
+std::string describe(const Layout& layout, const Profile& profile, std::uint32_t line) {
+  std::vector<std::string> shown;
+  for (const std::string& name : layout.names) {
+    if (shown.size() < 40) shown.push_back(in_quotes(name));
+  }
+  if (!layout.unmet.empty() && !is_built_in_profile(profile.name)) {
+    return fmt::format("found no column for {} among {} on line {}, which lacks the profile's {}",
+                       fmt::join(layout.missing(), ", "), fmt::join(shown, ", "), line,
+                       fmt::join(layout.unmet, ", "));
+  }
+  return fmt::format(
+      "found no column for {} among {} on line {}: rename the columns, or map them in a --profile, which "
+      "`deltamatch inspect` can start",
+      fmt::join(layout.missing(), ", "), fmt::join(shown, ", "), line);
+}
+
+/// A column called Type holds the side in some files, and the kind of asset or of order in others.
+std::shared_ptr<const Layout> with_side_found(std::shared_ptr<const Layout> layout, const Profile& profile,
+                                              std::string_view rows, char delimiter) {
+  if (layout->has(Field::kSide) || layout->has(Field::kAction) || profile.signed_quantity) return layout;
+  constexpr int kMostRowsSeen = 200;
+  QuotedRecord row(delimiter, layout->names.size());
+  for (int seen = 0; seen < kMostRowsSeen && !rows.empty(); ++seen, rows.remove_prefix(row.size())) {
+    if (row.read(rows, false) != QuotedRecord::Outcome::kRead) break;
+    const auto side = std::ranges::find_if(layout->attributes, [&](const Layout::Attribute& column) {
+      const std::string name = fold(column.name);
+      return (name.ends_with("type") || name == "transaction" || name == "activity") &&
+             column.cell < row.cells.size() && profile.spells_out_side(row.cells[column.cell]);
+    });
+    if (side == layout->attributes.end()) continue;
+    auto found = std::make_shared<Layout>(*layout);
+    found->cells[static_cast<std::size_t>(Field::kSide)] = side->cell;
+    found->attributes.erase(found->attributes.begin() + (side - layout->attributes.begin()));
+    return found;
+  }
+  return layout;
+}
+
+bool is_blank_line(std::string_view line) {
+  return line.find_first_not_of(",;|\t\r ") == std::string_view::npos;
+}
+
+/// A file that was sorted, or emptied under its writer, has rows where titles would be.
+std::optional<Format::Preamble> before_first_row(std::string_view above, char delimiter, std::size_t width) {
+  Format::Preamble passed;
+  QuotedRecord record(delimiter, width);
+  for (std::size_t end = 0; (end = above.find('\n', passed.size)) != std::string_view::npos;
+       passed.size = end + 1) {
+    const std::string_view line = above.substr(passed.size, end - passed.size);
+    if (looks_like_row(line) && record.read(line, false) == QuotedRecord::Outcome::kRead &&
+        record.cells.size() == width)
+      return passed;
+    ++passed.lines;
+    passed.titles += static_cast<std::uint32_t>(!is_blank_line(line));
+  }
+  return std::nullopt;
+}
+
+std::optional<CsvHeader> find_header(const FileStart& start, bool needs_time,
+                                     std::optional<UnknownLayout>& why_not) {
+  std::pair<std::size_t, std::size_t> likeliest;
+  std::uint32_t lines = 0;
+  std::uint32_t titles = 0;
+  for (std::string_view rest = start.text; !rest.empty() && titles <= kMostTitles; ++lines) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    if (line.size() > kMaxRowBytes) {
+      why_not.emplace(fmt::format("line {} is over 1 MiB long", lines + 1));
+      return std::nullopt;
+    }
+    if (find_fix_message(line, 0) != std::string_view::npos) break;
+    const bool blank = is_blank_line(line);
+    for (const char delimiter : {',', ';', '\t', '|'}) {
+      QuotedRecord record(delimiter, 0);
+      if (blank || record.read(rest, false) != QuotedRecord::Outcome::kRead) continue;
+      if (record.cells.size() > kMostColumns) {
+        why_not.emplace(fmt::format("line {} has over {} columns", lines + 1, kMostColumns));
+        return std::nullopt;
+      }
+      for (std::string_view& cell : record.cells) cell = unguarded(trim(cell));
+      const Profile& profile = start.profile_for(record.cells);
+      const auto fitted = Layout::of(record.cells, profile);
+      const Layout& layout = *fitted;
+      if (layout.missing(needs_time).empty()) {
+        const auto inner_lines =
+            static_cast<std::uint32_t>(std::ranges::count(rest.substr(0, record.size() - 1), '\n'));
+        const std::string_view above = start.text.substr(0, start.text.size() - rest.size());
+        const Format::Preamble with_header{above.size() + record.size(), lines + inner_lines + 1, titles};
+        return CsvHeader{
+            delimiter, &profile, with_side_found(fitted, profile, rest.substr(record.size()), delimiter),
+            with_header.lines, before_first_row(above, delimiter, layout.names.size()).value_or(with_header)};
+      }
+      if (const std::pair likeness(layout.fields_found(), layout.names.size()); likeness > likeliest) {
+        likeliest = likeness;
+        why_not.emplace(describe(layout, profile, lines + 1), layout.names);
+      }
+    }
+    titles += static_cast<std::uint32_t>(!blank);
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<CsvHeader> find_csv_header(const FileStart& start, std::optional<UnknownLayout>& why_not) {
+  auto header = find_header(start, true, why_not);
+  return header || !start.reading.undated ? header : find_header(start, false, why_not);
+}
+
+}  // namespace deltamatch

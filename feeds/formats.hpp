@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "feeds/block.hpp"
+#include "feeds/conventions.hpp"
+
+/// Each format is set up from the first part of a file, and gives null if the file is not of its kind.
+namespace deltamatch {
+
+struct FileStart {
+  /// Followed by `TextBuffer::kPadding` readable bytes.
+  std::string_view text;
+  bool whole_file;
+  bool is_growing;
+  const Reading& reading;
+  /// For multipliers, where a fee is a fraction of the value. It outlives the format.
+  const Settings& settings;
+
+  /// Rows are surveyed this much at a time.
+  static constexpr std::size_t kSurveyBytes = std::size_t{1} << 18;
+
+  [[nodiscard]] const Profile& profile_for(std::span<const std::string_view> header) const {
+    return reading.profile ? *reading.profile : profile_for_header(header);
+  }
+};
+
+std::unique_ptr<Format> open_json(const FileStart& start);
+/// For a file whose first line is not JSON, but whose second is.
+std::unique_ptr<Format> open_json_lines(const FileStart& start);
+std::unique_ptr<Format> open_fix(const FileStart& start);
+
+/// A file that is no table of trades as it stands. `columns` are those of its likeliest header.
+struct UnknownLayout : InputError {
+  explicit UnknownLayout(const std::string& why, std::vector<std::string> names = {})
+      : InputError(why), columns(std::move(names)) {}
+  std::vector<std::string> columns;
+};
+
+/// Where no line will do as a header, `why_not` says what the likeliest one lacks.
+std::unique_ptr<Format> open_csv(const FileStart& start, std::optional<UnknownLayout>& why_not);
+
+/// Interactive Brokers' statements in sections, as XML or CSV, which are read whole.
+std::unique_ptr<Format> open_statement(const FileStart& start);
+
+/// What a summary should say about how a table of `source` is read.
+std::vector<std::string> notes_on(const Source& source, const Survey& seen,
+                                  const std::vector<std::string>& unmet);
+
+}  // namespace deltamatch

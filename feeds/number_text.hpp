@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "values/digits.hpp"
+
+namespace deltamatch {
+
+enum class DecimalMark : std::uint8_t {
+  kPoint,
+  kComma,
+  /// Nothing has shown which: a point is taken as the decimal mark, and `1,234` is refused.
+  kLikelyPoint,
+  /// Nothing has shown which, and the file's semicolons make a comma as likely: `1.234` is refused too.
+  kUnknown
+};
+
+/// The mark that `text` proves its file uses, if it could be read only one way.
+std::optional<DecimalMark> mark_shown_by(std::string_view text);
+
+/// Reads a number as people write one: `1,234.50`, `($15.00)`, `-€5`, `@33.10`, `1E-8`. An empty cell, or
+/// `--`, is nothing. Throws a `RowError` that names `column`.
+std::optional<Decimal> read_written_number(std::string_view text, DecimalMark mark, std::string_view column);
+
+[[gnu::always_inline]] inline void read_number(std::string_view text, DecimalMark mark,
+                                               std::string_view column, std::optional<Decimal>& number) {
+  if (text.empty()) return;
+  const bool point = mark == DecimalMark::kPoint || mark == DecimalMark::kLikelyPoint;
+  // Read in place: a copy would load in one piece what was just stored in two, and stall.
+  if (!point || !read_short_decimal(text, number.emplace())) number = read_written_number(text, mark, column);
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,281 @@
+#include "feeds/profile.hpp"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
+#include <absl/time/civil_time.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <filesystem>
+
+#include "built_in_profiles.hpp"
+#include "values/text.hpp"
+#include "toml/toml_table.hpp"
+
+namespace deltamatch {
+namespace {
+
+using namespace toml_table;
+using Vocabulary = std::initializer_list<std::pair<std::string_view, Meaning>>;
+
+constexpr std::string_view kUsual = "usual";
+
+ColumnNames folded(const toml::node& node) {
+  ColumnNames names = texts(node);
+  std::transform(names.begin(), names.end(), names.begin(), fold);
+  return names;
+}
+
+void read_columns(const toml::table& columns, Profile& profile) {
+  allow_only(columns, kFieldNames);
+  for (std::size_t field = 0; field < kFieldNames.size(); ++field) {
+    const toml::node* names = columns.get(kFieldNames[field]);
+    if (names == nullptr) continue;
+    profile.own_columns[field] = true;
+    profile.columns[field] = folded(*names);
+  }
+}
+
+void read_fee(const toml::table& file, Profile& profile) {
+  if (!file.contains("fee")) return;
+  profile.own_fee = true;
+  profile.fee.clear();
+  for (const toml::table* entry : sections(file, "fee")) {
+    allow_only(*entry, {"column", "sign", "currency"});
+    Profile::FeePart& part = profile.fee.emplace_back();
+    part.column = folded(required(*entry, "column"));
+    if (const auto* currency = entry->get("currency")) part.currency = folded(*currency);
+    if (const auto* sign = entry->get("sign")) {
+      if (integer(*sign, -1, 1) == 0) fail(sign->source(), "the sign is 1 or -1");
+      part.negated = integer(*sign, -1, 1) < 0;
+    }
+  }
+}
+
+void read_words(const toml::table& given, Vocabulary vocabulary, Words& words) {
+  std::vector<std::string_view> keys;
+  for (const auto& [key, meaning] : vocabulary) {
+    keys.push_back(key);
+    for (const toml::node* word : list(given, key)) words[fold_word(text(*word))] = meaning;
+  }
+  allow_only(given, keys);
+}
+
+void read_all_words(const toml::table& words, Profile& profile) {
+  allow_only(words, {"action", "side", "effect"});
+  read_words(section(words, "action"),
+             {{"new", {}},
+              {"amend", {Action::kAmend}},
+              {"cancel", {Action::kCancel}},
+              {"split", {Action::kSplit}},
+              {"expire", {Action::kExpire}},
+              {"insert", {.whole_row = true}},
+              {"update", {.action = Action::kAmend, .whole_row = true}},
+              {"delete", {.action = Action::kCancel, .whole_row = true}},
+              {"cash", {.is_cash = true}}},
+             profile.actions);
+  read_words(section(words, "side"),
+             {{"buy", {.side = Side::kBuy}},
+              {"sell", {.side = Side::kSell}},
+              {"buy_to_open", {.side = Side::kBuy, .effect = Effect::kOpen}},
+              {"buy_to_close", {.side = Side::kBuy, .effect = Effect::kClose}},
+              {"sell_to_open", {.side = Side::kSell, .effect = Effect::kOpen}},
+              {"sell_to_close", {.side = Side::kSell, .effect = Effect::kClose}}},
+             profile.sides);
+  read_words(section(words, "effect"),
+             {{"open", {.effect = Effect::kOpen}}, {"close", {.effect = Effect::kClose}}, {"net", {}}},
+             profile.effects);
+}
+
+/// Of `a|b`, the first that the file has.
+ColumnNames alternatives(std::string_view names) {
+  ColumnNames folded_names = absl::StrSplit(std::string(names), '|');
+  std::ranges::transform(folded_names, folded_names.begin(), fold);
+  return folded_names;
+}
+
+Profile::Rule rule_at(const toml::table& entry) {
+  allow_only(entry, {"when", "skip", "reject", "set", "derivative", "end_of_day", "stop"});
+  Profile::Rule rule;
+  for (const auto& [column, patterns] : section(entry, "when"))
+    rule.when.push_back({alternatives(column.str()), texts(patterns)});
+  rule.skip = text(entry, "skip");
+  rule.reject = text(entry, "reject");
+  allow_only(section(entry, "set"), kFieldNames);
+  for (const auto& [name, node] : section(entry, "set")) {
+    Profile::Rule::Setting& setting = rule.set.emplace_back();
+    setting.field = static_cast<Field>(std::ranges::find(kFieldNames, name.str()) - kFieldNames.begin());
+    setting.text = text(node);
+    if (setting.text.starts_with('{') && setting.text.ends_with('}'))
+      setting.column = alternatives(std::exchange(setting.text, {}));
+  }
+  for (const auto& [key, mark] :
+       {std::pair("derivative", &rule.derivative), {"end_of_day", &rule.end_of_day}, {"stop", &rule.stop}}) {
+    if (const auto* given = entry.get(key)) *mark = flag(*given);
+  }
+  return rule;
+}
+
+std::chrono::minutes clock_time(const toml::node& node) {
+  absl::CivilMinute parsed;
+  if (!absl::ParseCivilTime("1970-01-01T" + text(node), &parsed))
+    fail(node.source(), "expected a time of day, as \"17:00\"");
+  return std::chrono::minutes(parsed - absl::CivilMinute());
+}
+
+void read_aliases(const toml::table& aliases, Profile& profile) {
+  allow_only(aliases, {"accounts", "symbols"});
+  for (const auto& [from, to] : section(aliases, "accounts"))
+    profile.account_aliases[std::string(from.str())] = trim(text(to));
+  for (const auto& [from, to] : section(aliases, "symbols"))
+    profile.symbol_aliases[std::string(from.str())] = trim(text(to));
+}
+
+void read_fix(const toml::table& fix, Profile& profile) {
+  allow_only(fix, {"symbol_tags", "ignore_effect"});
+  for (const toml::node* tag : list(fix, "symbol_tags")) {
+    profile.fix_symbol_tags.push_back(static_cast<int>(integer(*tag, 1, 999'999)));
+  }
+  if (const auto* ignore = fix.get("ignore_effect")) profile.fix_ignore_effect = flag(*ignore);
+}
+
+Profile::Ties ties_at(const toml::node& node) {
+  if (text(node) == "oldest_first") return Profile::Ties::kOldestFirst;
+  if (text(node) != "newest_first") fail(node.source(), "expected oldest_first or newest_first");
+  return Profile::Ties::kNewestFirst;
+}
+
+Profile laid_over(Profile profile, std::string_view name, const toml::table& file) {
+  allow_only(file, {"header", "timezone", "session_start", "date_order", "decimal", "encoding", "account",
+                    "currency", "signed_quantity", "columns", "fee", "words", "rule", "ties", "base",
+                    "ignore", "aliases", "fix"});
+  static std::atomic<std::uint64_t> serials = 0;
+  profile.serial = ++serials;
+  profile.name = name;
+  profile.headers.clear();
+  for (const toml::node* header : list(file, "header")) profile.headers.push_back(folded(*header));
+  profile.defaults = overlay(read_options_in(file), profile.defaults);
+  if (const auto* start = file.get("session_start")) profile.session_start = clock_time(*start);
+  if (const auto* is_signed = file.get("signed_quantity")) profile.signed_quantity = flag(*is_signed);
+  read_columns(section(file, "columns"), profile);
+  read_fee(file, profile);
+  read_all_words(section(file, "words"), profile);
+  // Ahead of the base's, whose last may reject all that is left.
+  auto place = profile.rules.begin();
+  for (const toml::table* entry : sections(file, "rule"))
+    place = profile.rules.insert(place, rule_at(*entry)) + 1;
+  if (const auto* ties = file.get("ties")) profile.ties = ties_at(*ties);
+  if (const auto* ignored = file.get("ignore"))
+    std::ranges::copy(folded(*ignored), std::back_inserter(profile.ignored));
+  read_aliases(section(file, "aliases"), profile);
+  read_fix(section(file, "fix"), profile);
+  return profile;
+}
+
+/// The usual names come first.
+const std::vector<Profile>& built_in_profiles() {
+  static const std::vector<Profile> kProfiles = [] {
+    std::vector<Profile> profiles(1);
+    for (const auto& [name, source] : kBuiltInProfiles) {
+      if (name == kUsual) profiles[0] = laid_over({}, name, toml::parse(source, name));
+    }
+    profiles[0].own_columns = {};
+    profiles[0].own_fee = false;
+    for (const auto& [name, source] : kBuiltInProfiles) {
+      if (name != kUsual) profiles.push_back(laid_over(profiles[0], name, toml::parse(source, name)));
+    }
+    return profiles;
+  }();
+  return kProfiles;
+}
+
+const Profile* built_in_named(std::string_view name) {
+  const auto found = std::ranges::find(built_in_profiles(), name, &Profile::name);
+  return found == built_in_profiles().end() ? nullptr : &*found;
+}
+
+std::string built_in_names() {
+  std::vector<std::string_view> names;
+  for (const Profile& profile : built_in_profiles()) names.push_back(profile.name);
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+}  // namespace
+
+std::string fold(std::string_view name) {
+  std::string folded;
+  for (const char c : trim(name)) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (absl::ascii_isalnum(byte) || !absl::ascii_isascii(byte)) folded += absl::ascii_tolower(byte);
+  }
+  return folded;
+}
+
+std::string fold_word(std::string_view word) {
+  std::string folded = fold(word);
+  if (folded.empty()) return std::string(trim(word));
+  return trim(word).starts_with('-') ? '-' + folded : folded;
+}
+
+bool is_built_in_profile(std::string_view name) {
+  return built_in_named(name) != nullptr;
+}
+
+std::shared_ptr<const Profile> load_profile(const std::string& name_or_path) {
+  if (const Profile* built_in = built_in_named(name_or_path)) return {std::shared_ptr<void>(), built_in};
+  if (std::error_code ignored; !std::filesystem::exists(name_or_path, ignored)) {
+    throw InputError(fmt::format("the profile {} is neither a file nor one of {}", in_quotes(name_or_path),
+                                 built_in_names()));
+  }
+  const toml::table file = parse_file(name_or_path);
+  const toml::node* named = file.get("base");
+  const Profile* base = named == nullptr ? nullptr : built_in_named(text(*named));
+  if (named != nullptr && base == nullptr) fail(named->source(), "expected one of " + built_in_names());
+  auto profile = std::make_shared<Profile>(
+      laid_over(base != nullptr ? *base : built_in_profiles().front(), name_or_path, file));
+  profile->base = base;
+  return profile;
+}
+
+const Profile& profile_for_header(std::span<const std::string_view> names) {
+  // A feed's requests all have one header.
+  thread_local std::vector<std::string> last_names;
+  thread_local const Profile* last = &built_in_profiles().front();
+  if (std::ranges::equal(names, last_names)) return *last;
+  last_names.assign(names.begin(), names.end());
+  std::vector<std::string> present;
+  std::transform(names.begin(), names.end(), std::back_inserter(present), fold);
+  const auto is_present = [&](const std::string& name) {
+    return std::ranges::find(present, name) != present.end();
+  };
+  // The longest list that fits is the surest.
+  std::pair<const Profile*, std::size_t> best(&built_in_profiles().front(), 0);
+  for (const Profile& profile : built_in_profiles()) {
+    for (const auto& header : profile.headers) {
+      if (header.size() > best.second && std::ranges::all_of(header, is_present))
+        best = {&profile, header.size()};
+    }
+  }
+  return *(last = best.first);
+}
+
+ReadOptions read_options_in(const toml::table& table) {
+  return {.timezone = text(table, "timezone"),
+          .date_order = text(table, "date_order"),
+          .decimal = text(table, "decimal"),
+          .encoding = text(table, "encoding"),
+          .account = text(table, "account"),
+          .currency = text(table, "currency")};
+}
+
+ReadOptions overlay(ReadOptions preferred, const ReadOptions& fallback) {
+  for (const auto option :
+       {&ReadOptions::profile, &ReadOptions::timezone, &ReadOptions::date_order, &ReadOptions::decimal,
+        &ReadOptions::encoding, &ReadOptions::account, &ReadOptions::currency}) {
+    if ((preferred.*option).empty()) preferred.*option = fallback.*option;
+  }
+  return preferred;
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <array>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "feeds/block.hpp"
+#include "feeds/layout.hpp"
+#include "feeds/source.hpp"
+
+namespace deltamatch {
+
+/// Turns rows of cells, from CSV or JSON, into a block's trades, skips and rejects.
+class RowDecoder {
+ public:
+  RowDecoder(const Source& source, const Layout& layout, Block& block);
+
+  /// `cells` are trimmed, and end in the layout's empty cell.
+  void decode(std::span<const std::string_view> cells, const Record& record);
+
+ private:
+  /// A column holds a handful of words many times over, so each is folded and looked up once.
+  class WordCache {
+   public:
+    explicit WordCache(const Words& words) : words_(words) {}
+    /// Null for a word that means nothing.
+    const Meaning* find(std::string_view word) {
+      if (word.size() >= sizeof(std::uint64_t)) return look_up(word);
+      const std::uint64_t bytes = load_short(word) | word.size() << 56;
+      Seen& seen = seen_[bytes * 0x9E37'79B9'7F4A'7C15 >> 59];
+      if (seen.bytes != bytes) seen = {bytes, look_up(word)};
+      return seen.meaning;
+    }
+
+   private:
+    struct Seen {
+      std::uint64_t bytes = 0;
+      const Meaning* meaning = nullptr;
+    };
+    [[nodiscard]] const Meaning* look_up(std::string_view word) const;
+
+    const Words& words_;
+    std::array<Seen, 32> seen_{};
+  };
+
+  [[nodiscard]] std::string_view cell(Field field) const {
+    return cells_[at_[static_cast<std::size_t>(field)]];
+  }
+  [[noreturn]] void fail(Field field, const char* reason) const;
+
+  void plan_plain_rows();
+  /// A short way for the everyday trade. False leaves the row to `decode_any`, which alone finds faults.
+  bool decode_plain(const Record& record);
+  void decode_any(std::span<const std::string_view> cells, const Record& record);
+
+  bool passes_rules(TradeView& trade);
+  bool fits(const Layout::Rule& rule);
+  /// False for a row that moves only cash.
+  bool read_words(TradeView& trade);
+  bool skip_cash(Field field);
+  [[nodiscard]] std::string_view read_id(Field field) const;
+  void move_to_end_of_day(TradeView& trade);
+  void read_when(TradeView& trade);
+  void read_unusual_when(TradeView& trade);
+  void read_figures(TradeView& trade);
+  void read_sign(TradeView& trade);
+  void read_ratio(TradeView& trade) const;
+  void read_fee(TradeView& trade);
+  void read_attributes();
+
+  const Source& source_;
+  const Layout& layout_;
+  Block& block_;
+  SourceClock clock_;
+  WordCache actions_, sides_, effects_;
+  std::vector<std::optional<AttributeColumn>> attribute_columns_;
+  std::string attributes_;
+  std::string foreign_fee_;
+  std::string last_date_text_;
+  std::optional<Date> last_date_;
+  const std::string_view* cells_ = nullptr;
+  /// Each field's cell. Under rules the row is copied to `ruled_`, and the fields follow it, to be changed.
+  std::array<std::size_t, kFieldNames.size()> at_;
+  std::vector<std::string_view> ruled_;
+  std::string tested_;
+  bool at_end_of_day_ = false;
+  bool may_be_plain_ = false;
+  absl::InlinedVector<std::size_t, 8> empty_if_plain_;
+  std::size_t fee_cell_ = 0;
+};
+
+}  // namespace deltamatch

@@ -1,0 +1,112 @@
+#include "feeds/source.hpp"
+
+#include "values/text.hpp"
+#include "feeds/block.hpp"
+
+namespace deltamatch {
+namespace {
+
+using std::chrono::minutes;
+using std::chrono::nanoseconds;
+using std::chrono::seconds;
+
+constexpr absl::CivilSecond kEpoch(1970, 1, 1);
+
+template <class Choice>
+void choose(const std::string& given, std::pair<const char*, Choice> first,
+            std::pair<const char*, Choice> second, Choice& choice) {
+  if (given.empty()) return;
+  if (given != first.first && given != second.first) {
+    throw InputError(in_quotes(given) + " is neither " + first.first + " nor " + second.first);
+  }
+  choice = given == first.first ? first.second : second.second;
+}
+
+}  // namespace
+
+absl::TimeZone zone_named(const std::string& name) {
+  absl::TimeZone zone;
+  // The library would also take a path, and a request may give the name.
+  const bool is_name = !name.starts_with('/') && name.find_first_of(".:") == std::string::npos;
+  if (!name.empty() && (!is_name || !absl::LoadTimeZone(name, &zone)))
+    throw InputError("unknown time zone " + in_quotes(name) + ": use a name such as America/New_York");
+  return zone;
+}
+
+std::optional<Time> read_moment(std::string_view name, std::string_view text, const ReadOptions& options) {
+  if (text.empty()) return std::nullopt;
+  const Source source(profile_for_header({}), options);
+  try {
+    Stamp stamp = read_stamp(text, source.date_order, name);
+    if (!stamp.date) throw RowError(name, text, "needs a date, as 2026-03-02T14:05:00Z");
+    const bool whole_day = !stamp.clock;
+    if (whole_day) *stamp.date += std::chrono::days(1);
+    return SourceClock(source, source.zone).to_time(stamp, text, name) - nanoseconds(whole_day ? 1 : 0);
+  } catch (const RowError& error) {
+    throw InputError(std::string(name) + ' ' + in_quotes(text) + ": " + error.what());
+  }
+}
+
+Source::Source(const Profile& chosen, const ReadOptions& given)
+    : profile(chosen),
+      options(overlay(given, profile.defaults)),
+      zone(zone_named(options.timezone)),
+      signed_quantity(profile.signed_quantity),
+      has_aliases_(!profile.account_aliases.empty() || !profile.symbol_aliases.empty()) {
+  options.account = std::string(trim(options.account));
+  options.currency = std::string(trim(options.currency));
+  choose<DateOrder>(options.date_order, {"dmy", DateOrder::kDayFirst}, {"mdy", DateOrder::kMonthFirst},
+                    date_order);
+  choose<DecimalMark>(options.decimal, {"point", DecimalMark::kPoint}, {"comma", DecimalMark::kComma},
+                      decimal_mark);
+}
+
+void Source::rename(TradeView& trade) const {
+  const auto apply = [](const auto& aliases, std::string_view& name) {
+    if (const auto found = aliases.find(absl::string_view(name.data(), name.size())); found != aliases.end())
+      name = found->second;
+  };
+  apply(profile.account_aliases, trade.account);
+  apply(profile.symbol_aliases, trade.symbol);
+}
+
+void SourceClock::remember(std::string_view text, Time time) {
+  before_seconds_.clear();
+  const std::size_t colon = text.find(':');
+  if (colon == std::string_view::npos || text.size() < colon + 6 || text[colon + 3] != ':' ||
+      text[colon + 4] > '5')
+    return;
+  const std::size_t end = std::min(text.find_first_not_of("0123456789.", colon + 4), text.size());
+  if (text.substr(end).starts_with(',')) return;
+  before_seconds_ = text.substr(0, colon + 4);
+  after_seconds_ = text.substr(end);
+  minute_ =
+      std::chrono::floor<seconds>(time) - seconds((text[colon + 4] - '0') * 10 + (text[colon + 5] - '0'));
+}
+
+Time SourceClock::to_time(const Stamp& stamp, std::string_view text, std::string_view column) {
+  const Time local = stamp.date.value_or(Date()) + stamp.clock.value_or(nanoseconds());
+  if (stamp.offset) return local - *stamp.offset;
+  const auto whole = std::chrono::floor<seconds>(local);
+  const absl::TimeZone::TimeInfo found = zone_.At(kEpoch + whole.time_since_epoch().count());
+  if (stamp.clock && found.kind != absl::TimeZone::TimeInfo::UNIQUE) {
+    const bool skipped = found.kind == absl::TimeZone::TimeInfo::SKIPPED;
+    throw RowError(column, text,
+                   (skipped ? "did not happen in " : "happened twice in ") + zone_.name() +
+                       ", when the clocks changed: add its offset, or check --timezone");
+  }
+  return Time(seconds(absl::ToUnixSeconds(found.pre))) + (local - whole);
+}
+
+void SourceClock::date_minute(Time time) {
+  dated_minute_ = std::chrono::floor<minutes>(time);
+  const std::int64_t since = std::chrono::floor<seconds>(dated_minute_).time_since_epoch().count();
+  const std::chrono::sys_seconds local(seconds(since + source_.zone.At(absl::FromUnixSeconds(since)).offset));
+  date_ = std::chrono::floor<std::chrono::days>(local);
+  const auto& start = source_.profile.session_start;
+  if (!start) return;
+  if (local - date_ >= *start && *start != minutes(0)) date_ += std::chrono::days(1);
+  while (std::chrono::weekday(date_).iso_encoding() > 5) date_ += std::chrono::days(1);
+}
+
+}  // namespace deltamatch

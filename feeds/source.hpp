@@ -1,0 +1,117 @@
+#pragma once
+
+#include <absl/time/time.h>
+
+#include <optional>
+#include <string>
+
+#include "engine/rows/trade_view.hpp"
+#include "feeds/number_text.hpp"
+#include "feeds/profile.hpp"
+#include "feeds/time_text.hpp"
+
+namespace deltamatch {
+
+/// All that is settled once for a file: its profile, the options laid over that, and the conventions that
+/// its first rows showed.
+struct Source {
+  /// Throws an `InputError` for an option that is not valid. `chosen` must outlive it.
+  Source(const Profile& chosen, const ReadOptions& given);
+
+  /// Applies the aliases, and the default account and currency.
+  void complete(TradeView& trade) const {
+    if (has_aliases_) rename(trade);
+    const bool is_whole = trade.action == Action::kNew || trade.whole_row;
+    if (is_whole && trade.currency.empty()) trade.currency = options.currency;
+    if (trade.account.empty() && (is_whole || (!has_accounts && !is_edit(trade.action)))) {
+      trade.account = options.account;
+    }
+  }
+
+  [[nodiscard]] bool has_aliases() const { return has_aliases_; }
+
+  const Profile& profile;
+  ReadOptions options;
+  absl::TimeZone zone;
+  DateOrder date_order = DateOrder::kUnknown;
+  DecimalMark decimal_mark = DecimalMark::kLikelyPoint;
+  bool signed_quantity;
+  /// Where a file has no way to name an account, its splits and expiries are for the default one alone.
+  bool has_accounts = true;
+  std::optional<Date> undated;
+
+ private:
+  void rename(TradeView& trade) const;
+
+  bool has_aliases_;
+};
+
+/// Turns a source's clock readings into UTC and trade dates. Rows come in bursts, so it remembers the last
+/// minute that it worked out. For one thread.
+class SourceClock {
+ public:
+  /// Times with no zone of their own are taken to be in `zone`.
+  SourceClock(const Source& source, absl::TimeZone zone) : source_(source), zone_(zone) {}
+
+  /// True, with `time` set, if `text` is in the same minute and form as the last one remembered.
+  bool read_like_last(std::string_view text, std::optional<Time>& time) const;
+
+  /// `stamp` has a date, and was read from `text`.
+  Time to_time(const Stamp& stamp, std::string_view text, std::string_view column);
+
+  /// Notes that `text` alone gave `time`.
+  void remember(std::string_view text, Time time);
+
+  Date date_of(Time time) {
+    if (time < dated_minute_ || time >= dated_minute_ + std::chrono::minutes(1)) date_minute(time);
+    return date_;
+  }
+  /// Sets the trade date from the time, if the row has a time and no date.
+  void imply_date(TradeView& trade) {
+    if (!trade.time || trade.trade_date) return;
+    trade.trade_date = date_of(*trade.time);
+    trade.date_implied = true;
+  }
+
+ private:
+  void date_minute(Time time);
+
+  const Source& source_;
+  absl::TimeZone zone_;
+  /// What stood before the seconds, and after them.
+  std::string before_seconds_, after_seconds_;
+  Time minute_;
+  Time dated_minute_ = Time::min();
+  Date date_;
+};
+
+inline bool SourceClock::read_like_last(std::string_view text, std::optional<Time>& time) const {
+  const std::size_t start = before_seconds_.size();
+  if (start == 0 || text.size() < start + 2 + after_seconds_.size() ||
+      !same_bytes(text.data(), before_seconds_))
+    return false;
+  const std::size_t end = text.size() - after_seconds_.size();
+  if (!same_bytes(text.data() + end, after_seconds_)) return false;
+  if (text[start] < '0' || text[start] > '5' || !is_digit(text[start + 1])) return false;
+  std::int64_t nanos = 0;
+  if (end > start + 2) {
+    const std::string_view fraction(text.data() + start + 3, end - start - 3);
+    if (text[start + 2] != '.' || fraction.size() - 1 >= 9) return false;
+    const std::size_t places = std::min<std::size_t>(fraction.size(), 8);
+    nanos = eight_digits(load_short({fraction.data(), places}), places) * kPowersOfTen[9 - places];
+    if (nanos < 0 || !is_digit(fraction.back())) return false;
+    if (fraction.size() == 9) nanos += fraction.back() - '0';
+  }
+  time = minute_ + std::chrono::seconds((text[start] - '0') * 10 + (text[start + 1] - '0')) +
+         std::chrono::nanoseconds(nanos);
+  return true;
+}
+
+/// A time that a person gave as `name`, in the options' zone. A date alone means the end of that day, and
+/// empty text nothing. Throws an `InputError`.
+std::optional<Time> read_moment(std::string_view name, std::string_view text, const ReadOptions& options);
+
+/// Throws an `InputError`. Empty text is UTC.
+absl::TimeZone zone_named(const std::string& name);
+
+}  // namespace deltamatch

@@ -1,0 +1,153 @@
+#include "feeds/statements/positions.hpp"
+
+#include <algorithm>
+
+#include "feeds/byte_source.hpp"
+#include "feeds/csv/footers.hpp"
+#include "feeds/statements/activity.hpp"
+#include "feeds/conventions.hpp"
+#include "values/formula_guard.hpp"
+
+namespace deltamatch {
+namespace {
+
+std::string whole_text(const std::string& path, const std::string& encoding) {
+  const auto bytes = open_file(path);
+  const auto source = open_text(*bytes, encoding);
+  std::string text;
+  std::string piece(1 << 16, '\0');
+  for (std::size_t count = source->read(piece); count > 0; count = source->read(piece))
+    text.append(piece, 0, count);
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  return text.substr(text.starts_with("\uFEFF") ? 3 : 0);
+}
+
+/// Lots and their summary say the same thing twice.
+bool is_lot(const Section& section, const Section::Line& line) {
+  return std::ranges::any_of(
+      std::array{"levelOfDetail", "LevelOfDetail", "DataDiscriminator"},
+      [&](const char* column) { return same_ignoring_case(section.cell(line, column), "lot"); });
+}
+
+class PositionRows {
+ public:
+  PositionRows(const std::string& path, const Reading& reading, ReplaySummary& summary)
+      : path_(path),
+        profile_(reading.profile ? reading.profile : load_profile("positions")),
+        source_(*profile_, reading.options),
+        summary_(summary) {}
+
+  /// False if it is not a table of positions.
+  bool read(const Section& section, const std::string& account) {
+    const Layout layout(std::vector<std::string_view>(section.columns.begin(), section.columns.end()),
+                        *profile_);
+    const bool is_named_so =
+        section.name.empty() ||
+        std::ranges::count(std::array{"Open Positions", "OpenPosition", "POST"}, section.name) > 0;
+    const bool has_trades = section.name.empty() && layout.has(Field::kTradeDate) &&
+                            layout.has(Field::kPrice) && !layout.has(Field::kSeq);
+    if (!is_named_so || has_trades || !layout.has(Field::kSymbol) || !layout.has(Field::kQuantity))
+      return false;
+    Survey seen;
+    for (const Section::Line& line : section.lines) seen.see(layout, cells_of(section, line));
+    seen.settle(source_, DecimalMark::kLikelyPoint);
+    for (const Section::Line& line : section.lines) {
+      ++summary_.read;
+      try {
+        read_row(layout, cells_of(section, line), line.cells.size() == section.columns.size(),
+                 is_lot(section, line), account);
+      } catch (const RowError& error) {
+        summary_.rejects.push_back(to_reject(error.fault, path_, line.record.line + 1));
+        summary_.rejects.back().text = legible(trim(line.record.text));
+      }
+    }
+    return true;
+  }
+
+  Holdings take() {
+    totals_.merge(lots_);
+    return std::move(totals_);
+  }
+
+ private:
+  static std::vector<std::string_view> cells_of(const Section& section, const Section::Line& line) {
+    std::vector<std::string_view> cells(section.columns.size() + 1);
+    for (std::size_t at = 0; at < std::min(section.columns.size(), line.cells.size()); ++at)
+      cells[at] = unguarded(line.cells[at]);
+    return cells;
+  }
+
+  void read_row(const Layout& layout, const std::vector<std::string_view>& cells, bool is_whole, bool is_lot,
+                const std::string& account) {
+    const auto cell = [&](Field field) { return cells[layout.cell(field)]; };
+    const bool lacks_figures = !is_whole || cell(Field::kSymbol).empty() || cell(Field::kQuantity).empty();
+    if (const std::string_view footer = kind_of_footer(cells);
+        footer == "total" ? cell(Field::kSymbol).empty() || cell(Field::kSymbol) == cells[0]
+                          : !footer.empty() && lacks_figures)
+      return void(++summary_.skipped[std::string(footer)]);
+    if (!is_whole) throw RowError("", "", "has a broken quote, or more or fewer cells than its header");
+    if (cell(Field::kSymbol).empty()) throw RowError(layout.name(Field::kSymbol), "", "is required");
+    const auto quantity =
+        read_written_number(cell(Field::kQuantity), source_.decimal_mark, layout.name(Field::kQuantity));
+    if (!quantity) throw RowError(layout.name(Field::kQuantity), "", "is required");
+    const auto side = profile_->sides.find(fold_word(cell(Field::kSide)));
+    if (side == profile_->sides.end() && !cell(Field::kSide).empty())
+      throw RowError(layout.name(Field::kSide), cell(Field::kSide), "is not long or short");
+    TradeView row;
+    row.account = cell(Field::kAccount).empty() ? account : cell(Field::kAccount);
+    row.symbol = cell(Field::kSymbol);
+    row.currency = cell(Field::kCurrency);
+    source_.complete(row);
+    const bool is_short = side != profile_->sides.end() && side->second.side == Side::kSell;
+    const Holdings::key_type book{row.account.empty() ? "default" : legible(row.account), legible(row.symbol),
+                                  legible(row.currency)};
+    const Field dated = layout.has(Field::kTime) ? Field::kTime : Field::kTradeDate;
+    // A file with `seq` is a table of unmatched rows, where each lot has its own date.
+    const bool may_differ_in_date = is_lot || layout.has(Field::kSeq);
+    if (!may_differ_in_date && dates_.try_emplace(book, cell(dated)).first->second != cell(dated)) {
+      throw RowError(
+          layout.name(dated), cell(dated),
+          "is a second date for this position: keep one date's rows, or if they are lots, rename the column");
+    }
+    (is_lot ? lots_ : totals_)[book] += is_short ? -abs(*quantity) : *quantity;
+    ++summary_.accepted;
+  }
+
+  const std::string& path_;
+  std::shared_ptr<const Profile> profile_;
+  Source source_;
+  ReplaySummary& summary_;
+  Holdings totals_, lots_;
+  std::map<Holdings::key_type, std::string> dates_;
+};
+
+}  // namespace
+
+Holdings read_positions(const std::string& path, const Reading& reading, ReplaySummary& summary) {
+  try {
+    const std::string text = whole_text(path, reading.options.encoding);
+    const std::vector<Section> sections = read_sections(text, kind_of_document(text));
+    PositionRows rows(path, reading, summary);
+    bool has_table = false;
+    for (const Section& section : sections) {
+      // A header with nothing under it says that nothing is held.
+      const Section bare{"", section.columns.empty() && sections.size() == 1 ? section.lines.back().cells
+                                                                             : std::vector<std::string>()};
+      if (rows.read(section.columns.empty() ? bare : section, account_of_activity(sections))) {
+        has_table = true;
+      } else if (!section.columns.empty()) {
+        summary.read += section.lines.size();
+        summary.skipped["another table"] += section.lines.size();
+      }
+    }
+    if (!has_table)
+      throw InputError(
+          "found no table of positions, which needs columns for symbol and quantity: rename them, or map "
+          "them in a --theirs-profile");
+    return rows.take();
+  } catch (const InputError& error) {
+    throw InputError(printable(path) + ": " + error.what());
+  }
+}
+
+}  // namespace deltamatch

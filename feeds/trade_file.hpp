@@ -1,0 +1,94 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "deltamatch/replay.hpp"
+#include "feeds/block.hpp"
+#include "feeds/byte_source.hpp"
+#include "feeds/profile.hpp"
+
+namespace deltamatch {
+
+/// A file of trades in any format, cut into blocks. Each block goes through `next`, `parse` and `finish`:
+/// the first and last in the file's order and one at a time, `parse` on any number of threads.
+///
+/// Where a block ends depends only on the bytes, so no result depends on the threads or on a pipe's timing.
+class TradeFile {
+ public:
+  enum class Extent : std::uint8_t {
+    /// If all its rows are new and run newest first, they are handed out last first.
+    kFile,
+    /// A stream or a request, which is taken in the order given.
+    kWhole,
+    /// A copy of a file that was being written, so a last row with no line end may be half of one.
+    kCopy,
+    /// More may be appended, so a last record that has no end yet is left for later.
+    kGrowing
+  };
+
+  /// Its arguments must outlive it. This and `next` throw `InputError`s that do not name the file.
+  TradeFile(std::string name, ByteSource& bytes, const Reading& reading, const Settings& settings,
+            Extent extent = Extent::kWhole);
+
+  /// False at the end, which in a growing file is only for now. `stop`, if ahead, is the end of a record.
+  bool next(Block& block, std::uint64_t stop = 0);
+  void parse(Block& block) const;
+  /// Gives the rows their lines in the file, and ids where they have none.
+  void finish(Block& block);
+  /// `first`, and the other blocks that were read ahead with it.
+  std::vector<Block> take_held(Block first) {
+    held_.push_front(std::move(first));
+    std::vector<Block> blocks(std::make_move_iterator(held_.begin()), std::make_move_iterator(held_.end()));
+    held_.clear();
+    return blocks;
+  }
+
+  void stop_growing() { extent_ = Extent::kWhole; }
+  /// Whether whole lines wait for a quote or a bracket to be closed; and the end of that wait.
+  [[nodiscard]] bool is_held_up() const { return unread_.find('\n', unread_from_) != std::string::npos; }
+  void take_lines_held() { settled_end_ = offset_ + unread_.rfind('\n') + 1 - unread_from_; }
+  [[nodiscard]] std::size_t preamble_size() const { return format_ ? format_->preamble.size : 0; }
+  /// How much of the text, unpacked and in UTF-8, has gone into blocks.
+  [[nodiscard]] std::uint64_t offset() const { return offset_; }
+
+  [[nodiscard]] std::uint32_t title_lines() const { return format_ ? format_->preamble.titles : 0; }
+  [[nodiscard]] std::vector<std::string> notes() const {
+    return format_ ? format_->notes : std::vector<std::string>();
+  }
+  [[nodiscard]] Format::Description describe() const {
+    return format_ ? format_->describe() : Format::Description{"an empty file"};
+  }
+
+ private:
+  void read_start(std::size_t size);
+  /// Reads ahead for as long as the file may be newest first.
+  void hold_if_reversed();
+  bool cut_block(Block& block, std::uint64_t stop);
+  void fill(TextBuffer& text, std::size_t size);
+  /// Cuts `text` to `kept` bytes; the rest is read again.
+  void put_back(TextBuffer& text, std::size_t kept);
+  void skip_overlong_line(Block& block);
+
+  std::string name_;
+  Extent extent_;
+  std::uint64_t offset_ = 0;
+  std::uint64_t settled_end_ = 0;
+  std::unique_ptr<ByteSource> text_;
+  /// Null for a file with nothing in it.
+  std::unique_ptr<Format> format_;
+  /// Read, and not yet in a block.
+  std::string unread_;
+  std::size_t unread_from_ = 0;
+  bool source_ended_ = false;
+  bool ended_ = false;
+  bool returns_end_lines_ = false;
+  char last_visible_ = 0;
+  std::uint32_t next_line_ = 1;
+  Batch::Occurrences occurrences_;
+  std::deque<Block> held_;
+};
+
+}  // namespace deltamatch

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <array>
+#include <span>
+
+#include "reconcile/rules.hpp"
+
+namespace deltamatch {
+
+/// One side's trade, as it stands after that side's edits. It borrows its text.
+struct Fill {
+  Fill() = default;
+  Fill(const Row& row, const BookKey& common_book, bool is_theirs);
+
+  Decimal quantity, price, fee, multiplier;
+  std::int64_t time = 0;
+  Seq seq = 0;
+  std::int64_t date = 0;
+  const BookKey* book = nullptr;
+  std::string_view id, order;
+  Side side = Side::kNone;
+  bool theirs = false;
+  bool has_fee = false;
+  /// A carried lot may pair, but is never a break.
+  bool carried = false;
+
+  [[nodiscard]] Place place() const { return {time, seq}; }
+  /// An id that a reader derived says nothing about the other side.
+  [[nodiscard]] bool has_source_id() const;
+};
+
+using Fills = std::span<const Fill* const>;
+
+enum class Pass : std::uint8_t { kNone, kId, kOneToOne, kManyToOne, kManyToMany, kNearMiss };
+constexpr std::array<std::string_view, 6> kPassNames{
+    "", "id", "one_to_one", "many_to_one", "many_to_many", "near_miss"};
+
+/// Bit N of `Outcome::differs` is the Nth of these.
+constexpr std::array<std::string_view, 8> kComparedFields{"account", "currency", "side",  "trade_date",
+                                                          "time",    "quantity", "price", "fee"};
+
+/// Rows that were paired, or one that found no partner. Each side's are in time order.
+struct Outcome {
+  Pass pass = Pass::kNone;
+  Fills ours, theirs;
+  unsigned differs = 0;
+
+  [[nodiscard]] bool is_break() const { return pass == Pass::kNone || differs != 0; }
+};
+
+using TakeOutcome = absl::FunctionRef<void(const Outcome&)>;
+
+/// Some fills as one: their total quantity and fee, and their average price. Nothing if a total is out of
+/// range.
+std::optional<Fill> sum_of(Fills fills);
+
+}  // namespace deltamatch

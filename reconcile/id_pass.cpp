@@ -1,0 +1,77 @@
+#include <algorithm>
+
+#include "reconcile/passes.hpp"
+
+namespace deltamatch {
+namespace {
+
+void pair_namesakes(std::vector<const Fill*>& alike, const Rules& rules, TakeOutcome take,
+                    std::vector<const Fill*>& left) {
+  const auto key = [&](const Fill* fill) {
+    return std::tuple(rules.in_key(*fill->book), fill->side, rules.has_date ? fill->date : 0);
+  };
+  const bool one_each = alike.size() == 2 && alike[0]->theirs != alike[1]->theirs;
+  if (one_each && alike[0]->theirs) std::swap(alike[0], alike[1]);
+  if (!one_each)
+    std::ranges::sort(alike, {},
+                      [&](const Fill* fill) { return std::tuple(key(fill), fill->theirs, fill->place()); });
+  for (auto begin = alike.begin(); begin != alike.end();) {
+    const auto end = one_each ? alike.end() : std::find_if(begin, alike.end(), [&](const Fill* fill) {
+      return key(fill) != key(*begin);
+    });
+    const auto middle = std::find_if(begin, end, [](const Fill* fill) { return fill->theirs; });
+    auto theirs = middle;
+    for (; begin != middle && theirs != end; ++begin, ++theirs)
+      take({Pass::kId,
+            {begin, 1},
+            {theirs, 1},
+            (*begin)->carried ? 0 : differences(**begin, **theirs, rules)});
+    left.insert(left.end(), begin, middle);
+    left.insert(left.end(), theirs, end);
+    begin = end;
+  }
+}
+
+}  // namespace
+
+unsigned differences(const Fill& ours, const Fill& theirs, const Rules& rules) {
+  const BookKey our_key = rules.in_key(*ours.book);
+  const BookKey their_key = rules.in_key(*theirs.book);
+  const std::array<bool, kComparedFields.size()> agree{
+      our_key.account == their_key.account,
+      our_key.currency == their_key.currency,
+      ours.side == theirs.side,
+      rules.allows_dates(ours.date, theirs.date),
+      rules.time < 0 ||
+          (Int128{ours.time} - theirs.time <= rules.time && Int128{theirs.time} - ours.time <= rules.time),
+      rules.quantity.allows(ours.quantity, theirs.quantity),
+      rules.price.allows(ours.price, theirs.price),
+      !ours.has_fee || !theirs.has_fee || rules.fee.allows(ours.fee, theirs.fee)};
+  unsigned differs = 0;
+  for (std::size_t field = 0; field < agree.size(); ++field)
+    differs |= static_cast<unsigned>(!agree[field]) << field;
+  return differs;
+}
+
+void pair_by_id(std::vector<const Fill*>& fills, const Rules& rules, TakeOutcome take) {
+  if (!rules.by_id) return;
+  std::vector<std::pair<std::uint64_t, const Fill*>> by_hash;
+  by_hash.reserve(fills.size());
+  std::erase_if(fills, [&](const Fill* fill) {
+    return fill->has_source_id() && (by_hash.emplace_back(hash_text(fill->id), fill), true);
+  });
+  const auto name = [](const Fill* fill) { return std::pair(fill->id, fill->book->symbol); };
+  std::ranges::sort(by_hash, [&](const auto& left, const auto& right) {
+    return left.first != right.first ? left.first < right.first : name(left.second) < name(right.second);
+  });
+  std::vector<const Fill*> alike;
+  for (std::size_t at = 0; at < by_hash.size(); alike.clear()) {
+    const auto [hash, first] = by_hash[at];
+    do {
+      alike.push_back(by_hash[at++].second);
+    } while (at < by_hash.size() && by_hash[at].first == hash && name(by_hash[at].second) == name(first));
+    alike.size() == 1 ? fills.push_back(first) : pair_namesakes(alike, rules, take, fills);
+  }
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "reconcile/fill.hpp"
+
+/// The passes of a reconciliation, as pure functions. A file and a live store both come through them. The
+/// order of `fills` does not matter.
+namespace deltamatch {
+
+/// Takes out of `fills` those that it pairs. With a fill they must hold all that share its id and symbol.
+void pair_by_id(std::vector<const Fill*>& fills, const Rules& rules, TakeOutcome take);
+
+/// The other passes, which account for every fill. With a fill they must hold all that share its key and that
+/// ids did not pair; where the rules span dates, on any date.
+void pair_by_key(std::vector<const Fill*>& fills, const Rules& rules, TakeOutcome take);
+
+/// The fields in which two fills disagree beyond their tolerance.
+unsigned differences(const Fill& ours, const Fill& theirs, const Rules& rules);
+constexpr unsigned kFeeDiffers = 1U << 7;
+
+}  // namespace deltamatch

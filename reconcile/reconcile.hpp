@@ -1,0 +1,44 @@
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+
+#include <map>
+
+#include "engine/core.hpp"
+#include "reconcile/breaks.hpp"
+
+namespace deltamatch {
+
+/// Visits each trade in memory that is not cancelled, with the version of its last edit, or 0.
+void for_each_standing(const Core& core, absl::FunctionRef<void(const Row&, Seq edited_at)> visit);
+
+/// The same for one trade, of which `row` is null if it is cancelled.
+struct StandingTrade {
+  const Row* row;
+  Seq edited_at;
+};
+StandingTrade standing_trade(const Core& core, Slot trade);
+
+struct Reconciliation {
+  /// Both sorted. `pairs` is filled only if asked for.
+  std::vector<Finding> breaks, pairs;
+  /// The rows of each side that took part.
+  std::array<std::size_t, 2> rows{};
+  std::array<std::size_t, kPassNames.size()> pairs_by_pass{};
+  /// Pairs that differ within tolerance, and by currency the sizes of their differences in cash and fees.
+  std::size_t tolerated = 0;
+  std::map<std::string, Total> tolerated_cash;
+};
+
+struct ReconcileOptions {
+  bool with_pairs = false;
+  /// Rows of either side to leave out, in a store, where the two share one series of `seq`.
+  const absl::flat_hash_set<Seq>* resolved = nullptr;
+  Executor executor{};
+};
+
+/// Of the trades that the two have in memory. Neither need be settled.
+Reconciliation reconcile(const Core& ours, const Core& theirs, const Rules& rules,
+                         const ReconcileOptions& options);
+
+}  // namespace deltamatch

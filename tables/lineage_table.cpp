@@ -1,0 +1,76 @@
+#include "tables/table.hpp"
+
+namespace deltamatch {
+namespace {
+
+struct Event {
+  std::string_view name;
+  const Trade& row;
+  const Lineage::Received* received = nullptr;
+  const Match* match = nullptr;
+};
+
+void write(const Event& event, const Lineage& lineage, RowWriter& out) {
+  const auto count = [&](std::uint64_t value) { value == 0 ? out.absent() : out.count(value); };
+  const Trade& row = event.row;
+  out.count(lineage.first.row.seq);
+  out.word(event.name);
+  count(event.received != nullptr ? row.seq : 0);
+  count(event.received != nullptr ? event.received->since : 0);
+  out.text(event.received != nullptr ? event.received->source : "");
+  count(event.received != nullptr ? event.received->line : 0);
+  out.text(row.id);
+  out.time(row.time);
+  out.date(row.trade_date);
+  for (const auto* part : {&row.account, &row.symbol, &row.currency}) out.text(*part);
+  out.word(to_string(row.side));
+  for (const auto* figure : {&row.quantity, &row.price, &row.fee}) out.decimal(*figure);
+  event.match != nullptr ? out.decimal(event.match->pnl) : out.absent();
+  out.end_row();
+}
+
+/// The other leg of the match.
+Trade counterpart(const Match& match, bool trade_opened) {
+  return {.id = trade_opened ? match.close_id : match.open_id,
+          .time = trade_opened ? match.close_time : match.open_time,
+          .account = match.account,
+          .symbol = match.symbol,
+          .currency = match.currency,
+          .side = (match.direction == Direction::kLong) == trade_opened ? Side::kSell : Side::kBuy,
+          .quantity = match.quantity,
+          .price = trade_opened ? match.close_price : match.open_price,
+          .fee = match.fees};
+}
+
+void write_lineage(const Lineage& lineage, RowWriter& out) {
+  const Trade& first = lineage.first.row;
+  const std::string_view unbound = lineage.pending ? "pending" : "rejected";
+  write({is_edit(first.action) ? unbound : to_string(first.action), first, &lineage.first}, lineage, out);
+  Side side = first.side;
+  for (const Lineage::Received& edit : lineage.edits) {
+    write({to_string(edit.row.action), edit.row, &edit}, lineage, out);
+    if (edit.row.side != Side::kNone) side = edit.row.side;
+  }
+  for (const Match& match : lineage.matches) {
+    const bool opened =
+        first.action == Action::kNew && (side == Side::kBuy) == (match.direction == Direction::kLong);
+    write({opened ? "closed_by" : "closes", counterpart(match, opened), nullptr, &match}, lineage, out);
+  }
+  if (lineage.unmatched) write({"unmatched", *lineage.unmatched}, lineage, out);
+}
+
+}  // namespace
+
+Table lineage_table(const std::vector<Lineage>& lineages) {
+  return {{"trade", "event", "seq", "version", "file", "line", "id", "time", "trade_date", "account",
+           "symbol", "currency", "side", "quantity", "price", "fee", "pnl"},
+          lineages.size(),
+          [&lineages](std::size_t part) {
+            return 1 + lineages[part].edits.size() + lineages[part].matches.size();
+          },
+          [&lineages](std::size_t part, RowWriter& out, const RowDone& /*row_done*/) {
+            write_lineage(lineages[part], out);
+          }};
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#include "deltamatch/trade.hpp"
+#include "values/arithmetic.hpp"
+
+/// Numbers and times as text, without allocating. Writers return the end of what they wrote.
+namespace deltamatch {
+
+/// The room that any writer here needs, which may be more than it keeps.
+constexpr std::size_t kMaxDigitsText = 48;
+
+char* write_decimal(char* out, Decimal value);
+char* write_time(char* out, Time time);
+char* write_date(char* out, Date date);
+
+/// `write_time` for many times, most of them on the date of the last.
+class TimeWriter {
+ public:
+  char* write(char* out, Time time);
+
+ private:
+  Date date_ = Date::min();
+  std::array<char, 16> date_text_{};
+};
+
+constexpr auto kPowersOfTen = [] {
+  std::array<std::int64_t, Decimal::kPlaces + 1> powers{};
+  for (std::size_t i = 0; i < powers.size(); ++i) powers[i] = power_of_ten(static_cast<int>(i));
+  return powers;
+}();
+
+constexpr bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+/// One to eight bytes as a little-endian number. It neither reads past them nor branches on their count,
+/// which changes from row to row.
+[[gnu::always_inline]] inline std::uint64_t load_short(std::string_view text) {
+  static constexpr std::array<char, 8> kNothing{};
+  const std::size_t size = text.size();
+  const auto byte = [&](std::size_t at) {
+    return std::uint64_t{static_cast<unsigned char>(text[at])} << 8 * at;
+  };
+  const char* words = size < 4 ? kNothing.data() + 4 : text.data();
+  // Hides the choice from the compiler, which would turn it back into a branch.
+  asm("" : "+r"(words));
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+  std::memcpy(&first, words, 4);
+  std::memcpy(&last, words + size - 4, 4);
+  return byte(0) | byte(size / 2) | byte(size - 1) | first | std::uint64_t{last} << (8 * (size - 4) & 63);
+}
+
+/// The value of the `count` characters, one to eight, in `bytes`; negative if one is not a digit.
+[[gnu::always_inline]] inline std::int64_t eight_digits(std::uint64_t bytes, std::size_t count) {
+  std::uint64_t digits = (bytes ^ 0x3030'3030'3030'3030) << 8 * (8 - count);
+  if (((digits | (digits + 0x0606'0606'0606'0606)) & 0xF0F0'F0F0'F0F0'F0F0) != 0) return -1;
+  digits = (digits * 10 + (digits >> 8)) & 0x00FF'00FF'00FF'00FF;
+  digits = (digits * 100 + (digits >> 16)) & 0x0000'FFFF'0000'FFFF;
+  return static_cast<std::uint32_t>(digits * 10'000 + (digits >> 32));
+}
+
+/// A number without its point, and how many places followed that. `digits` is negative if it was no number.
+struct Digits {
+  std::int64_t digits = -1;
+  std::size_t places = 0;
+};
+
+/// Reads 9 to 18 characters as `read_digits` does.
+Digits read_longer_digits(std::string_view text);
+
+/// Reads up to 18 characters of unsigned digits with at most one point: nearly every number in a file. Up to
+/// eight are read without a loop, whose exit would be mispredicted at every other number.
+[[gnu::always_inline]] inline Digits read_digits(std::string_view text) {
+  if (text.size() - 1 >= 8) return read_longer_digits(text);
+  std::uint64_t bytes = load_short(text);
+  std::size_t count = text.size();
+  std::size_t places = 0;
+  const std::uint64_t from_point = bytes ^ 0x2E2E'2E2E'2E2E'2E2E;
+  if (const std::uint64_t points =
+          (from_point - 0x0101'0101'0101'0101) & ~from_point & 0x8080'8080'8080'8080) {
+    const auto whole = static_cast<std::size_t>(std::countr_zero(points)) / 8;
+    const std::uint64_t before = (std::uint64_t{1} << 8 * whole) - 1;
+    bytes = (bytes & before) | (bytes >> 8 & ~before);
+    places = --count - whole;
+    if (count == 0) return {};
+  }
+  return {eight_digits(bytes, count), places};
+}
+
+[[gnu::always_inline]] inline bool read_short_decimal(std::string_view text, Decimal& value) {
+  const auto [digits, places] = read_digits(text);
+  value = Decimal::from_units(Int128{digits} * kPowersOfTen[Decimal::kPlaces - places]);
+  return digits >= 0;
+}
+
+/// In units of 10^-9; negative if it is not such a number, or does not fit.
+[[gnu::always_inline]] inline std::int64_t read_nanos(std::string_view text) {
+  const auto [digits, places] = read_digits(text);
+  std::int64_t nanos = 0;
+  return places > 9 || __builtin_mul_overflow(digits, kPowersOfTen[9 - places], &nanos) ? -1 : nanos;
+}
+
+}  // namespace deltamatch
