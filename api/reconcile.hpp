@@ -1,7 +1,7 @@
 #pragma once
 
-#include "reconcile/reconcile.hpp"
 #include "feeds/statements/positions.hpp"
+#include "reconcile/reconcile.hpp"
 
 /// The two sides of a reconciliation of files.
 namespace deltamatch {
@@ -12,7 +12,7 @@ constexpr Date kNoDate = std::chrono::year(1900) / 1 / 1;
 /// Leaves out of the key each column that a side's trades all lack. Returns their names.
 std::vector<std::string> leave_out_lacking(const Core& side, Rules& rules);
 
-/// Our signed quantity in each book, closing legs that found nothing included. The engine is settled.
+/// Our signed quantity in each book, closing legs that found nothing included. The engine has matched.
 Holdings holdings_of(const Core& ours);
 
 /// The books whose quantities differ, as breaks. `agreed` counts the others.

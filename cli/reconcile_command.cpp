@@ -2,16 +2,16 @@
 
 #include <iostream>
 
+#include "api/reconcile.hpp"
 #include "cli/out_folder.hpp"
 #include "cli/report.hpp"
+#include "config/rules_file.hpp"
 #include "engine/queries.hpp"
 #include "feeds/source.hpp"
-#include "config/rules_file.hpp"
+#include "replay/book_only.hpp"
+#include "system/threads.hpp"
 #include "tables/break_tables.hpp"
 #include "tables/report_page.hpp"
-#include "replay/book_only.hpp"
-#include "api/reconcile.hpp"
-#include "system/threads.hpp"
 #include "tables/write_table.hpp"
 
 namespace deltamatch {
@@ -60,7 +60,7 @@ class ReconcileRun {
     const auto until = read_moment("--trade-date", flags_.trade_date, own);
     Core& ours =
         is_store() ? stored("unmatched", until) : load("ours", flags_.ours, flags_.ours_input, ours_);
-    if (!is_store()) ours.settle();
+    if (!is_store()) ours.match();
     if (!is_store() && until) ours.cut_at(until->time_since_epoch().count(), books_in_order(ours, {}));
     ReplaySummary read;
     ReadOptions options = overlay(flags_.theirs_input, config_.input);

@@ -5,9 +5,9 @@
 
 #include <future>
 
+#include "cluster/stream_position.hpp"
 #include "deltamatch/replay.hpp"
 #include "values/text.hpp"
-#include "cluster/stream_position.hpp"
 
 namespace deltamatch {
 
@@ -40,7 +40,7 @@ Workers::Workers(const std::vector<std::string>& urls, RemoteOptions options, co
     }
   }
   std::vector<std::string> troubles;
-  for (const Status& status : survey()) {
+  for (const Status& status : ask_all()) {
     if (!status.trouble.empty()) {
       troubles.push_back(status.trouble);
     } else if (cluster_.empty()) {
@@ -52,7 +52,7 @@ Workers::Workers(const std::vector<std::string>& urls, RemoteOptions options, co
 }
 
 /// All at once, so that one which hangs costs its patience only once.
-std::vector<Workers::Status> Workers::survey() const {
+std::vector<Workers::Status> Workers::ask_all() const {
   const bool has_others = remotes_.size() > 1;
   const auto ask = [&](const RemoteOptions& remote) {
     Status status{&remote};
@@ -91,7 +91,7 @@ std::vector<Workers::Status> Workers::survey() const {
 
 Workers::Choice Workers::choose(unsigned partition, std::uint64_t version) const {
   if (!is_cluster()) return {remotes_.front(), {}};
-  const std::vector<Status> all = survey();
+  const std::vector<Status> all = ask_all();
   const Status* best = nullptr;
   std::string troubles;
   const auto merit = [](const Status& status) { return std::pair(status.cut_off.empty(), status.version); };

@@ -28,7 +28,7 @@ class Workers {
 
  private:
   struct Status;
-  [[nodiscard]] std::vector<Status> survey() const;
+  [[nodiscard]] std::vector<Status> ask_all() const;
 
   std::vector<RemoteOptions> remotes_;
   const Stop& stop_;

@@ -65,8 +65,8 @@ void Core::apply() {
   if (is_heard()) changes_.note(batch);
 }
 
-void Core::settle(const Executor& executor) {
-  delta_.settle(executor, effects_if_heard());
+void Core::match(const Executor& executor) {
+  delta_.match(executor, effects_if_heard());
   publish();
 }
 

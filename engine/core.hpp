@@ -18,7 +18,7 @@ class Recall;
 struct SavedBook;
 
 /// The engine behind the public one, for callers inside the project. A batch goes through `prepare`, then
-/// `apply` or `discard`. The tables are current once `settle` has followed.
+/// `apply` or `discard`. The tables are current once `match` has followed.
 class Core {
  public:
   explicit Core(Settings settings);
@@ -33,7 +33,7 @@ class Core {
   /// With a history it may read, and throw; the engine is then of no more use.
   void apply();
   /// Matches all that has been applied, and tells the subscribers.
-  void settle(const Executor& executor = {});
+  void match(const Executor& executor = {});
   void reload(std::string_view account);
 
   /// Starts a new engine where a saved one stopped: this, then `restore` for each book and pending edit.
@@ -69,7 +69,7 @@ class Core {
   }
 
   [[nodiscard]] Subscribers& subscribers() { return subscribers_; }
-  /// From now on settling leaves its changes here, for the caller to take, and tells no subscriber.
+  /// From now on matching leaves its changes here, for the caller to take, and tells no subscriber.
   ChangeLog& keep_changes() {
     keeps_changes_ = true;
     return changes_;

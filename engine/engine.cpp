@@ -33,7 +33,7 @@ Engine::~Engine() = default;
 Receipt Engine::submit(std::span<const Trade> batch) {
   Receipt receipt = core_->prepare(batch, false);
   core_->apply();
-  core_->settle();
+  core_->match();
   return receipt;
 }
 
@@ -44,7 +44,7 @@ Prepared Engine::prepare(std::span<const Trade> batch) {
 Receipt Engine::apply(Prepared batch) {
   if (batch.core_.get() != core_.get()) throw std::logic_error("the batch was not prepared by this engine");
   batch.core_.release()->apply();
-  core_->settle();
+  core_->match();
   return std::move(batch.receipt_);
 }
 

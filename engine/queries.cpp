@@ -54,7 +54,7 @@ std::vector<Slot> in_table_order(const Core& core, const Filter& filter, const s
 
 std::vector<KeyId> keys_in_order(const BookKeys& keys, const Filter& filter,
                                  absl::FunctionRef<bool(KeyId)> wanted) {
-  // Most comparisons are settled by these numbers, without following a key to its text.
+  // Most comparisons are decided by these numbers, without following a key to its text.
   struct Sortable {
     std::uint64_t account, symbol;
     KeyId key;

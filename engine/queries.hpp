@@ -4,7 +4,8 @@
 
 #include "engine/core.hpp"
 
-/// The tables' rows in their order, as references into a settled engine. Any number of threads may ask.
+/// The tables' rows in their order, as references into an engine that has matched. Any number of threads may
+/// ask.
 namespace deltamatch {
 
 std::vector<KeyId> keys_in_order(const BookKeys& keys, const Filter& filter,

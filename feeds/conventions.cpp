@@ -20,11 +20,11 @@ bool starts_with_two_numbers(std::string_view date) {
 
 }  // namespace
 
-void Survey::Witnesses::see(std::string_view text, bool proves) {
+void Conventions::Witnesses::see(std::string_view text, bool proves) {
   if (std::string& first = proves ? proof : doubtful; first.empty()) first = text;
 }
 
-void Survey::see(const Layout& layout, std::span<const std::string_view> cells) {
+void Conventions::see(const Layout& layout, std::span<const std::string_view> cells) {
   const auto see_number = [&](std::size_t cell) {
     const bool has_comma = std::ranges::find(cells[cell], ',') != cells[cell].end();
     has_commas_ = has_commas_ || has_comma;
@@ -55,7 +55,7 @@ void Survey::see(const Layout& layout, std::span<const std::string_view> cells) 
                                            quantity.starts_with("−")));
 }
 
-void Survey::settle(Source& source, DecimalMark undecided) const {
+void Conventions::apply_to(Source& source, DecimalMark undecided) const {
   if (source.options.decimal.empty()) {
     // A file that shows both has proved neither.
     const bool proved = (points_ == 0) != (commas_ == 0);
@@ -68,7 +68,7 @@ void Survey::settle(Source& source, DecimalMark undecided) const {
   source.signed_quantity = source.signed_quantity || signs_;
 }
 
-std::vector<std::string> Survey::caveats(const Source& source) const {
+std::vector<std::string> Conventions::caveats(const Source& source) const {
   std::vector<std::string> notes;
   const auto if_thin = [&](const Witnesses& seen, std::size_t proofs, const char* reading, const char* flag) {
     if (proofs == 0 || proofs >= kEnoughProofs || seen.doubtful.empty()) return;

@@ -12,15 +12,15 @@ namespace deltamatch {
 
 /// Learns a file's conventions from its rows, so that `03/04` or `1,250` is read the same way
 /// throughout. Where they show nothing, such a value is refused and never guessed.
-class Survey {
+class Conventions {
  public:
   /// `cells` ends in the layout's empty cell.
   void see(const Layout& layout, std::span<const std::string_view> cells);
 
   /// Fills what the options left open. `undecided` is the mark if no number showed one.
-  void settle(Source& source, DecimalMark undecided) const;
+  void apply_to(Source& source, DecimalMark undecided) const;
 
-  /// For the summary: what `settle` decided on so few values that one typing mistake could have decided it.
+  /// For the summary: what `apply_to` decided on so few values that one typing mistake could have decided it.
   [[nodiscard]] std::vector<std::string> caveats(const Source& source) const;
 
   /// Whether the rows seen have a point, no commas, years first and a column for the side. A value that says

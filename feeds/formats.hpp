@@ -19,8 +19,8 @@ struct FileStart {
   /// For multipliers, where a fee is a fraction of the value. It outlives the format.
   const Settings& settings;
 
-  /// Rows are surveyed this much at a time.
-  static constexpr std::size_t kSurveyBytes = std::size_t{1} << 18;
+  /// Conventions are learned from this much at a time.
+  static constexpr std::size_t kBytesLearnedAtOnce = std::size_t{1} << 18;
 
   [[nodiscard]] const Profile& profile_for(std::span<const std::string_view> header) const {
     return reading.profile ? *reading.profile : profile_for_header(header);
@@ -46,7 +46,7 @@ std::unique_ptr<Format> open_csv(const FileStart& start, std::optional<UnknownLa
 std::unique_ptr<Format> open_statement(const FileStart& start);
 
 /// What a summary should say about how a table of `source` is read.
-std::vector<std::string> notes_on(const Source& source, const Survey& seen,
+std::vector<std::string> notes_on(const Source& source, const Conventions& seen,
                                   const std::vector<std::string>& unmet);
 
 }  // namespace deltamatch

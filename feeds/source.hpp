@@ -12,7 +12,7 @@
 
 namespace deltamatch {
 
-/// All that is settled once for a file: its profile, the options laid over that, and the conventions that
+/// All that is decided once for a file: its profile, the options laid over that, and the conventions that
 /// its first rows showed.
 struct Source {
   /// Throws an `InputError` for an option that is not valid. `chosen` must outlive it.

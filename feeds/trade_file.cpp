@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "values/text.hpp"
 #include "feeds/formats.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {
@@ -31,7 +31,7 @@ std::unique_ptr<Format> open_format(const FileStart& start) {
 
 }  // namespace
 
-std::vector<std::string> notes_on(const Source& source, const Survey& seen,
+std::vector<std::string> notes_on(const Source& source, const Conventions& seen,
                                   const std::vector<std::string>& unmet) {
   std::vector<std::string> notes = seen.caveats(source);
   if (!source.profile.headers.empty() && source.profile.name != "deltamatch")
@@ -175,7 +175,7 @@ bool TradeFile::cut_block(Block& block, std::uint64_t stop) {
   block.overlong.clear();
   block.unfinished = {};
   block.may_be_cut = extent_ == Extent::kCopy;
-  if (stop <= offset_) stop = settled_end_;
+  if (stop <= offset_) stop = taken_end_;
   const std::uint64_t most = stop > offset_ ? stop - offset_ : ~std::uint64_t{0};
   for (const std::size_t size : {kBlockBytes, kLongest}) {
     fill(block.text, size);

@@ -49,7 +49,7 @@ class TradeFile {
   void stop_growing() { extent_ = Extent::kWhole; }
   /// Whether whole lines wait for a quote or a bracket to be closed; and the end of that wait.
   [[nodiscard]] bool is_held_up() const { return unread_.find('\n', unread_from_) != std::string::npos; }
-  void take_lines_held() { settled_end_ = offset_ + unread_.rfind('\n') + 1 - unread_from_; }
+  void take_lines_held() { taken_end_ = offset_ + unread_.rfind('\n') + 1 - unread_from_; }
   [[nodiscard]] std::size_t preamble_size() const { return format_ ? format_->preamble.size : 0; }
   /// How much of the text, unpacked and in UTF-8, has gone into blocks.
   [[nodiscard]] std::uint64_t offset() const { return offset_; }
@@ -75,7 +75,7 @@ class TradeFile {
   std::string name_;
   Extent extent_;
   std::uint64_t offset_ = 0;
-  std::uint64_t settled_end_ = 0;
+  std::uint64_t taken_end_ = 0;
   std::unique_ptr<ByteSource> text_;
   /// Null for a file with nothing in it.
   std::unique_ptr<Format> format_;

@@ -73,14 +73,15 @@ Receipt LiveStore::book_now(std::span<Block> blocks, OnReject on_reject,
   std::vector<Reject> kept = receipt.late_rejects;
   if (on_reject == OnReject::kKeep) kept.insert(kept.end(), receipt.rejects.begin(), receipt.rejects.end());
   writer_.record(position, std::move(kept));
-  const auto match = [&] {
-    core.settle();
+  const auto match_batch = [&] {
+    core.match();
     publisher_.break_changes = reconciler_.after_batch(core, false);
     if (core.version() != publisher_.version())
       stage(writer_.commits().back().time, writer_.last_rows_journalled());
   };
   // Matching a large batch takes about as long as its sync, so the two go side by side.
-  may_sync&& receipt.accepted >= kRowsWorthAThread ? side_.run([this] { writer_.sync(); }, match) : match();
+  may_sync&& receipt.accepted >= kRowsWorthAThread ? side_.run([this] { writer_.sync(); }, match_batch)
+                                                   : match_batch();
   return receipt;
 }
 

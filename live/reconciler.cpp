@@ -19,7 +19,7 @@ std::vector<BreakChange> Reconciler::rebuild(const Path& folder) {
     live_->take_all(core_of(reader.engine_for("daily", {})), false);
     live_->take_all(statements->theirs, true);
     for (const Resolution& resolution : statements->resolutions) live_->resolve(resolution);
-    live_->settle();
+    live_->update();
   }
   statements->theirs.forget_up_to(reader.stored.manifest.floor);
   return changes_between(before, open_breaks());
@@ -36,12 +36,12 @@ std::vector<Finding> Reconciler::open_breaks() const {
 std::vector<BreakChange> Reconciler::after_batch(const Core& core, bool theirs) {
   if (!live_) return {};
   live_->take_batch(core, theirs);
-  return live_->settle();
+  return live_->update();
 }
 
 std::vector<BreakChange> Reconciler::after_resolution(const Resolution& resolution) {
   live_->resolve(resolution);
-  return live_->settle();
+  return live_->update();
 }
 
 void Reconciler::require_as_seen(const std::vector<Seq>& breaks, const std::vector<Finding>& seen) const {

@@ -150,7 +150,7 @@ void LiveBreaks::take_new_date(Account& account) {
   }
 }
 
-std::vector<BreakChange> LiveBreaks::settle() {
+std::vector<BreakChange> LiveBreaks::update() {
   for (Account* account : std::exchange(stated_, {})) take_new_date(*account);
   std::map<Seq, Finding> found;
   std::vector<Seq> dropped;

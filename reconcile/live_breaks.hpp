@@ -24,7 +24,7 @@ class LiveBreaks {
   void resolve(const Resolution& resolution);
 
   /// Returns the breaks that differ, by `seq`.
-  std::vector<BreakChange> settle();
+  std::vector<BreakChange> update();
   [[nodiscard]] const std::map<Seq, Finding>& breaks() const { return breaks_; }
 
  private:
@@ -44,7 +44,7 @@ class LiveBreaks {
 
   /// Brokers send their statements at different hours, so one account's says nothing of another's trades.
   struct Account {
-    /// How many of their rows each date has, and the latest such date when last settled.
+    /// How many of their rows each date has, and the latest such date at the last update.
     absl::btree_map<std::int64_t, std::size_t> statement_dates;
     std::optional<std::int64_t> latest_statement;
     /// The groups that a new date can change. Some may be gone.

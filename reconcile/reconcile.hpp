@@ -37,7 +37,7 @@ struct ReconcileOptions {
   Executor executor{};
 };
 
-/// Of the trades that the two have in memory. Neither need be settled.
+/// Of the trades that the two have in memory. Neither need have matched.
 Reconciliation reconcile(const Core& ours, const Core& theirs, const Rules& rules,
                          const ReconcileOptions& options);
 

@@ -4,9 +4,9 @@
 
 #include <thread>
 
+#include "api/wire.hpp"
 #include "cluster/outbox.hpp"
 #include "feeds/trade_file.hpp"
-#include "api/wire.hpp"
 #include "net/log.hpp"
 #include "replay/row_counts.hpp"
 
@@ -73,25 +73,25 @@ struct Sending {
 };
 
 void send_paced(const std::vector<std::string>& files, const Reading& reading, const Settings& settings,
-                double speed, Tally& tally, const Sending& sending) {
+                double speed, RowCounts& counts, const Sending& sending) {
   Pace pace(speed);
   Block block;
   for_each_file(files, reading, settings, [&](TradeFile& file, FileBytes& bytes) {
-    tally.count_start(file);
+    counts.count_start(file);
     while (file.next(block)) {
       file.parse(block);
       file.finish(block);
       const std::span<const Row> rows = block.batch.rows();
-      tally.count_read(block);
+      counts.count_read(block);
       for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
         const Clock::time_point due = pace.due(rows[end++]);
         if (due > Clock::now()) sending.flush();
         std::this_thread::sleep_until(due);
         const Clock::time_point now = Clock::now();
         while (end < rows.size() && end - first < kMostRowsSent && pace.due(rows[end]) <= now) ++end;
-        tally.count_booked(block, sending.send(block, first, end));
+        counts.count_booked(block, sending.send(block, first, end));
       }
-      tally.end_block(block, bytes);
+      counts.end_block(block, bytes);
       if (bytes.size() == 0) sending.flush();
     }
     sending.flush();
@@ -104,19 +104,19 @@ ReplaySummary replay_to(Remote& server, const std::vector<std::string>& files, c
                         const Settings& settings, double speed) {
   const auto status = server.ask({{"v1", "status"}});
   const std::string store = text_at(status, "store");
-  Tally tally(status["version"].get_uint64().value() + 1, options);
-  send_paced(files, Reading(options.read), settings, speed, tally,
+  RowCounts counts(status["version"].get_uint64().value() + 1, options);
+  send_paced(files, Reading(options.read), settings, speed, counts,
              {[&](Block& block, std::size_t first, std::size_t end) {
                return post(server, store, to_wire(block.batch, first, end));
              }});
-  return tally.take_summary();
+  return counts.take_summary();
 }
 
 ReplaySummary replay_to(Cluster& cluster, const std::vector<std::string>& files, const ReplayOptions& options,
                         double speed) {
   const Stop never;
   Outbox outbox(cluster, {never, kLongestOutage});
-  Tally tally(1, options);
+  RowCounts counts(1, options);
   const auto send = [&](Block& block, std::size_t first, std::size_t end) {
     Receipt receipt;
     receipt.rejects = outbox.add(block, first, end);
@@ -124,9 +124,9 @@ ReplaySummary replay_to(Cluster& cluster, const std::vector<std::string>& files,
     outbox.send();
     return receipt;
   };
-  send_paced(files, Reading(options.read), {.multipliers = cluster.settings.multipliers}, speed, tally,
+  send_paced(files, Reading(options.read), {.multipliers = cluster.settings.multipliers}, speed, counts,
              {send, [&] { outbox.finish(); }});
-  ReplaySummary summary = tally.take_summary();
+  ReplaySummary summary = counts.take_summary();
   if (outbox.edits_to_all() > 0)
     summary.notes.push_back(
         fmt::format("{} of the edits name no account: the workers reject any that is not of a split or an "

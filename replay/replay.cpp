@@ -1,11 +1,11 @@
 #include "deltamatch/replay.hpp"
 
+#include "api/memory_warmer.hpp"
 #include "engine/core.hpp"
 #include "replay/book_only.hpp"
-#include "api/memory_warmer.hpp"
 #include "replay/row_counts.hpp"
-#include "system/threads.hpp"
 #include "store/writer.hpp"
+#include "system/threads.hpp"
 
 namespace deltamatch {
 namespace {
@@ -18,12 +18,12 @@ class Replay {
         writer_(writer),
         options_(options),
         threads_(thread_count(options.threads)),
-        tally_(core.version() + 1, options) {}
+        counts_(core.version() + 1, options) {}
 
   ReplaySummary book_only(const std::vector<std::string>& files, const Reading& reading) {
     for_each_file(files, reading, core_.settings(),
                   [&](TradeFile& file, FileBytes& bytes) { load(file, bytes); });
-    return tally_.take_summary();
+    return counts_.take_summary();
   }
 
   ReplaySummary run(const std::vector<std::string>& files) {
@@ -34,25 +34,25 @@ class Replay {
       throw;
     } catch (...) {
       // What was booked before the fault must show in the tables.
-      settle();
+      match();
       throw;
     }
-    settle();
-    return tally_.take_summary();
+    match();
+    return counts_.take_summary();
   }
 
  private:
-  void settle() {
+  void match() {
     const Executor executor = [&](std::size_t count, const std::function<void(std::size_t)>& task) {
       run_tasks(threads_, count, task);
     };
-    if (writer_ == nullptr) return core_.settle(executor);
+    if (writer_ == nullptr) return core_.match(executor);
     writer_->commit(executor);
     writer_->try_checkpoint();
   }
 
   void load(TradeFile& file, FileBytes& bytes) {
-    tally_.count_start(file);
+    counts_.count_start(file);
     bool first = true;
     const Pipeline stages{[&](std::size_t slot) { return file.next(blocks_[slot]); },
                           [&](std::size_t slot) {
@@ -65,7 +65,7 @@ class Replay {
                             file.finish(block);
                             book(block);
                             core_.map_ahead(cold_[slot]);
-                            tally_.end_block(block, bytes);
+                            counts_.end_block(block, bytes);
                           }};
     stages.run(threads_);
   }
@@ -75,9 +75,9 @@ class Replay {
   }
 
   void book(Block& block) {
-    tally_.count_read(block);
-    tally_.count_booked(block,
-                        writer_ != nullptr ? writer_->book(block.batch) : core_.prepare(block.batch, false));
+    counts_.count_read(block);
+    counts_.count_booked(block,
+                         writer_ != nullptr ? writer_->book(block.batch) : core_.prepare(block.batch, false));
     if (writer_ == nullptr) core_.apply();
   }
 
@@ -85,7 +85,7 @@ class Replay {
   Writer* writer_;
   const ReplayOptions& options_;
   unsigned threads_;
-  Tally tally_;
+  RowCounts counts_;
   std::vector<Block> blocks_{Pipeline::slots_for(threads_)};
   std::vector<ColdMemory> cold_{blocks_.size()};
   MemoryWarmer warmer_;

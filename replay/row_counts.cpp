@@ -22,25 +22,25 @@ void for_each_file(const std::vector<std::string>& paths, const Reading& reading
   }
 }
 
-void Tally::count_skipped(const std::string& reason, std::uint64_t count) {
+void RowCounts::count_skipped(const std::string& reason, std::uint64_t count) {
   summary_.skipped[reason] += count;
   summary_.read += count;
 }
 
-void Tally::count_start(const TradeFile& file) {
+void RowCounts::count_start(const TradeFile& file) {
   for (const std::string& note : file.notes()) {
     if (std::ranges::find(summary_.notes, note) == summary_.notes.end()) summary_.notes.push_back(note);
   }
   if (file.title_lines() > 0) count_skipped("title", file.title_lines());
 }
 
-void Tally::count_read(Block& block) {
+void RowCounts::count_read(Block& block) {
   summary_.read += block.batch.rows().size() + block.rejects.size();
   for (const auto& [reason, count] : block.skipped) count_skipped(reason, count);
   foreign_fees_ += block.foreign_fees;
 }
 
-void Tally::count_booked(Block& block, Receipt receipt) {
+void RowCounts::count_booked(Block& block, Receipt receipt) {
   summary_.accepted += receipt.accepted;
   summary_.duplicates += receipt.duplicates;
   for (Reject& reject : receipt.rejects) {
@@ -53,7 +53,7 @@ void Tally::count_booked(Block& block, Receipt receipt) {
   }
 }
 
-void Tally::end_block(Block& block, const FileBytes& bytes) {
+void RowCounts::end_block(Block& block, const FileBytes& bytes) {
   std::ranges::stable_sort(block.rejects, {}, &Reject::line);
   for (auto* rejects : {&block.rejects, &late_rejects_})
     std::ranges::move(*rejects, std::back_inserter(summary_.rejects));
@@ -64,7 +64,7 @@ void Tally::end_block(Block& block, const FileBytes& bytes) {
       bytes.size() == 0 ? 0 : static_cast<double>(bytes.position()) / static_cast<double>(bytes.size()));
 }
 
-ReplaySummary Tally::take_summary() {
+ReplaySummary RowCounts::take_summary() {
   if (foreign_fees_ > 0) {
     summary_.notes.push_back(fmt::format(
         "fees in another currency are left out of P&L, and kept as foreign_fee, on {} of the rows",

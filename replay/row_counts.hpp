@@ -13,10 +13,10 @@ void for_each_file(const std::vector<std::string>& paths, const Reading& reading
 
 /// Accounts for every row of a replay. A block is counted as read, then as booked in one or more parts, and
 /// is ended.
-class Tally {
+class RowCounts {
  public:
   /// `first_seq` is the first that this replay can give.
-  Tally(Seq first_seq, const ReplayOptions& options) : first_seq_(first_seq), options_(options) {}
+  RowCounts(Seq first_seq, const ReplayOptions& options) : first_seq_(first_seq), options_(options) {}
 
   void count_start(const TradeFile& file);
   void count_read(Block& block);

@@ -224,7 +224,7 @@ std::unique_ptr<Loaded> Stored::try_load(Seq version, bool from_batches) try {
   read_batches(days, version, [&](const Commit& commit, std::span<const SavedRow> rows) {
     core.play(rows, commit.version);
   });
-  core.settle();
+  core.match();
   return loaded;
 } catch (const std::overflow_error&) {
   return nullptr;
@@ -245,7 +245,7 @@ bool Stored::advance(Loaded& loaded, Seq version) {
       if (commit.version > after) core.play({first, rows.end()}, commit.version);
     };
     read_batches(loaded.days, version, play_what_is_new, after);
-    core.settle();
+    core.match();
   } catch (const RowsNotLoaded::Needed&) {
     return false;
   } catch (const std::overflow_error&) {

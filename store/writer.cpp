@@ -135,7 +135,7 @@ void Writer::sync() {
 
 void Writer::commit(const Executor& executor) {
   sync();
-  loaded_->core().settle(executor);
+  loaded_->core().match(executor);
 }
 
 Receipt Writer::submit(std::span<const Trade> batch, const std::optional<SourcePosition>& position) {
@@ -155,7 +155,7 @@ void Writer::commit_group(std::span<const GroupCommit::Step> steps) {
     journal_->sync();
     if (on_durable) on_durable();
   });
-  loaded_->core().settle();
+  loaded_->core().match();
 }
 
 void Writer::try_checkpoint() {

@@ -77,7 +77,7 @@ class Admission {
 
   Trades same_trades(const TradeView& resent) {
     Trades same;
-    for (const Facet when : {kTime, kDate}) {
+    for (const Identifier when : {kTime, kDate}) {
       ledger_.ids.find(resent.id, {resent, kAccount | kSymbol | when}, [&](Slot trade) {
         if (ledger_.daily[trade].id() == resent.id) same.push_back(trade);
         return true;

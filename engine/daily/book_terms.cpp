@@ -23,7 +23,7 @@ namespace {
               " both with and without a currency: give the source that has none a --currency"};
 }
 
-[[gnu::cold]] Fault no_headroom(const char* column) {
+[[gnu::cold]] Fault could_overflow(const char* column) {
   return {column, "",
           "could take a quantity, price or amount in its book to 10^19, by pooling, splits or expiries"};
 }
@@ -95,10 +95,10 @@ std::optional<Fault> BookTerms::check_limits(const Row& trade, Decimal multiplie
   Turnover turnover = terms.turnover;
   turnover.add(trade, multiplier);
   const auto fits = [&](const MultiplierRange& multipliers) {
-    return has_headroom(turnover, multipliers, magnification(terms.holding), magnification(all_accounts));
+    return cannot_overflow(turnover, multipliers, magnification(terms.holding), magnification(all_accounts));
   };
   if (fits(multipliers_with(trade.key, multiplier))) return std::nullopt;
-  return no_headroom(fits({}) ? "multiplier" : "quantity");
+  return could_overflow(fits({}) ? "multiplier" : "quantity");
 }
 
 std::optional<Fault> BookTerms::check_action(const Row& action, const Row* replaced) const {
@@ -112,11 +112,11 @@ std::optional<Fault> BookTerms::check_action(const Row& action, const Row* repla
     return other == scope ? next.value_or(current) : magnification(other);
   };
   daily_.keys.for_each_in(scope, [&](KeyId key) {
-    fits = fits && has_headroom(terms_[key].turnover, multipliers_with(key, terms_[key].multiplier),
-                                after(terms_[key].holding), after(daily_.keys.all_accounts(key)));
+    fits = fits && cannot_overflow(terms_[key].turnover, multipliers_with(key, terms_[key].multiplier),
+                                   after(terms_[key].holding), after(daily_.keys.all_accounts(key)));
   });
   if (fits) return std::nullopt;
-  return no_headroom(action.action == Action::kSplit ? "ratio" : "price");
+  return could_overflow(action.action == Action::kSplit ? "ratio" : "price");
 }
 
 std::optional<Fault> BookTerms::check_amended(const Row& before, const Row& after, bool multiplier_given) {

@@ -39,14 +39,14 @@ EditBinder::Candidates EditBinder::candidates(const TradeView& edit, unsigned ma
 }
 
 EditBinder::Candidates EditBinder::choose(const TradeView& edit) {
-  unsigned mask = required_facets(edit);
+  unsigned mask = required_identifiers(edit);
   Candidates left = candidates(edit, mask);
-  for (const Facet facet : {kDate, kAccount, kSymbol, kOrder}) {
+  for (const Identifier identifier : {kDate, kAccount, kSymbol, kOrder}) {
     if (!left.several) break;
-    if ((given_facets(edit) & ~mask & facet) == 0) continue;
-    if (const Candidates fewer = candidates(edit, mask | facet); fewer.first) {
+    if ((given_identifiers(edit) & ~mask & identifier) == 0) continue;
+    if (const Candidates fewer = candidates(edit, mask | identifier); fewer.first) {
       left = fewer;
-      mask |= facet;
+      mask |= identifier;
     }
   }
   return left;
@@ -137,7 +137,8 @@ void EditBinder::bind(Slot edit, Slot trade) {
   taken_.clear();
 
   if (ledger_.waiting.any_has_demands() &&
-      facets_differ(ledger_.daily.view(before), ledger_.daily.view(ledger_.lineages.standing(trade).state))) {
+      identifiers_differ(ledger_.daily.view(before),
+                         ledger_.daily.view(ledger_.lineages.standing(trade).state))) {
     ledger_.for_each_name(trade, take);
     ready_.insert(taken_.begin(), taken_.end());
     taken_.clear();
@@ -157,7 +158,7 @@ void EditBinder::drain(Slot trade) {
     const Slot slot = following_.back();
     following_.pop_back();
     const TradeView edit = ledger_.daily.view(slot);
-    if (!ledger_.ids.fits(trade, {edit, required_facets(edit)})) {
+    if (!ledger_.ids.fits(trade, {edit, required_identifiers(edit)})) {
       ledger_.waiting.add(slot);
       continue;
     }

@@ -29,29 +29,29 @@ constexpr std::size_t kScanLimit = 8;
 
 std::uint32_t* IdIndex::entry_of(std::string_view name, std::uint64_t hash) {
   std::uint32_t* hashed = entries_.find(hash, [&](std::uint32_t value) {
-    if (value >= kCrowd) return crowds_[value - kCrowd].name == name;
+    if (value >= kShared) return shared_ids_[value - kShared].name == name;
     return daily_[value].id() == name || daily_.view(value).alias == name;
   });
   return hashed != nullptr ? hashed : rising_.find(name);
 }
 
-void IdIndex::enlist(Crowd& crowd, Slot trade) {
-  crowd.members.push_back(trade);
-  undo_.record([&crowd] { crowd.members.pop_back(); });
+void IdIndex::enlist(SharedId& shared, Slot trade) {
+  shared.members.push_back(trade);
+  undo_.record([&shared] { shared.members.pop_back(); });
 }
 
-bool IdIndex::join_crowd(std::string_view name, std::uint64_t hash, Slot carrier) {
+bool IdIndex::share_id(std::string_view name, std::uint64_t hash, Slot carrier) {
   std::uint32_t* entry = entry_of(name, hash);
   if (entry == nullptr) return false;
   const Slot trade = lineages_.trade_of(carrier);
-  if (*entry < kCrowd) {
+  if (*entry < kShared) {
     const Slot first = *entry;
     if (lineages_.trade_of(first) == trade) return true;
-    *entry = kCrowd + static_cast<std::uint32_t>(crowds_.size());
-    crowds_.push_back({name, {lineages_.trade_of(first)}, {}});
+    *entry = kShared + static_cast<std::uint32_t>(shared_ids_.size());
+    shared_ids_.push_back({name, {lineages_.trade_of(first)}, {}});
     undo_.record([this, hash, first] {
-      *entry_of(crowds_.back().name, hash) = first;
-      crowds_.pop_back();
+      *entry_of(shared_ids_.back().name, hash) = first;
+      shared_ids_.pop_back();
     });
   }
   if (trade != carrier) {
@@ -61,33 +61,33 @@ bool IdIndex::join_crowd(std::string_view name, std::uint64_t hash, Slot carrier
       enlisted_.erase({first, second});
     });
   }
-  enlist(crowds_[*entry - kCrowd], trade);
+  enlist(shared_ids_[*entry - kShared], trade);
   return true;
 }
 
 void IdIndex::refresh(std::string_view name, Slot trade) {
   const std::uint32_t* entry = entry_of(name, hash_text(name));
-  if (entry == nullptr || *entry < kCrowd) return;
-  Crowd& crowd = crowds_[*entry - kCrowd];
-  if (!crowd.by_mask.empty()) enlist(crowd, trade);
+  if (entry == nullptr || *entry < kShared) return;
+  SharedId& shared = shared_ids_[*entry - kShared];
+  if (!shared.by_mask.empty()) enlist(shared id, trade);
 }
 
-bool IdIndex::fits(Slot trade, const Facets& wanted) const {
-  if (wanted.mask == 0 || Facets(daily_.view(trade), wanted.mask) == wanted) return true;
+bool IdIndex::fits(Slot trade, const Identifiers& wanted) const {
+  if (wanted.mask == 0 || Identifiers(daily_.view(trade), wanted.mask) == wanted) return true;
   const Slot state = lineages_.standing(trade).state;
-  return state != trade && Facets(daily_.view(state), wanted.mask) == wanted;
+  return state != trade && Identifiers(daily_.view(state), wanted.mask) == wanted;
 }
 
-absl::Span<const Slot> IdIndex::candidates(Crowd& crowd, const Facets& wanted) {
-  if (crowd.members.size() <= kScanLimit || wanted.mask == 0) return crowd.members;
-  has_facet_indexes_ = true;
-  FacetIndex& index = crowd.by_mask[wanted.mask];
+absl::Span<const Slot> IdIndex::candidates(SharedId& shared, const Identifiers& wanted) {
+  if (shared.members.size() <= kScanLimit || wanted.mask == 0) return shared.members;
+  has_identifier_indexes_ = true;
+  IdentifierIndex& index = shared.by_mask[wanted.mask];
   // What is indexed now may be a staged state; the index is cheaper to build again than to unpick.
-  if (index.members_seen < crowd.members.size()) undo_.record([&crowd] { crowd.by_mask.clear(); });
-  for (; index.members_seen < crowd.members.size(); ++index.members_seen) {
-    const Slot trade = crowd.members[index.members_seen];
+  if (index.members_seen < shared.members.size()) undo_.record([&shared] { shared.by_mask.clear(); });
+  for (; index.members_seen < shared.members.size(); ++index.members_seen) {
+    const Slot trade = shared.members[index.members_seen];
     for (const Slot state : {trade, lineages_.standing(trade).state}) {
-      auto& alike = index.trades[Facets(daily_.view(state), wanted.mask).hash()];
+      auto& alike = index.trades[Identifiers(daily_.view(state), wanted.mask).hash()];
       if (alike.empty() || alike.back() != trade) alike.push_back(trade);
     }
   }
@@ -95,15 +95,15 @@ absl::Span<const Slot> IdIndex::candidates(Crowd& crowd, const Facets& wanted) {
   return found == index.trades.end() ? absl::Span<const Slot>() : absl::MakeConstSpan(found->second);
 }
 
-void IdIndex::find(std::string_view name, const Facets& wanted, absl::FunctionRef<bool(Slot)> visit) {
+void IdIndex::find(std::string_view name, const Identifiers& wanted, absl::FunctionRef<bool(Slot)> visit) {
   if (rising_.searches != 0) hash_lowest();
   const std::uint32_t* entry = entry_of(name, hash_text(name));
   if (entry == nullptr) return;
-  if (*entry < kCrowd) {
+  if (*entry < kShared) {
     if (const Slot trade = lineages_.trade_of(*entry); fits(trade, wanted)) visit(trade);
     return;
   }
-  for (const Slot trade : candidates(crowds_[*entry - kCrowd], wanted)) {
+  for (const Slot trade : candidates(shared_ids_[*entry - kShared], wanted)) {
     if (fits(trade, wanted) && !visit(trade)) return;
   }
 }

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "engine/daily/daily_table.hpp"
-#include "engine/daily/identifiers.hpp"
 #include "engine/daily/hash_index.hpp"
+#include "engine/daily/identifiers.hpp"
 #include "engine/daily/lineages.hpp"
 #include "engine/daily/rising_ids.hpp"
 
@@ -19,8 +19,8 @@ namespace deltamatch {
 
 /// Finds trades by any name that they carry: their id, an amendment's, or an alias of either.
 ///
-/// Nearly every name belongs to one trade and costs one entry. Trades that share a name form a **crowd**,
-/// and a large crowd is indexed by whichever facets are asked of it, so that no search is linear.
+/// Nearly every name belongs to one trade and costs one entry. Trades that share a name form a `SharedId`,
+/// and a large one is indexed by whichever identifiers are asked of it, so that no search is linear.
 class IdIndex {
  public:
   IdIndex(const DailyTable& daily, const Lineages& lineages, UndoLog& undo)
@@ -46,7 +46,7 @@ class IdIndex {
 
   /// `carrier` is the trade or bound amendment whose row holds `name`.
   void add(std::string_view name, std::uint64_t hash, Slot carrier) {
-    if (!join_crowd(name, hash, carrier)) insert(hash, carrier);
+    if (!share_id(name, hash, carrier)) insert(hash, carrier);
   }
   /// For a trade's own id, which has just been found to be new.
   void add_new(Novelty novelty, std::uint64_t hash, Slot trade) {
@@ -54,37 +54,37 @@ class IdIndex {
   }
 
   /// Whether `refresh` could have anything to do.
-  [[nodiscard]] bool has_facet_indexes() const { return has_facet_indexes_; }
-  /// To be called when a facet of `trade`, which carries `name`, has changed.
+  [[nodiscard]] bool has_identifier_indexes() const { return has_identifier_indexes_; }
+  /// To be called when an identifier of `trade`, which carries `name`, has changed.
   void refresh(std::string_view name, Slot trade);
 
-  /// Whether the trade has these facets as first booked, or as it stands.
-  [[nodiscard]] bool fits(Slot trade, const Facets& wanted) const;
+  /// Whether the trade has these identifiers as first booked, or as it stands.
+  [[nodiscard]] bool fits(Slot trade, const Identifiers& wanted) const;
 
   /// Visits the trades that carry `name` and fit, some perhaps twice, until `visit` returns false.
-  void find(std::string_view name, const Facets& wanted, absl::FunctionRef<bool(Slot)> visit);
+  void find(std::string_view name, const Identifiers& wanted, absl::FunctionRef<bool(Slot)> visit);
 
  private:
-  struct FacetIndex {
+  struct IdentifierIndex {
     std::size_t members_seen = 0;
     absl::flat_hash_map<std::size_t, absl::InlinedVector<Slot, 2>> trades;
   };
 
-  struct Crowd {
+  struct SharedId {
     std::string_view name;
     absl::InlinedVector<Slot, 4> members;
-    absl::flat_hash_map<unsigned, FacetIndex> by_mask;
+    absl::flat_hash_map<unsigned, IdentifierIndex> by_mask;
   };
 
-  /// Marks an entry's value as a crowd's number and not a slot.
-  static constexpr std::uint32_t kCrowd = 1U << 31;
+  /// Marks an entry's value as a shared id's number and not a slot.
+  static constexpr std::uint32_t kShared = 1U << 31;
   /// So many hashed names show what share of those expected will be.
   static constexpr std::size_t kSample = 8192;
 
   struct RisingName {
     const IdIndex* index;
     std::string_view operator()(std::uint32_t value) const {
-      return value >= kCrowd ? index->crowds_[value - kCrowd].name : index->daily_[value].id();
+      return value >= kShared ? index->shared_ids_[value - kShared].name : index->daily_[value].id();
     }
   };
 
@@ -97,9 +97,9 @@ class IdIndex {
   void reserve_expected();
   void hash_lowest();
   [[nodiscard]] std::uint32_t* entry_of(std::string_view name, std::uint64_t hash);
-  bool join_crowd(std::string_view name, std::uint64_t hash, Slot carrier);
-  void enlist(Crowd& crowd, Slot trade);
-  absl::Span<const Slot> candidates(Crowd& crowd, const Facets& wanted);
+  bool share_id(std::string_view name, std::uint64_t hash, Slot carrier);
+  void enlist(SharedId& shared, Slot trade);
+  absl::Span<const Slot> candidates(SharedId& shared, const Identifiers& wanted);
 
   const DailyTable& daily_;
   const Lineages& lineages_;
@@ -110,10 +110,10 @@ class IdIndex {
   std::size_t expected_ = 0;
   std::size_t hashed_ = 0;
   std::size_t slots_before_ = 0;
-  std::deque<Crowd> crowds_;
-  /// (crowd, trade) for names gained by amendment, so that amending under one name enlists a trade once.
+  std::deque<SharedId> shared_ids_;
+  /// (shared id, trade) for names gained by amendment, so that amending under one name enlists a trade once.
   absl::flat_hash_set<std::pair<std::uint32_t, Slot>> enlisted_;
-  bool has_facet_indexes_ = false;
+  bool has_identifier_indexes_ = false;
 };
 
 }  // namespace deltamatch

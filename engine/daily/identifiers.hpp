@@ -11,16 +11,16 @@
 namespace deltamatch {
 
 /// The fields that tell apart trades with one id, as bits of a mask.
-enum Facet : unsigned { kAccount = 1, kSymbol = 2, kDate = 4, kOrder = 8, kTime = 16 };
+enum Identifier : unsigned { kAccount = 1, kSymbol = 2, kDate = 4, kOrder = 8, kTime = 16 };
 
-/// The values of some facets; the others are blank, so two sets under one mask compare with `==`.
-struct Facets {
+/// The values of some identifiers; the others are blank, so two sets under one mask compare with `==`.
+struct Identifiers {
   unsigned mask = 0;
   std::string_view account, symbol, order;
   std::optional<Date> date;
   std::optional<Time> time;
 
-  Facets(const TradeView& row, unsigned wanted) : mask(wanted) {
+  Identifiers(const TradeView& row, unsigned wanted) : mask(wanted) {
     if ((mask & kAccount) != 0) account = row.account;
     if ((mask & kSymbol) != 0) symbol = row.symbol;
     if ((mask & kOrder) != 0) order = row.order;
@@ -33,18 +33,19 @@ struct Facets {
                         time.value_or(Time()).time_since_epoch().count());
   }
 
-  friend bool operator==(const Facets&, const Facets&) = default;
+  friend bool operator==(const Identifiers&, const Identifiers&) = default;
 };
 
-/// The facets that an edit has values for.
-inline unsigned given_facets(const TradeView& edit) {
+/// The identifiers that an edit has values for.
+inline unsigned given_identifiers(const TradeView& edit) {
   return (edit.account.empty() ? 0U : kAccount) | (edit.symbol.empty() ? 0U : kSymbol) |
          (edit.trade_date ? kDate : 0U) | (edit.order.empty() ? 0U : kOrder);
 }
 
-/// The facets in which a trade must agree with an edit. An ordinary amendment may be changing any of them.
-inline unsigned required_facets(const TradeView& edit) {
-  const unsigned stated = given_facets(edit) & ~(edit.date_implied ? kDate : 0U);
+/// The identifiers in which a trade must agree with an edit. An ordinary amendment may be changing any of
+/// them.
+inline unsigned required_identifiers(const TradeView& edit) {
+  const unsigned stated = given_identifiers(edit) & ~(edit.date_implied ? kDate : 0U);
   if (edit.action == Action::kCancel) return stated & (kAccount | kSymbol | kDate);
   return edit.correction ? stated & (kSymbol | kDate) : 0;
 }

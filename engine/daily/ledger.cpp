@@ -19,7 +19,7 @@ TradeView comparable(TradeView row, std::string& attributes) {
 std::uint64_t hash_fields(const TradeView& edit) {
   std::string attributes;
   const TradeView row = comparable(edit, attributes);
-  std::uint64_t hash = Facets(row, ~0U).hash();
+  std::uint64_t hash = Identifiers(row, ~0U).hash();
   for (const auto text : {row.id, row.ref, row.currency, row.lot, row.attributes})
     hash = hash_text(text, hash);
   const Ratio ratio = row.ratio.value_or(Ratio{});
@@ -42,9 +42,9 @@ bool same_fields(TradeView left, TradeView right) {
   return comparable(left, left_attributes) == comparable(right, right_attributes);
 }
 
-bool facets_differ(const TradeView& before, const TradeView& after) {
+bool identifiers_differ(const TradeView& before, const TradeView& after) {
   constexpr unsigned kChoosing = kAccount | kSymbol | kDate | kOrder;
-  return Facets(before, kChoosing) != Facets(after, kChoosing);
+  return Identifiers(before, kChoosing) != Identifiers(after, kChoosing);
 }
 
 void Ledger::begin(bool revocable) {
@@ -174,12 +174,12 @@ Slot Ledger::extend_lineage(Slot edit, Slot trade, Seq since) {
   terms.cover_new_keys();
   lineages.bind(trade, {edit, since, state}, {state, false}, undo_);
   add_names(edit);
-  if (ids.has_facet_indexes()) refresh_names(trade, before, state);
+  if (ids.has_identifier_indexes()) refresh_names(trade, before, state);
   return state;
 }
 
 void Ledger::refresh_names(Slot trade, Slot before, Slot after) {
-  if (facets_differ(daily.view(before), daily.view(after))) {
+  if (identifiers_differ(daily.view(before), daily.view(after))) {
     for_each_name(trade, [&](std::string_view name) { ids.refresh(name, trade); });
   } else if (daily[before].time != daily[after].time) {
     ids.refresh(daily[trade].id(), trade);

@@ -141,6 +141,6 @@ class Ledger {
 bool same_fields(TradeView left, TradeView right);
 
 /// Whether an amendment changed anything by which edits choose their trade.
-bool facets_differ(const TradeView& before, const TradeView& after);
+bool identifiers_differ(const TradeView& before, const TradeView& after);
 
 }  // namespace deltamatch

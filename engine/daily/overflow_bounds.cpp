@@ -50,21 +50,21 @@ Magnification Magnification::without(const TradeView& action) const {
   return next;
 }
 
-bool has_headroom(const Turnover& book, const MultiplierRange& multipliers, const Magnification& own_account,
-                  const Magnification& all_accounts) {
+bool cannot_overflow(const Turnover& book, const MultiplierRange& multipliers,
+                     const Magnification& own_account, const Magnification& all_accounts) {
   const auto spread = multipliers.lowest == multipliers.highest
                           ? Decimal(1)
                           : try_scale(1, multipliers.highest, multipliers.lowest);
   if (!spread) return false;
-  const std::uint64_t quantity = stuck_product(
-      book.quantity, stuck_product(ceiling(own_account.quantity), ceiling(all_accounts.quantity)));
+  const std::uint64_t quantity = saturating_multiply(
+      book.quantity, saturating_multiply(ceiling(own_account.quantity), ceiling(all_accounts.quantity)));
   const std::uint64_t price =
-      stuck_product(stuck_product(book.highest_price, ceiling(*spread)),
-                    stuck_product(ceiling(own_account.price), ceiling(all_accounts.price)));
+      saturating_multiply(saturating_multiply(book.highest_price, ceiling(*spread)),
+                          saturating_multiply(ceiling(own_account.price), ceiling(all_accounts.price)));
   const std::uint64_t expiry_price =
       std::max(own_account.highest_expiry_price, all_accounts.highest_expiry_price);
   const std::uint64_t expiry_worth =
-      stuck_product(stuck_product(quantity, expiry_price), book.highest_multiplier);
+      saturating_multiply(saturating_multiply(quantity, expiry_price), book.highest_multiplier);
   return std::max({quantity, price, book.amount, expiry_worth}) < kLimit &&
          UInt128{std::max(quantity, price)} * book.highest_multiplier < kRoundingLimit;
 }

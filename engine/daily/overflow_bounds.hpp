@@ -12,10 +12,10 @@
 namespace deltamatch {
 
 /// These stick at the maximum where they would wrap.
-inline std::uint64_t stuck_sum(std::uint64_t left, std::uint64_t right) {
+inline std::uint64_t saturating_add(std::uint64_t left, std::uint64_t right) {
   return __builtin_add_overflow(left, right, &left) ? ~std::uint64_t{0} : left;
 }
-inline std::uint64_t stuck_product(std::uint64_t left, std::uint64_t right) {
+inline std::uint64_t saturating_multiply(std::uint64_t left, std::uint64_t right) {
   return __builtin_mul_overflow(left, right, &left) ? ~std::uint64_t{0} : left;
 }
 
@@ -40,8 +40,9 @@ struct Turnover {
  private:
   void add_any(const Figures& figures, Decimal multiplier);
   void add_bounds(std::uint64_t size, std::uint64_t price, std::uint64_t fee, std::uint64_t contract) {
-    quantity = stuck_sum(quantity, size);
-    amount = stuck_sum(stuck_sum(amount, fee), stuck_product(stuck_product(size, price), contract));
+    quantity = saturating_add(quantity, size);
+    amount = saturating_add(saturating_add(amount, fee),
+                            saturating_multiply(saturating_multiply(size, price), contract));
     highest_price = std::max(highest_price, price);
     highest_multiplier = std::max(highest_multiplier, contract);
   }
@@ -69,7 +70,7 @@ struct MultiplierRange {
   }
 };
 
-bool has_headroom(const Turnover& book, const MultiplierRange& multipliers, const Magnification& own_account,
-                  const Magnification& all_accounts);
+bool cannot_overflow(const Turnover& book, const MultiplierRange& multipliers,
+                     const Magnification& own_account, const Magnification& all_accounts);
 
 }  // namespace deltamatch

@@ -3,12 +3,12 @@
 namespace deltamatch {
 namespace {
 
-std::size_t place_of(std::string_view name, const Facets& facets) {
-  return absl::HashOf(name, facets.hash());
+std::size_t place_of(std::string_view name, const Identifiers& identifiers) {
+  return absl::HashOf(name, identifiers.hash());
 }
 
-Facets demands_of(const TradeView& edit) {
-  return {edit, required_facets(edit)};
+Identifiers demands_of(const TradeView& edit) {
+  return {edit, required_identifiers(edit)};
 }
 
 }  // namespace
@@ -21,7 +21,7 @@ void WaitingEdits::unfile(std::size_t place, Slot edit) {
 
 void WaitingEdits::add(Slot edit) {
   const TradeView row = daily_.view(edit);
-  const Facets demands = demands_of(row);
+  const Identifiers demands = demands_of(row);
   const std::size_t place = place_of(row.target(), demands);
   masks_used_ |= 1U << demands.mask;
   file(place, edit);
@@ -39,7 +39,7 @@ bool WaitingEdits::remove(Slot edit) {
 void WaitingEdits::take(std::string_view name, const TradeView& state, std::vector<Slot>& taken) {
   for (unsigned mask = 0; masks_used_ >> mask != 0; ++mask) {
     if ((masks_used_ >> mask & 1U) == 0) continue;
-    const Facets offered(state, mask);
+    const Identifiers offered(state, mask);
     const std::size_t place = place_of(name, offered);
     const auto found = filed_.find(place);
     if (found == filed_.end()) continue;

@@ -40,7 +40,7 @@ class WaitingEdits {
   const DailyTable& daily_;
   UndoLog& undo_;
   absl::flat_hash_map<std::size_t, absl::btree_set<Slot>> filed_;
-  /// A bit for each mask of required facets that has been filed under.
+  /// A bit for each mask of required identifiers that has been filed under.
   unsigned masks_used_ = 0;
 };
 

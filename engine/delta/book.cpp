@@ -11,8 +11,8 @@ constexpr std::size_t kRowsPerSave = 256;
 
 }  // namespace
 
-void Book::settle(const DailyTable& daily, std::span<const Slot> entered, std::span<Slot> withdrawn,
-                  Trace& trace) {
+void Book::match(const DailyTable& daily, std::span<const Slot> entered, std::span<Slot> withdrawn,
+                 Trace& trace) {
   ++trace.work.books;
   if (trace.effects != nullptr) {
     for (const Slot slot : withdrawn) trace.effects->note_date(daily[slot]);

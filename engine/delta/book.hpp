@@ -24,10 +24,9 @@ class Book {
       : method_(method), pool_(pool), matcher_(Matcher::make(method, false, pool)) {}
 
   /// Takes rows in and out, in any order. A row may be in both lists. `withdrawn` is left sorted.
-  void settle(const DailyTable& daily, std::span<const Slot> entered, std::span<Slot> withdrawn,
-              Trace& trace);
+  void match(const DailyTable& daily, std::span<const Slot> entered, std::span<Slot> withdrawn, Trace& trace);
 
-  /// A new book takes the state at once. Any other must be marked stale, and settled with the rows since.
+  /// A new book takes the state at once. Any other must be marked stale, and matched with the rows since.
   void open(const DailyTable& daily, Opening opening);
   void mark_stale() { stale_ = true; }
   [[nodiscard]] std::optional<Place> opened_at() const {
@@ -37,7 +36,7 @@ class Book {
     return rows_.empty() ? Place() : daily[rows_.back()].place();
   }
 
-  /// Settling a book that is not in cache is a chain of misses. Each step asks for what the one before leads
+  /// Matching a book that is not in cache is a chain of misses. Each step asks for what the one before leads
   /// to.
   static constexpr std::size_t kPrefetchSteps = 4;
   void prefetch_step(std::size_t step, const DailyTable& daily) const {

@@ -81,10 +81,10 @@ void DeltaTable::queue_action(Move action, bool entering) {
   });
 }
 
-void DeltaTable::settle_book(const BookMoves& moves, Trace& trace) {
+void DeltaTable::match_book(const BookMoves& moves, Trace& trace) {
   Book& book = book_for(moves.key);
   book.has_trades = terms_[moves.key].trades > 0;
-  book.settle(daily_, moves.entered, moves.withdrawn, trace);
+  book.match(daily_, moves.entered, moves.withdrawn, trace);
 }
 
 void DeltaTable::prefetch_books_after(std::span<const BookMoves> all, std::size_t at) const {
@@ -97,24 +97,23 @@ void DeltaTable::prefetch_books_after(std::span<const BookMoves> all, std::size_
   }
 }
 
-void DeltaTable::settle(const Executor& executor, Effects* effects) {
+void DeltaTable::match(const Executor& executor, Effects* effects) {
   const std::span<const BookMoves> all = moves_.group();
   if (executor) {
-    settle_in_shards(all, executor, effects);
+    match_in_shards(all, executor, effects);
   } else {
     Trace trace{.effects = effects, .work = {}};
     for (const BookMoves& moves : all) prefetch(&books_[moves.key]);
     for (std::size_t at = 0; at < all.size(); ++at) {
       prefetch_books_after(all, at);
-      settle_book(all[at], trace);
+      match_book(all[at], trace);
     }
     add_work(trace.work);
   }
   moves_.clear();
 }
 
-void DeltaTable::settle_in_shards(std::span<const BookMoves> all, const Executor& executor,
-                                  Effects* effects) {
+void DeltaTable::match_in_shards(std::span<const BookMoves> all, const Executor& executor, Effects* effects) {
   struct alignas(64) Shard {
     std::vector<const BookMoves*> books;
     Effects effects;
@@ -134,7 +133,7 @@ void DeltaTable::settle_in_shards(std::span<const BookMoves> all, const Executor
         daily_.keys.prefetch(books[at + 1]->key);
         terms_.prefetch(books[at + 1]->key);
       }
-      settle_book(*books[at], shard.trace);
+      match_book(*books[at], shard.trace);
     }
   });
   for (const Shard& shard : shards) {

@@ -17,7 +17,7 @@ namespace deltamatch {
 /// The engine starts no thread of its own.
 using Executor = std::function<void(std::size_t count, const std::function<void(std::size_t)>& task)>;
 
-/// The unmatched rows of every book. Batches are queued and then settled, so a replay that nobody watches
+/// The unmatched rows of every book. Batches are queued and then matched, so a replay that nobody watches
 /// can queue a whole file and match each book once, whatever order its rows came in.
 class DeltaTable {
  public:
@@ -29,11 +29,11 @@ class DeltaTable {
   void queue(const Staged& batch);
   void map_ahead(ColdMemory& cold) { moves_.map_ahead(cold); }
   /// Adds to `effects`, if given. Without an executor it runs in place.
-  void settle(const Executor& executor, Effects* effects);
+  void match(const Executor& executor, Effects* effects);
   void reload(std::string_view account, Effects* effects);
 
   /// For books whose earlier rows are in history. After a second `open`, the rows since are queued, and
-  /// `rematch` has the next settling start the book again.
+  /// `rematch` has the next matching start the book again.
   void open(KeyId key, Book::Opening opening);
   void queue_recalled(Move move) { moves_.enter(move); }
   void rematch(KeyId key);
@@ -61,8 +61,8 @@ class DeltaTable {
   Book& book_for(KeyId key);
 
   void prefetch_books_after(std::span<const BookMoves> all, std::size_t at) const;
-  void settle_in_shards(std::span<const BookMoves> all, const Executor& executor, Effects* effects);
-  void settle_book(const BookMoves& moves, Trace& trace);
+  void match_in_shards(std::span<const BookMoves> all, const Executor& executor, Effects* effects);
+  void match_book(const BookMoves& moves, Trace& trace);
   void add_work(const Work& more);
 
   const Settings& settings_;

@@ -63,7 +63,7 @@ struct LotEvent {
   bool added;
 };
 
-/// What settling did to the books.
+/// What matching did to the books.
 struct Effects {
   /// Each lot's comings and goings, in order.
   std::vector<LotEvent> lots;

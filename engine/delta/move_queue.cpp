@@ -12,28 +12,28 @@ std::span<const BookMoves> MoveQueue::group() {
   for (std::size_t at = 0; at < entered_.size(); ++at) {
     const KeyId key = entered_[at].key;
     touch(key);
-    ++tallies_[key];
+    ++counts_[key];
   }
   std::ranges::sort(withdrawn_, {}, &Move::key);
   Slot* const withdrawn = slots + entered_.size();
   std::ranges::transform(withdrawn_, withdrawn, &Move::slot);
   std::uint32_t next = 0;
   for (BookMoves& book : touched_) {
-    book.entered = {slots + next, std::exchange(tallies_[book.key], next) - 1};
+    book.entered = {slots + next, std::exchange(counts_[book.key], next) - 1};
     next += static_cast<std::uint32_t>(book.entered.size());
     const auto own = std::ranges::equal_range(withdrawn_, book.key, {}, &Move::key);
     book.withdrawn = {withdrawn + (own.begin() - withdrawn_.begin()), own.size()};
   }
   for (std::size_t at = 0; at < entered_.size(); ++at) {
     constexpr std::size_t kAhead = 24;
-    if (at + kAhead < entered_.size()) prefetch(slots + tallies_[entered_[at + kAhead].key]);
-    slots[tallies_[entered_[at].key]++] = entered_[at].slot;
+    if (at + kAhead < entered_.size()) prefetch(slots + counts_[entered_[at + kAhead].key]);
+    slots[counts_[entered_[at].key]++] = entered_[at].slot;
   }
   return touched_;
 }
 
 void MoveQueue::clear() {
-  for (const BookMoves& book : touched_) tallies_[book.key] = 0;
+  for (const BookMoves& book : touched_) counts_[book.key] = 0;
   touched_.clear();
   entered_.truncate(0);
   withdrawn_.clear();

@@ -19,13 +19,13 @@ struct BookMoves {
 class MoveQueue {
  public:
   /// Must follow any growth of the keys.
-  void cover(std::size_t keys) { tallies_.resize(keys); }
+  void cover(std::size_t keys) { counts_.resize(keys); }
   void map_ahead(ColdMemory& cold) { entered_.map_ahead(cold); }
 
   /// Lists a book even if it has no moves.
   void touch(KeyId key) {
-    if (tallies_[key] != 0) return;
-    tallies_[key] = 1;
+    if (counts_[key] != 0) return;
+    counts_[key] = 1;
     touched_.push_back({key});
   }
   void enter(Move move) { entered_.push_back(move); }
@@ -42,7 +42,7 @@ class MoveQueue {
   Chunks<Move> entered_;
   std::vector<Move> withdrawn_;
   /// By key: 0 if it is untouched, else one more than has entered. `group` makes them its cursors.
-  std::vector<std::uint32_t> tallies_;
+  std::vector<std::uint32_t> counts_;
   std::vector<BookMoves> touched_;
   std::optional<Pages> grouped_;
 };

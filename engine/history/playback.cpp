@@ -49,7 +49,7 @@ void Core::play(std::span<const SavedRow> rows, Seq version) {
 void Core::recall_books(const std::vector<KeyId>& keys, Place from) {
   if (!recall_) return;
   for (const KeyId key : keys) recall_->rewind(key, from);
-  settle();
+  match();
 }
 
 void Core::recall_rows() {

@@ -23,7 +23,7 @@ class Recall {
   void for_matching(const Staged& batch);
 
   void by_name(std::string_view name);
-  /// Opens the book from before `place`. The next settling matches it again.
+  /// Opens the book from before `place`. The next matching matches it again.
   void rewind(KeyId key, Place place);
   void all_rows();
 

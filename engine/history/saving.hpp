@@ -15,7 +15,7 @@ namespace deltamatch {
 /// What a journal must hold of a prepared batch, which began after version `before`, in the order to play it.
 void save_batch(const Core& core, Seq before, absl::FunctionRef<void(const SavedRow&)> take);
 
-/// Each key that has anything to keep, in order. The engine is settled.
+/// Each key that has anything to keep, in order. The engine has matched.
 void save_books(const Core& core, absl::FunctionRef<void(const SavedBook&)> take);
 
 std::vector<SavedRow> save_pending(const Core& core);

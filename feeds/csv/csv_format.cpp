@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "values/text.hpp"
+#include "feeds/conventions.hpp"
 #include "feeds/csv/footers.hpp"
 #include "feeds/csv/header.hpp"
 #include "feeds/csv/records.hpp"
 #include "feeds/row_decoder.hpp"
-#include "feeds/conventions.hpp"
 #include "values/formula_guard.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {
@@ -140,7 +140,7 @@ class CsvFormat final : public Format {
     source_.undated = start.reading.undated;
     may_be_reversed = !layout_.has(Field::kSeq);
     preamble = header_.preamble;
-    notes = notes_on(source_, survey(start), layout_.unmet);
+    notes = notes_on(source_, learn_conventions(start), layout_.unmet);
   }
 
   [[nodiscard]] Description describe() const override {
@@ -202,8 +202,8 @@ class CsvFormat final : public Format {
   }
 
  private:
-  Survey survey(const FileStart& start) {
-    Survey seen;
+  Conventions learn_conventions(const FileStart& start) {
+    Conventions seen;
     std::size_t rows_seen = 0;
     std::size_t padded_rows = 0;
     const std::size_t width = layout_.names.size();
@@ -215,11 +215,11 @@ class CsvFormat final : public Format {
       seen.see(layout_, cells);
     };
     std::string_view rest = start.text.substr(header_.preamble.size);
-    for (std::size_t size = Survey::kPlainBytes; !rest.empty() && (!seen.is_plain() || padded_rows > 0);
-         size = FileStart::kSurveyBytes) {
+    for (std::size_t size = Conventions::kPlainBytes; !rest.empty() && (!seen.is_plain() || padded_rows > 0);
+         size = FileStart::kBytesLearnedAtOnce) {
       const std::size_t whole =
           rest.size() <= size && start.whole_file ? rest.size() : whole_records(rest.substr(0, size));
-      if (whole == 0 && size == FileStart::kSurveyBytes) break;
+      if (whole == 0 && size == FileStart::kBytesLearnedAtOnce) break;
       rows.split(rest.substr(0, whole), scan_, see);
       rest.remove_prefix(whole);
     }
@@ -230,7 +230,7 @@ class CsvFormat final : public Format {
     // On some rows only, an empty cell more is as likely an unquoted 1,250 that has pushed the rest along.
     rows_end_in_delimiter_ = rows_seen > 1 && padded_rows == rows_seen;
     source_.has_accounts = layout_.has(Field::kAccount);
-    seen.settle(source_, header_.delimiter == ';' ? DecimalMark::kUnknown : DecimalMark::kLikelyPoint);
+    seen.apply_to(source_, header_.delimiter == ';' ? DecimalMark::kUnknown : DecimalMark::kLikelyPoint);
     if (rows_seen > 0 &&
         (start.whole_file || start.text.size() >= start.reading.most_held || start.is_growing) &&
         !layout_.has(Field::kSide) && !layout_.has(Field::kAction) && !source_.signed_quantity) {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "values/text.hpp"
+#include "feeds/conventions.hpp"
 #include "feeds/formats.hpp"
 #include "feeds/json/elements.hpp"
 #include "feeds/json/object_reader.hpp"
 #include "feeds/row_decoder.hpp"
-#include "feeds/conventions.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {
@@ -48,7 +48,7 @@ class JsonFormat final : public Format {
     is_array_ = text.starts_with('[') && may_be_array;
     one_a_line_ = !is_array_ && trim(text.substr(0, text.find('\n'))) != "{";
     counts_elements_ = is_array_ && text.find('\n') == std::string_view::npos;
-    survey(start);
+    learn_conventions(start);
   }
 
   std::size_t whole_records(std::string_view text) override {
@@ -111,9 +111,9 @@ class JsonFormat final : public Format {
     }
   }
 
-  void survey(const FileStart& start) {
+  void learn_conventions(const FileStart& start) {
     ObjectReader object;
-    Survey seen;
+    Conventions seen;
     std::shared_ptr<const Layout> layout;
     std::vector<std::string> unmet;
     bool has_accounts = false;
@@ -137,16 +137,16 @@ class JsonFormat final : public Format {
       if (first || layout->unmet.size() < unmet.size()) unmet = layout->unmet;
     };
     for (std::string_view rest = start.text; !rest.empty() && (bytes_seen == 0 || seen.has_doubts());) {
-      const std::size_t whole = rest.size() <= FileStart::kSurveyBytes
+      const std::size_t whole = rest.size() <= FileStart::kBytesLearnedAtOnce
                                     ? rest.size()
-                                    : whole_records(rest.substr(0, FileStart::kSurveyBytes));
+                                    : whole_records(rest.substr(0, FileStart::kBytesLearnedAtOnce));
       if (whole == 0) break;
       for_each_record(rest.substr(0, whole), see);
       rest.remove_prefix(whole);
     }
     wants_whole_file = seen.has_doubts();
     if (!source_) source_ = std::make_unique<Source>(start.profile_for({}), start.reading.options);
-    seen.settle(*source_, DecimalMark::kLikelyPoint);
+    seen.apply_to(*source_, DecimalMark::kLikelyPoint);
     // JSON's numbers have a point, whatever the other files of a run have.
     if (source_->decimal_mark != DecimalMark::kPoint) source_->decimal_mark = DecimalMark::kLikelyPoint;
     source_->has_accounts = has_accounts;

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "feeds/byte_source.hpp"
+#include "feeds/conventions.hpp"
 #include "feeds/csv/footers.hpp"
 #include "feeds/statements/activity.hpp"
-#include "feeds/conventions.hpp"
 #include "values/formula_guard.hpp"
 
 namespace deltamatch {
@@ -48,9 +48,9 @@ class PositionRows {
                             layout.has(Field::kPrice) && !layout.has(Field::kSeq);
     if (!is_named_so || has_trades || !layout.has(Field::kSymbol) || !layout.has(Field::kQuantity))
       return false;
-    Survey seen;
+    Conventions seen;
     for (const Section::Line& line : section.lines) seen.see(layout, cells_of(section, line));
-    seen.settle(source_, DecimalMark::kLikelyPoint);
+    seen.apply_to(source_, DecimalMark::kLikelyPoint);
     for (const Section::Line& line : section.lines) {
       ++summary_.read;
       try {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "feeds/conventions.hpp"
 #include "feeds/formats.hpp"
 #include "feeds/row_decoder.hpp"
 #include "feeds/statements/activity.hpp"
-#include "feeds/conventions.hpp"
 
 namespace deltamatch {
 namespace {
@@ -45,10 +45,10 @@ class StatementFormat final : public Format {
     text_ = start.text;
     sections_ = read_sections(text_, kind);
     if (kind == Document::kActivity) complete_activity_trades(sections_);
-    Survey seen;
+    Conventions seen;
     for_each_trade([&](const Layout& layout, std::span<const std::string_view> cells,
                        const Record& /*record*/) { seen.see(layout, cells); });
-    seen.settle(source_, DecimalMark::kPoint);
+    seen.apply_to(source_, DecimalMark::kPoint);
     preamble.size = text_.size();
     notes = {"read with the profile " + profile_->name};
   }

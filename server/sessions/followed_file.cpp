@@ -25,8 +25,8 @@ FollowedFile::FollowedFile(const FileSource& source, Path path)
       mark_.start_size >> mark_.start_hash >> mark_.time)
     return;
   // What was rotated away before it was first followed is not wanted, and all that is rotated from now on is.
-  for (const Relative& relative : relatives_of(path_, 0))
-    mark_.time = std::max(mark_.time, modified_at(relative.status));
+  for (const RotatedFile& rotated : rotations_of(path_, 0))
+    mark_.time = std::max(mark_.time, modified_at(rotated.status));
   source.live.book(source.name, {}, OnReject::kKeep, position());
 }
 
@@ -124,29 +124,29 @@ bool FollowedFile::is_copy_of_current(FileIntake& other) const {
          current.start(start.size()) == start;
 }
 
-void FollowedFile::finish(const Relative& relative, std::uint64_t booked) {
+void FollowedFile::finish(const RotatedFile& rotated, std::uint64_t booked) {
   // A writer follows a file that is renamed, and may be in the middle of a line when one is copied.
   const auto intake =
-      relative.open(source_, relative.status.st_ino == mark_.inode ? Extent::kWhole : Extent::kCopy);
+      rotated.open(source_, rotated.status.st_ino == mark_.inode ? Extent::kWhole : Extent::kCopy);
   if (booked == 0 && is_copy_of_current(*intake)) return;
   intake->go_on_from(booked);
-  drain_to_end(*intake, relative.path);
+  drain_to_end(*intake, rotated.path);
 }
 
-const Relative* FollowedFile::marked_among(const std::vector<Relative>& relatives) const {
-  const Relative* marked = nullptr;
-  for (const Relative& relative : relatives) {
+const RotatedFile* FollowedFile::marked_among(const std::vector<RotatedFile>& rotations) const {
+  const RotatedFile* marked = nullptr;
+  for (const RotatedFile& rotated : rotations) {
     if (mark_.offset == 0 || (marked != nullptr && marked->status.st_ino == mark_.inode)) break;
-    if (is_marked(*relative.open(source_))) marked = &relative;
+    if (is_marked(*rotated.open(source_))) marked = &rotated;
   }
   return marked;
 }
 
 void FollowedFile::catch_up() {
-  const std::vector<Relative> relatives = relatives_of(path_, mark_.inode);
+  const std::vector<RotatedFile> rotations = rotations_of(path_, mark_.inode);
   // What the listing shows is older than the open file only if that still has the name.
   if (intake_ && !is_still_named()) throw FileReplaced();
-  const Relative* marked = marked_among(relatives);
+  const RotatedFile* marked = marked_among(rotations);
   if (intake_ && is_marked(*intake_) && (marked == nullptr || marked->status.st_ino != mark_.inode))
     return intake_->go_on_from(mark_.offset);
 
@@ -158,9 +158,9 @@ void FollowedFile::catch_up() {
                 "sent again");
     is_finished_ = true;
   }
-  for (const Relative& relative : relatives) {
-    if (relative.has_rotated_name && modified_at(relative.status) > read_up_to && &relative != marked)
-      finish(relative, 0);
+  for (const RotatedFile& rotated : rotations) {
+    if (rotated.has_rotated_name && modified_at(rotated.status) > read_up_to && &rotated != marked)
+      finish(rotated, 0);
   }
   if (marked != nullptr) mark_.time = std::max(mark_.time, modified_at(marked->status));
 }

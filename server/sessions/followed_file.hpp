@@ -29,8 +29,8 @@ class FollowedFile {
   [[nodiscard]] bool is_still_named() const;
   /// Finishes the files that it was rotated into, or finds that the open one is the marked one.
   void catch_up();
-  [[nodiscard]] const Relative* marked_among(const std::vector<Relative>& relatives) const;
-  void finish(const Relative& relative, std::uint64_t booked);
+  [[nodiscard]] const RotatedFile* marked_among(const std::vector<RotatedFile>& rotations) const;
+  void finish(const RotatedFile& rotated, std::uint64_t booked);
   /// Such a copy may be half made, and its rows are still in the file.
   [[nodiscard]] bool is_copy_of_current(FileIntake& other) const;
   void drain_to_end(FileIntake& intake, const Path& path);

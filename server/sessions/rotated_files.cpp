@@ -25,8 +25,8 @@ bool is_rotation_of(const Path& followed, Path other) {
          is_stamp(std::string_view(stem).substr(own.size()), kDateDigits);
 }
 
-std::vector<Relative> list_once(const Path& path, ino_t inode) {
-  std::vector<Relative> found;
+std::vector<RotatedFile> list_once(const Path& path, ino_t inode) {
+  std::vector<RotatedFile> found;
   std::error_code missing;
   for (const auto& entry :
        std::filesystem::directory_iterator(std::filesystem::absolute(path).parent_path(), missing)) {
@@ -40,24 +40,24 @@ std::vector<Relative> list_once(const Path& path, ino_t inode) {
   return found;
 }
 
-bool is_same_file(const Relative& one, const Relative& other) {
+bool is_same_file(const RotatedFile& one, const RotatedFile& other) {
   return one.path == other.path && one.status.st_ino == other.status.st_ino;
 }
 
 }  // namespace
 
-std::unique_ptr<FileIntake> Relative::open(const FileSource& source, TradeFile::Extent extent) const {
+std::unique_ptr<FileIntake> RotatedFile::open(const FileSource& source, TradeFile::Extent extent) const {
   auto intake = std::make_unique<FileIntake>(source, path, extent);
   if (intake->status().st_ino != status.st_ino) throw FileReplaced();
   return intake;
 }
 
-std::vector<Relative> relatives_of(const Path& path, ino_t inode) {
+std::vector<RotatedFile> rotations_of(const Path& path, ino_t inode) {
   // A listing misses a file that is renamed while it is made.
-  std::vector<Relative> found = list_once(path, inode);
-  for (std::vector<Relative> before; !std::ranges::equal(before, found, is_same_file);)
+  std::vector<RotatedFile> found = list_once(path, inode);
+  for (std::vector<RotatedFile> before; !std::ranges::equal(before, found, is_same_file);)
     before = std::exchange(found, list_once(path, inode));
-  std::ranges::sort(found, {}, [](const Relative& relative) { return modified_at(relative.status); });
+  std::ranges::sort(found, {}, [](const RotatedFile& rotated) { return modified_at(rotated.status); });
   return found;
 }
 

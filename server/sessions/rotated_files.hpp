@@ -5,7 +5,7 @@
 namespace deltamatch {
 
 /// A file that a followed one may have been rotated into.
-struct Relative {
+struct RotatedFile {
   Path path;
   struct stat status;
   /// Whether its name is one that rotation gives. Any other counts only if it starts as the followed file
@@ -19,6 +19,6 @@ struct Relative {
 
 /// The files beside `path` whose names are rotated ones or start with its own, or that have this inode;
 /// oldest first.
-std::vector<Relative> relatives_of(const Path& path, ino_t inode);
+std::vector<RotatedFile> rotations_of(const Path& path, ino_t inode);
 
 }  // namespace deltamatch

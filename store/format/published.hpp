@@ -53,7 +53,7 @@ class Publisher {
  public:
   explicit Publisher(Core& core);
 
-  /// All since the last call. The engine is settled; it may be a new one, with the same rows.
+  /// All since the last call. The engine has matched; it may be a new one, with the same rows.
   /// `journalled` spares it packing the rows received again, if they are one batch of the journal.
   std::string take(Core& core, std::int64_t time, std::string_view journalled = {});
   [[nodiscard]] Seq version() const { return version_; }

@@ -1,9 +1,9 @@
+#include "api/wire.hpp"
 #include "engine/core.hpp"
-#include "values/invariant.hpp"
 #include "feeds/source.hpp"
 #include "feeds/trade_file.hpp"
-#include "api/wire.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "values/invariant.hpp"
 
 namespace deltamatch::fuzz {
 namespace {
@@ -31,13 +31,13 @@ class Twins {
       from_wire(bytes, sent);
       invariant(sent.batch.rows().size() == 1, "a row that was read can be sent");
       apply(sent, by_row_);
-      core_of(by_row_).settle();
+      core_of(by_row_).match();
     }
     apply(block, at_once_);
   }
 
   void require_same() {
-    core_of(at_once_).settle();
+    core_of(at_once_).match();
     invariant(at_once_.daily() == by_row_.daily(), "the wire form loses nothing");
     invariant(at_once_.unmatched() == by_row_.unmatched() && at_once_.positions() == by_row_.positions(),
               "the Delta Table equals a rebuild from the Daily Table");
