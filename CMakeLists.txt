@@ -4,7 +4,7 @@ project(deltamatch VERSION 0.1.0 LANGUAGES CXX
 
 option(DELTAMATCH_TESTS "Build the tests" OFF)
 option(DELTAMATCH_WERROR "Treat warnings as errors" OFF)
-option(DELTAMATCH_UNITY "Compile several files as one, which halves a full build" ON)
+option(DELTAMATCH_UNITY "Compile each folder as one file, which makes a full build several times faster" ON)
 set(DELTAMATCH_SANITIZE "" CACHE STRING "Sanitizers to build with, as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -15,18 +15,22 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
-add_subdirectory(engine)
-add_subdirectory(store)
-add_subdirectory(feeds)
-add_subdirectory(replay)
+# A folder may use only those before it. Its own CMakeLists.txt says which.
+foreach(folder values system toml engine reconcile store feeds tables api replay)
+  add_subdirectory(${folder})
+endforeach()
+if(OpenSSL_FOUND)
+  add_subdirectory(live)
+endif()
 
 add_library(deltamatch INTERFACE)
 add_library(deltamatch::deltamatch ALIAS deltamatch)
 target_link_libraries(deltamatch INTERFACE deltamatch_replay)
 
 if(PROJECT_IS_TOP_LEVEL)
-  add_subdirectory(cli)
-  add_subdirectory(bench)
+  foreach(folder config net client cluster server cli bench)
+    add_subdirectory(${folder})
+  endforeach()
   include(cmake/packaging.cmake)
 endif()
 if(DELTAMATCH_TESTS)

@@ -1,10 +1,23 @@
-#include "api/reconcile.hpp"
+#include "reconcile/reconcile.hpp"
 
+#include "api/internals.hpp"
 #include "engine/queries.hpp"
 
 namespace deltamatch {
+namespace {
 
-std::vector<std::string> leave_out_lacking(const Core& side, Rules& rules) {
+/// Their rows of those dates would all seem to be breaks.
+void leave_out_vacuumed(const Horizon& floor, Rules& rules, std::vector<std::string>& notes) {
+  if (floor.date < day_number(rules.first_date)) return;
+  const std::string gone = "the store's trades up to " + to_string(date_from(floor.date)) + " were vacuumed";
+  if (floor.date >= day_number(rules.last_date))
+    throw InputError("--trade-date is before what is kept: " + gone);
+  notes.push_back(gone + ", so those dates are not compared");
+  rules.first_date = date_from(floor.date + 1);
+}
+
+void leave_out_lacking(const std::string& name, const Core& side, Rules& rules,
+                       std::vector<std::string>& notes) {
   const DailyTable& daily = side.daily();
   bool has_rows = false;
   bool has_account = false;
@@ -12,70 +25,53 @@ std::vector<std::string> leave_out_lacking(const Core& side, Rules& rules) {
   for (KeyId key = 0; key < daily.keys.size(); ++key) {
     if (side.ledger().terms[key].trades == 0) continue;
     has_rows = true;
-    has_account = has_account || rules.common(daily.keys[key]).account != "default";
+    has_account = has_account || common_book(rules, daily.keys[key]).account != "default";
     has_currency = has_currency || !daily.keys[key].currency.empty();
   }
-  std::vector<std::string> lacking;
-  if (!has_rows) return lacking;
-  const bool has_date = daily.slots() == 0 || daily.latest_time() != Time(kNoDate).time_since_epoch().count();
-  for (const auto& [name, has, in_key] : {std::tuple("account", has_account, &rules.has_account),
-                                          {"currency", has_currency, &rules.has_currency},
-                                          {"trade date", has_date, &rules.has_date}}) {
-    if (!has && std::exchange(*in_key, false)) lacking.emplace_back(name);
+  if (!has_rows) return;
+  const bool has_date = daily.slots() == 0 || time_from(daily.latest_time()) != kNoDate;
+  for (const auto& [column, has, counts] : {std::tuple("account", has_account, &rules.has_account),
+                                            {"currency", has_currency, &rules.has_currency},
+                                            {"trade date", has_date, &rules.has_date}}) {
+    if (!has && std::exchange(*counts, false))
+      notes.push_back(name + " has no " + column + ", so that is not compared");
   }
-  if (!has_date) rules.time = -1;
-  return lacking;
+  if (!has_date) rules.time = Rules().time;
 }
 
-Holdings holdings_of(const Core& ours) {
+Holdings holdings_in(const Core& core) {
   Holdings holdings;
-  for_each_unmatched(ours, {}, [&](Seq /*seq*/, const Lot& lot) {
-    const BookKey key = ours.daily().keys[ours.daily()[lot.slot].key];
+  for_each_unmatched(core, {}, [&](Seq /*seq*/, const Lot& lot) {
+    const BookKey key = core.daily().keys[core.daily()[lot.slot].key];
     holdings[{std::string(key.account), std::string(key.symbol), std::string(key.currency)}] +=
         lot.side == Side::kBuy ? lot.quantity : -lot.quantity;
   });
   return holdings;
 }
 
-std::vector<Finding> compare_holdings(const Holdings& ours, const Holdings& theirs, Rules rules,
-                                      std::size_t& agreed) {
-  const auto common = [&](const auto& entry) {
-    return rules.common({entry.first[0], entry.first[1], entry.first[2]});
-  };
-  for (const Holdings* side : {&ours, &theirs}) {
-    if (side->empty()) continue;
-    rules.has_account &=
-        std::ranges::any_of(*side, [&](const auto& entry) { return common(entry).account != "default"; });
-    rules.has_currency &=
-        std::ranges::any_of(*side, [&](const auto& entry) { return !common(entry).currency.empty(); });
-  }
-  std::map<BookKey, std::array<Decimal, 2>> books;
-  for (const Holdings* side : {&ours, &theirs}) {
-    for (const auto& entry : *side) {
-      const auto quantity = entry.second.to_decimal();
-      if (!quantity)
-        throw InputError("the position in " + in_quotes(entry.first[1]) + " is too large to compare");
-      books[rules.in_key(common(entry))][static_cast<std::size_t>(side == &theirs)] += *quantity;
-    }
-  }
-  std::vector<Finding> breaks;
-  for (const auto& [key, quantities] : books) {
-    const auto [our, their] = quantities;
-    if (rules.quantity.allows(our, their)) {
-      ++agreed;
-      continue;
-    }
-    const bool on_both = our != 0 && their != 0;
-    auto& cells = breaks.emplace_back().cells;
-    cells = {on_both    ? "mismatch"
-             : our == 0 ? "only_theirs"
-                        : "only_ours",
-             on_both ? "quantity" : "", std::string(key.account), std::string(key.symbol),
-             std::string(key.currency)};
-    cells[Finding::kFirstFigure] = our.to_string();
-    cells[Finding::kFirstFigure + 3] = their.to_string();
-  }
-  return breaks;
+}  // namespace
+
+Reconciliation reconcile(const Engine& ours, const Engine& theirs, Rules rules,
+                         const ReconcileOptions& options) {
+  std::vector<std::string> notes;
+  leave_out_vacuumed(core_of(ours).ledger().policy.floor, rules, notes);
+  leave_out_lacking("ours", core_of(ours), rules, notes);
+  leave_out_lacking("theirs", core_of(theirs), rules, notes);
+  Reconciliation result = pair_sides(core_of(ours), core_of(theirs), rules,
+                                     {options.with_pairs, nullptr, executor_with(options.threads)});
+  result.notes = std::move(notes);
+  return result;
+}
+
+Holdings holdings_of(Engine& engine, std::optional<Time> until) {
+  Core& core = core_of(engine);
+  core.match();
+  if (until) core.playback.cut_at(until->time_since_epoch().count(), books_in_order(core, {}));
+  return holdings_in(core);
+}
+
+Holdings holdings_of(const Snapshot& snapshot) {
+  return holdings_in(core_of(reader_of(snapshot).engine_for("unmatched", {})));
 }
 
 }  // namespace deltamatch

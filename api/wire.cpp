@@ -1,7 +1,8 @@
-#include "api/wire.hpp"
+#include "deltamatch/wire.hpp"
 
-#include "deltamatch/replay.hpp"
+#include "api/internals.hpp"
 #include "tables/trade_rows.hpp"
+#include "values/codec.hpp"
 
 namespace deltamatch {
 namespace {
@@ -10,20 +11,13 @@ constexpr std::string_view kMagic = "deltamatch rows 1\n";
 
 using Attribute = std::pair<std::size_t, std::string_view>;
 
-template <class Codec, class Moment>
-void moment_layout(Codec& codec, Moment& moment) {
-  auto count = moment.time_since_epoch().count();
-  codec.number(count);
-  moment = Moment(typename Moment::duration(count));
-}
-
 /// A row starts with its line and these marks. With none, a `FullRow` follows.
 enum PlainMark : std::uint8_t { kIsPlain = 1, kIsBuy = 2, kDateImplied = 4, kHasFee = 8, kFirstEffect = 16 };
 
 template <class Codec>
 void plain_layout(Codec& codec, PlainTrade& trade) {
-  moment_layout(codec, trade.time);
-  moment_layout(codec, trade.date);
+  codec.count(trade.time);
+  codec.count(trade.date);
   for (auto* figure : {&trade.quantity, &trade.price, &trade.fee}) codec.number(*figure);
   for (auto* text : {&trade.id, &trade.key.account, &trade.key.symbol, &trade.key.currency, &trade.order})
     codec.text(*text);
@@ -40,7 +34,7 @@ struct FullRow {
       codec.number(given);
       if (given) code(field ? *field : field.emplace());
     };
-    const auto since_1970 = [&](auto& moment) { moment_layout(codec, moment); };
+    const auto since_1970 = [&](auto& moment) { codec.count(moment); };
     const auto decimal = [&](Decimal& figure) { codec.decimal(figure); };
     codec.number(trade.action);
     codec.number(trade.side);
@@ -163,27 +157,28 @@ void read_rows(Decoder& in, Block& block) {
 
 }  // namespace
 
-WireWriter::WireWriter(Batch& batch) : batch_(batch) {
+std::string wire_start(Rows& rows) {
+  const Batch& batch = block_of(rows).batch;
   Encoder out{std::string(kMagic)};
   out.text(batch.source());
   out.number(batch.columns().size());
   for (std::size_t column = 0; column < batch.columns().size(); ++column) out.text(batch.columns()[column]);
-  start_ = std::move(out.bytes);
+  return std::move(out.bytes);
 }
 
-[[gnu::flatten]] std::string_view WireWriter::row(std::size_t index) {
-  const Batch::Entry& entry = batch_.entries()[index];
-  const Row& own = batch_.rows()[index];
-  const char* packed_key = entry.packed_key.data();
-  const BookKey key = take_key(packed_key);
-  row_.bytes.clear();
-  row_.number(own.line);
+[[gnu::flatten]] void append_wire_row(Rows& rows, std::size_t index, std::string& run) {
+  Batch& batch = block_of(rows).batch;
+  const Batch::Entry& entry = batch.entries()[index];
+  const Row& own = batch.rows()[index];
+  const BookKey key = batch.key_of(index);
+  Encoder out{std::move(run)};
+  out.number(own.line);
   if (auto plain = as_plain(own, key); plain && plain->attributes.empty() && !entry.derivative) {
-    row_.number(kIsPlain + kIsBuy * unsigned{own.side == Side::kBuy} +
-                kDateImplied * unsigned{own.date_implied} + kHasFee * unsigned{own.has_fee} +
-                kFirstEffect * static_cast<unsigned>(own.effect));
-    plain_layout(row_, *plain);
-    return row_.bytes;
+    out.number(kIsPlain + kIsBuy * unsigned{own.side == Side::kBuy} +
+               kDateImplied * unsigned{own.date_implied} + kHasFee * unsigned{own.has_fee} +
+               kFirstEffect * static_cast<unsigned>(own.effect));
+    plain_layout(out, *plain);
+    return run.swap(out.bytes);
   }
   FullRow row{unpack(own, key), {}};
   row.trade.derivative = entry.derivative;
@@ -191,23 +186,22 @@ WireWriter::WireWriter(Batch& batch) : batch_(batch) {
     row.attributes.emplace_back(column, value);
   });
   std::ranges::sort(row.attributes);
-  row_.number(0U);
-  row.layout(row_);
-  return row_.bytes;
+  out.number(0U);
+  row.layout(out);
+  run.swap(out.bytes);
 }
 
-std::string to_wire(Batch& batch, std::size_t first, std::size_t end) {
-  WireWriter wire(batch);
-  std::string run = wire.start();
-  for (std::size_t at = first; at < end; ++at) run += wire.row(at);
+std::string to_wire(Rows& rows, std::size_t first, std::size_t end) {
+  std::string run = wire_start(rows);
+  for (std::size_t at = first; at < end; ++at) append_wire_row(rows, at, run);
   return run;
 }
 
-void from_wire(std::string_view bytes, Block& block) {
+void from_wire(std::string_view bytes, Rows& rows) {
   require(bytes.starts_with(kMagic));
   try {
     Decoder in(bytes.substr(kMagic.size()));
-    read_rows(in, block);
+    read_rows(in, block_of(rows));
   } catch (const StoreError&) {
     require(false);
   }

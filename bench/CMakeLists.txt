@@ -1,6 +1,7 @@
 foreach(name latency scaling)
   add_executable(bench_${name} EXCLUDE_FROM_ALL ${name}.cpp)
   deltamatch_compile(bench_${name})
+  deltamatch_uses(bench_${name} bench)
   target_link_libraries(bench_${name} PRIVATE deltamatch::deltamatch fmt::fmt)
 endforeach()
 
@@ -8,7 +9,8 @@ find_package(PostgreSQL QUIET)
 if(PostgreSQL_FOUND)
   add_executable(bench_live EXCLUDE_FROM_ALL live.cpp)
   deltamatch_compile(bench_live)
-  target_link_libraries(bench_live PRIVATE deltamatch_server PostgreSQL::PostgreSQL)
+  deltamatch_uses(bench_live bench config net system)
+  target_link_libraries(bench_live PRIVATE deltamatch_net fmt::fmt PostgreSQL::PostgreSQL)
 endif()
 
 add_executable(bench_bare_nats EXCLUDE_FROM_ALL bare_nats.cpp)

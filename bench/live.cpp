@@ -5,6 +5,12 @@
 #include <libpq-fe.h>
 #include <sys/prctl.h>
 
+#include <boost/asio/connect.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/read.hpp>
+#include <boost/asio/write.hpp>
+#include <deque>
 #include <fstream>
 #include <future>
 #include <iostream>
@@ -16,6 +22,9 @@
 namespace {
 
 using namespace deltamatch;
+namespace asio = boost::asio;
+using asio::ip::tcp;
+using boost::system::error_code;
 using std::chrono::microseconds;
 using Seconds = std::chrono::duration<double>;
 
@@ -230,18 +239,79 @@ void print_floor(const std::string& path) {
     require(::write(file.number(), bytes.data(), bytes.size()) > 0 && ::fdatasync(file.number()) == 0, path);
   });
 
-  Listener listener("127.0.0.1", "0");
-  const auto forever = Clock::now() + std::chrono::hours(1);
-  const std::jthread echo([&listener, forever, own = bytes]() mutable {
-    for (Socket line = listener.accept(kNever, {}).value(); line.read(own, forever, false) > 0;)
-      line.write(own);
+  asio::io_context context;
+  tcp::acceptor listener(context, {asio::ip::address_v4::loopback(), 0});
+  const std::jthread echo([&listener, own = bytes]() mutable {
+    tcp::socket line = listener.accept();
+    for (error_code error; line.read_some(asio::buffer(own), error) > 0;)
+      asio::write(line, asio::buffer(own));
   });
-  Socket line =
-      Socket::connect("127.0.0.1", Url::parse_authority(listener.address())->port, nullptr, kNever, {});
+  tcp::socket line(context);
+  line.connect(listener.local_endpoint());
   std::cout << ' ' << median_of([&] {
-    line.write(bytes);
-    line.read(bytes, forever, false);
+    asio::write(line, asio::buffer(bytes));
+    asio::read(line, asio::buffer(bytes));
   }) << '\n';
+}
+
+/// Streams of which every second one is never read. The others are drained, on a thread that gives way to
+/// all else, as if they were on another machine.
+class Listeners {
+ public:
+  Listeners(const std::string& url, std::size_t count) {
+    const Url server = Url::parse(url).value();
+    const auto places = tcp::resolver(context_).resolve(server.host, server.port);
+    const std::string request =
+        fmt::format("GET /v1/stream HTTP/1.1\r\nHost: {}\r\n\r\n", server.authority());
+    while (sockets_.size() < count) {
+      tcp::socket& socket = sockets_.emplace_back(context_);
+      asio::connect(socket, places);
+      asio::write(socket, asio::buffer(request));
+      socket.read_some(asio::buffer(scrap_));
+      require(std::string_view(scrap_.data(), scrap_.size()).starts_with("HTTP/1.1 200"),
+              "a stream was refused");
+      if (sockets_.size() % 2 == 0) drain(socket);
+    }
+    reader_ = std::jthread([this] {
+      const sched_param none{};
+      ::sched_setscheduler(0, SCHED_IDLE, &none);
+      context_.run();
+    });
+  }
+  Listeners(const Listeners&) = delete;
+  Listeners& operator=(const Listeners&) = delete;
+  ~Listeners() { context_.stop(); }
+
+  std::atomic<std::size_t> ended = 0;
+
+ private:
+  void drain(tcp::socket& socket) {
+    socket.async_read_some(asio::buffer(scrap_), [this, &socket](error_code error, std::size_t /*size*/) {
+      error ? void(++ended) : drain(socket);
+    });
+  }
+
+  asio::io_context context_;
+  std::deque<tcp::socket> sockets_;
+  std::vector<char> scrap_ = std::vector<char>(1 << 16);
+  std::jthread reader_;
+};
+
+/// The median and the 99th percentile of the time that a POST takes, at 200 a second.
+void print_post_time(const std::string& url, const Day& day, std::size_t listening) {
+  const Listeners listeners(url, listening);
+  Server server(url);
+  std::vector<Clock::duration> times;
+  for (const std::string& batch : day.batches) {
+    const std::string body = Server::prepare(day, batch);
+    const auto began = Clock::now();
+    server.send(body);
+    times.push_back(Clock::now() - began);
+    std::this_thread::sleep_until(began + std::chrono::milliseconds(5));
+  }
+  require(listeners.ended == 0, "a stream that was being read ended");
+  std::cout << percentile_in_microseconds(times, 0.5) << ' ' << percentile_in_microseconds(times, 0.99)
+            << '\n';
 }
 
 void run(const std::vector<std::string>& arguments) {
@@ -253,7 +323,8 @@ void run(const std::vector<std::string>& arguments) {
       {"post", print_seconds_to_send<Server>},
       {"insert", print_seconds_to_send<Inserts>},
       {"copy", print_seconds_to_send<Copies>},
-      {"latency", print_latency}};
+      {"latency", print_latency},
+      {"listeners", print_post_time}};
   commands.at(command)(address, day, std::stoul(arguments.at(5)));
 }
 
@@ -267,7 +338,8 @@ int main(int argc, char** argv) {
     return 0;
   } catch (const std::exception& error) {
     std::cerr << error.what()
-              << "\nusage: bench_live floor FILE | post|insert|copy|latency ADDRESS DAY ROWS BATCH CLIENTS\n";
+              << "\nusage: bench_live floor FILE | post|insert|copy|latency|listeners ADDRESS DAY ROWS BATCH "
+                 "CLIENTS\n";
     return 1;
   }
 }

@@ -16,6 +16,7 @@ NEW_TABLE = """drop table if exists trades;
                          side text, quantity numeric, price numeric, fee numeric);
     checkpoint"""
 STEADY_ROWS = 40_000
+LISTENED_ROWS = 2000
 
 
 def figures(*command: str | int | Path) -> list[float]:
@@ -59,12 +60,28 @@ def compare_latency(program: Path, clients: Path, day: Path) -> None:
         print(f"| {title} | {cells} | {sync:.0f} + {trip:.0f} | {delays[0] / (sync + trip):.1f} | {memory:.0f} |")
 
 
+def compare_listeners(program: Path, clients: Path, day: Path) -> None:
+    print("| listeners | a POST's median, µs | p99 | median ÷ that with none | server's peak MiB |")
+    print("|---|--:|--:|--:|--:|")
+    runs: dict[int, list[list[float]]] = {0: [], 2000: []}
+    for _ in range(ROUNDS):
+        for count, measured in runs.items():
+            with servers.deltamatch(program) as server:
+                times = figures(clients, "listeners", server.url, day, LISTENED_ROWS, 1, count)
+                measured.append([*times, server.peak_mebibytes()])
+    medians = {count: [statistics.median(one) for one in zip(*run, strict=True)] for count, run in runs.items()}
+    for count, (median, slow, memory) in medians.items():
+        print(f"| {count:,} | {median:,.0f} | {slow:,.0f} | {median / medians[0][0]:.1f} | {memory:.0f} |")
+
+
 def main() -> None:
     program, clients, tools, scratch = (Path(argument) for argument in sys.argv[1:])
     day = make_day(tools, scratch / "day.csv")
     compare_rates(program, clients, day)
     print()
     compare_latency(program, clients, day)
+    print()
+    compare_listeners(program, clients, day)
 
 
 if __name__ == "__main__":

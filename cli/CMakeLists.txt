@@ -1,13 +1,13 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(deltamatch_cli cluster_command.cpp flags.cpp follow_command.cpp inspect_command.cpp main.cpp reconcile_command.cpp
-  replay_command.cpp report.cpp serve_command.cpp
-  show_commands.cpp signals.cpp upkeep_commands.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(deltamatch_cli ${sources})
 deltamatch_compile(deltamatch_cli)
+deltamatch_uses(deltamatch_cli cli values system config net client cluster server replay)
 set_target_properties(deltamatch_cli PROPERTIES OUTPUT_NAME deltamatch RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(deltamatch_cli PRIVATE DELTAMATCH_VERSION="${PROJECT_VERSION}")
-target_link_libraries(deltamatch_cli PRIVATE deltamatch_pacing absl::strings CLI11::CLI11 fmt::fmt)
-# Only flags are parsed there, and optimising that library's templates is slow. A release cannot skip it: the linker
-# would take this file's unoptimised copies of inline functions, such as std::string's, for the whole program.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O0> SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(deltamatch_cli PRIVATE deltamatch_client deltamatch_server deltamatch_replay CLI11::CLI11 fmt::fmt simdjson::simdjson)
+# Only flags and summaries are handled here, and optimising the parser's templates fully is slow. It cannot be skipped: the
+# linker would take this folder's unoptimised copies of inline functions, such as std::string's, for the whole program.
+target_compile_options(deltamatch_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 install(TARGETS deltamatch_cli)

@@ -4,8 +4,9 @@
 #include <vector>
 
 #include "config/config.hpp"
+#include "deltamatch/table.hpp"
+#include "net/stop.hpp"
 #include "net/url.hpp"
-#include "tables/row_writer.hpp"
 
 namespace deltamatch {
 

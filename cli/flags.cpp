@@ -1,8 +1,6 @@
 #include <unistd.h>
 
 #include "cli/commands.hpp"
-#include "feeds/profile.hpp"
-#include "system/threads.hpp"
 
 namespace deltamatch {
 
@@ -10,7 +8,7 @@ Config Flags::to_config() const {
   Config merged = config.empty() ? Config() : read_config(config);
   if (!method.empty()) merged.store.method = parse_method(method);
   merged.input = overlay(input, merged.input);
-  merged.threads = thread_count(threads != 0 ? threads : merged.threads);
+  if (threads != 0) merged.threads = threads;
   if (!nats.empty() || is_nats_url(url)) merged.nats.url = nats.empty() ? url : nats;
   if (!stream.empty()) merged.nats.stream = stream;
   if (partition) merged.nats.partition = partition;

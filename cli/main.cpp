@@ -3,7 +3,6 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "tables/table.hpp"
 
 namespace deltamatch {
 namespace {

@@ -5,8 +5,8 @@
 #include <span>
 #include <string_view>
 
-#include "values/text.hpp"
 #include "system/output.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 

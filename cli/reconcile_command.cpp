@@ -2,17 +2,10 @@
 
 #include <iostream>
 
-#include "api/reconcile.hpp"
 #include "cli/out_folder.hpp"
 #include "cli/report.hpp"
 #include "config/rules_file.hpp"
-#include "engine/queries.hpp"
-#include "feeds/source.hpp"
-#include "replay/book_only.hpp"
-#include "system/threads.hpp"
-#include "tables/break_tables.hpp"
-#include "tables/report_page.hpp"
-#include "tables/write_table.hpp"
+#include "deltamatch/reconcile.hpp"
 
 namespace deltamatch {
 namespace {
@@ -26,23 +19,17 @@ class ReconcileRun {
         day_end_(read_moment("--trade-date", flags.trade_date, {.date_order = config_.input.date_order})) {}
 
   void compare_trades() {
-    if (day_end_) rules_.first_date = rules_.last_date = day().time_since_epoch().count();
-    const Core& ours = is_store() ? stored("daily", {}) : load("ours", flags_.ours, flags_.ours_input, ours_);
-    leave_out_vacuumed(ours.ledger().floor);
-    const Core& theirs = load("theirs", flags_.theirs, flags_.theirs_input, theirs_);
-    for (const auto& [name, side] : {std::pair("ours", &ours), {"theirs", &theirs}}) {
-      for (const std::string& column : leave_out_lacking(*side, rules_))
-        summary_.push_back(fmt::format("note: {} has no {}, so that is not compared", name, column));
-    }
-    const Executor executor = [&](std::size_t count, const std::function<void(std::size_t)>& task) {
-      run_tasks(config_.threads, count, task);
-    };
+    if (day_end_) rules_.first_date = rules_.last_date = day();
+    const Engine& ours =
+        is_store() ? stored({}).history() : load("ours", flags_.ours, flags_.ours_input, ours_);
+    const Engine& theirs = load("theirs", flags_.theirs, flags_.theirs_input, theirs_);
     result_ =
-        reconcile(ours, theirs, rules_, {flags_.print == "pairs" || !flags_.out.empty(), nullptr, executor});
-    const auto& pairs = result_.pairs_by_pass;
+        reconcile(ours, theirs, rules_, {flags_.print == "pairs" || !flags_.out.empty(), config_.threads});
+    for (const std::string& note : result_.notes) summary_.push_back("note: " + note);
     summary_.push_back(fmt::format(
         "{} of ours and {} of theirs: paired {} by id, {} one to one, {} many to one and {} many to many",
-        counted(result_.rows[0], "trade"), result_.rows[1], pairs[1], pairs[2], pairs[3], pairs[4]));
+        counted(result_.rows[0], "trade"), result_.rows[1], paired(Pass::kId), paired(Pass::kOneToOne),
+        paired(Pass::kManyToOne), paired(Pass::kManyToMany)));
     if (result_.rows[0] + result_.rows[1] == 0)
       summary_.emplace_back(
           "warning: nothing was compared: check the files, --trade-date and the rules' `from`");
@@ -56,42 +43,40 @@ class ReconcileRun {
   }
 
   void compare_positions() {
-    const ReadOptions own = overlay(flags_.ours_input, config_.input);
-    const auto until = read_moment("--trade-date", flags_.trade_date, own);
-    Core& ours =
-        is_store() ? stored("unmatched", until) : load("ours", flags_.ours, flags_.ours_input, ours_);
-    if (!is_store()) ours.match();
-    if (!is_store() && until) ours.cut_at(until->time_since_epoch().count(), books_in_order(ours, {}));
+    const auto until =
+        read_moment("--trade-date", flags_.trade_date, overlay(flags_.ours_input, config_.input));
+    const Holdings ours = is_store()
+                              ? holdings_of(stored(until))
+                              : holdings_of(load("ours", flags_.ours, flags_.ours_input, ours_), until);
     ReplaySummary read;
     ReadOptions options = overlay(flags_.theirs_input, config_.input);
     options.profile = flags_.theirs_input.profile;
     const Holdings theirs = read_positions(flags_.positions, Reading(options), read);
-    note("theirs", flags_.positions, read, nullptr);
-    std::size_t agreed = 0;
-    result_.breaks = compare_holdings(holdings_of(ours), theirs, rules_, agreed);
-    summary_.push_back(counted(agreed, "position") + " agreed");
+    note("theirs", flags_.positions, read, {});
+    result_ = reconcile(ours, theirs, rules_);
+    summary_.push_back(counted(paired(Pass::kOneToOne), "position") + " agreed");
   }
 
   ExitCode finish(OutFolder& out) {
-    std::map<std::string, std::size_t> kinds;
-    for (const Finding& found : result_.breaks) ++kinds[found.cells[Finding::kKind]];
+    std::map<Break::Kind, std::size_t> kinds;
+    for (const Break& found : result_.breaks) ++kinds[found.kind];
     std::string verdict =
         result_.breaks.empty() ? "No breaks" : counted(result_.breaks.size(), "break") + ':';
     for (const auto& [kind, count] : kinds)
-      verdict += fmt::format("{} {} {}", verdict.ends_with(':') ? "" : ",", count, kind);
+      verdict += fmt::format("{} {} {}", verdict.ends_with(':') ? "" : ",", count, to_string(kind));
     if (has_unread_rows_) verdict += "; some rows could not be booked";
     const bool is_clean = result_.breaks.empty() && !has_unread_rows_;
 
-    const std::array tables{breaks_table(result_.breaks, false), pairs_table(result_.pairs),
+    const std::array tables{breaks_table(result_.breaks), pairs_table(result_.pairs),
                             rejects_table(rejects_)};
     if (!out.files.empty()) {
       for (std::size_t at = 0; at < tables.size(); ++at)
-        write_table(tables[at], TableFormat::kCsv, out.files[at], config_.threads);
-      write_report(verdict, is_clean, tables[0], tables[2], out.files.back());
+        tables[at].write(TableFormat::kCsv, out.files[at], config_.threads);
+      write_report(result_, rejects_, verdict, is_clean, summary_, out.files.back());
       out.publish();
     }
     StandardOutput output;
-    write_table(tables[flags_.print == "pairs" ? 1 : 0], flags_.table_format(), output, config_.threads);
+    tables[flags_.print == "pairs" ? 1 : 0].write(flags_.table_format(), output, config_.threads);
     std::cerr << fmt::format("{}\n{}\n", fmt::join(summary_, "\n"), verdict);
     return is_clean ? kAllWell : kNeedsAttention;
   }
@@ -99,68 +84,47 @@ class ReconcileRun {
  private:
   [[nodiscard]] Date day() const { return std::chrono::floor<std::chrono::days>(*day_end_); }
   [[nodiscard]] bool is_store() const { return std::filesystem::is_directory(flags_.ours); }
-
-  /// Their rows of those dates would all seem to be breaks.
-  void leave_out_vacuumed(const Horizon& floor) {
-    if (floor.date < rules_.first_date) return;
-    const std::string gone =
-        "the store's trades up to " + to_string(Date(std::chrono::days(floor.date))) + " were vacuumed";
-    if (day_end_) throw InputError("--trade-date is before what is kept: " + gone);
-    summary_.push_back("note: " + gone + ", so those dates are not compared");
-    rules_.first_date = floor.date + 1;
+  [[nodiscard]] std::size_t paired(Pass pass) const {
+    return result_.pairs_by_pass[static_cast<std::size_t>(pass)];
   }
 
-  Core& stored(std::string_view table, std::optional<Time> until) {
-    Reader& reader = reader_of(snapshot_.emplace(flags_.ours, When{.until = until}));
-    Core& core = core_of(reader.engine_for(table, {}));
+  const Snapshot& stored(std::optional<Time> until) {
+    const Snapshot& snapshot = snapshot_.emplace(flags_.ours, When{.until = until});
     summary_.push_back(
-        fmt::format("ours, {}: the store at version {}", printable(flags_.ours), reader.version));
-    if (!core.pending().empty())
-      summary_.push_back("ours has " + counted(core.pending().size(), "pending edit"));
-    has_unread_rows_ = !core.pending().empty();
-    return core;
+        fmt::format("ours, {}: the store at version {}", printable(flags_.ours), snapshot.version()));
+    if (const std::size_t pending = snapshot.pending().size(); pending > 0) {
+      summary_.push_back("ours has " + counted(pending, "pending edit"));
+      has_unread_rows_ = true;
+    }
+    return snapshot;
   }
 
-  Core& load(const char* side, const std::string& path, const ReadOptions& own, std::optional<Core>& core) {
+  /// The loader is not finished, since a reconciliation needs no lots.
+  Engine& load(const char* side, const std::string& path, const ReadOptions& own,
+               std::optional<Engine>& engine) {
     Reading reading(overlay(own, config_.input));
     reading.undated = day_end_ ? day() : kNoDate;
-    core.emplace(config_.settings());
-    note(side, path, book_only(*core, path, reading, config_.threads), &*core);
-    return *core;
+    Loader loader(engine.emplace(config_.settings()));
+    const ReplaySummary read = replay(loader, {path}, reading, {.threads = config_.threads});
+    note(side, path, read, overview_of(*engine, kMostNamed));
+    return *engine;
   }
 
-  void note(const char* side, const std::string& path, const ReplaySummary& read, const Core* core) {
-    std::vector<std::string> lines = account_for(read, core);
+  void note(const char* side, const std::string& path, const ReplaySummary& read, const Overview& left) {
+    std::vector<std::string> lines = account_for(read, left);
     lines.front().insert(0, fmt::format("{}, {}: ", side, printable(path)));
     for (const std::string& line : lines) {
       if (std::ranges::count(summary_, line) == 0) summary_.push_back(line);
     }
     rejects_.insert(rejects_.end(), read.rejects.begin(), read.rejects.end());
-    has_unread_rows_ =
-        has_unread_rows_ || !read.rejects.empty() || (core != nullptr && !core->pending().empty());
-  }
-
-  void write_report(const std::string& verdict, bool is_clean, const Table& breaks, const Table& rejects,
-                    Output& file) const {
-    std::vector<Finding> tolerated;
-    std::ranges::copy_if(result_.pairs, std::back_inserter(tolerated), &Finding::is_tolerated);
-    write_report_page(
-        verdict, is_clean, summary_,
-        {{"Breaks",
-          "A mismatch is on both sides, and differs in the fields named. The others are on one side only.",
-          breaks, "breaks.csv"},
-         {"Rows that could not be read", "They took no part, so their partners may be among the breaks.",
-          rejects, "rejects.csv"},
-         {"Differences tolerated", "These were paired. Each difference is theirs less ours.",
-          pairs_table(tolerated), "pairs.csv"}},
-        file);
+    has_unread_rows_ = has_unread_rows_ || !read.rejects.empty() || left.pending > 0;
   }
 
   const Flags& flags_;
   const Config config_;
   Rules rules_;
   const std::optional<Time> day_end_;
-  std::optional<Core> ours_, theirs_;
+  std::optional<Engine> ours_, theirs_;
   std::optional<Snapshot> snapshot_;
   Reconciliation result_;
   std::vector<std::string> summary_;
@@ -174,9 +138,8 @@ ExitCode run_reconcile(const Flags& flags) {
   if (flags.theirs.empty() && flags.positions.empty())
     throw InputError("give their file of trades, or --positions FILE");
   auto& run = never_destroyed<ReconcileRun>(flags);
-  constexpr std::array<std::string_view, 4> kOutFiles{"breaks.csv", "pairs.csv", "rejects.csv",
-                                                      "report.html"};
-  OutFolder out(flags.out, kOutFiles);
+  constexpr std::array<std::string_view, 4> kFiles{"breaks.csv", "pairs.csv", "rejects.csv", "report.html"};
+  OutFolder out(flags.out, kFiles);
   flags.positions.empty() ? run.compare_trades() : run.compare_positions();
   return run.finish(out);
 }

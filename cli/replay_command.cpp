@@ -1,10 +1,9 @@
 #include "cli/commands.hpp"
 #include "cli/out_folder.hpp"
 #include "cli/report.hpp"
+#include "client/remote.hpp"
+#include "cluster/outbox.hpp"
 #include "replay/paced_replay.hpp"
-#include "tables/write_table.hpp"
-#include "store/reader.hpp"
-#include "store/writer.hpp"
 
 namespace deltamatch {
 namespace {
@@ -28,11 +27,11 @@ ReplaySummary load(Target& target, const Flags& flags, const Config& config) {
 }
 
 ReplaySummary load_into(Store& store, const Flags& flags, const Config& config) {
-  const Seq before = writer_of(store).engine().version();
+  const Seq before = store.version();
   try {
     return load(store, flags, config);
   } catch (const InputError& error) {
-    const Seq after = writer_of(store).engine().version();
+    const Seq after = store.version();
     if (after == before) throw;
     throw InputError(error.what() + ("\nwhat came before that was booked: the store is at version " +
                                      std::to_string(after)));
@@ -41,7 +40,13 @@ ReplaySummary load_into(Store& store, const Flags& flags, const Config& config) 
 
 void print_rejects(const ReplaySummary& summary, const Flags& flags, const Config& config) {
   StandardOutput output;
-  write_table(rejects_table(summary.rejects), flags.table_format(), output, config.threads);
+  rejects_table(summary.rejects).write(flags.table_format(), output, config.threads);
+}
+
+ReplaySummary send(const Destination& destination, const Flags& flags, const Config& config) {
+  return with_progress(config, [&](const ReplayOptions& options) {
+    return replay_paced(destination, flags.files, options, flags.speed);
+  });
 }
 
 ExitCode replay_to_cluster(const Flags& flags, const Config& config) {
@@ -49,9 +54,21 @@ ExitCode replay_to_cluster(const Flags& flags, const Config& config) {
     throw InputError("a cluster's tables are its workers': use `show " + flags.print + " --url`");
   const Stop never;
   Cluster cluster(config.nats, never);
-  const ReplaySummary summary = with_progress(config, [&](const ReplayOptions& options) {
-    return replay_to(cluster, flags.files, options, flags.speed);
-  });
+  Outbox outbox(cluster, {never});
+  // What counts as accepted has only been published.
+  const auto publish = [&](Rows& rows, std::size_t first, std::size_t end) {
+    Receipt receipt;
+    receipt.rejects = outbox.add(rows, first, end);
+    receipt.accepted = end - first - receipt.rejects.size();
+    outbox.send();
+    return receipt;
+  };
+  ReplaySummary summary = send(
+      {1, {.multipliers = cluster.settings.multipliers}, publish, [&] { outbox.finish(); }}, flags, config);
+  if (outbox.edits_to_all() > 0)
+    summary.notes.push_back(std::to_string(outbox.edits_to_all()) +
+                            " of the edits name no account: the workers reject any that is not of a split or "
+                            "an expiry for all accounts");
   if (!flags.print.empty()) print_rejects(summary, flags, config);
   return report_published(summary);
 }
@@ -59,15 +76,37 @@ ExitCode replay_to_cluster(const Flags& flags, const Config& config) {
 ExitCode replay_to_server(const Flags& flags, const Config& config) {
   const Stop never;
   Remote server({flags.url, flags.token_file, flags.authority_file}, never);
-  const ReplaySummary summary = with_progress(config, [&](const ReplayOptions& options) {
-    return replay_to(server, flags.files, options, config.settings(), flags.speed);
-  });
+  const auto status = server.ask({{"v1", "status"}});
+  const std::string store = text_at(status, "store");
+  const auto post = [&](Rows& rows, std::size_t first, std::size_t end) {
+    return server.post(store, to_wire(rows, first, end));
+  };
+  const ReplaySummary summary =
+      send({status["version"].get_uint64().value() + 1, config.settings(), post}, flags, config);
   if (flags.print == "rejects") {
     print_rejects(summary, flags, config);
   } else {
     print_from(server, flags.print.empty() ? "unmatched" : flags.print, {}, flags.table_format());
   }
   return report(summary, server);
+}
+
+/// Of an engine or a store.
+template <class Books>
+ExitCode write_tables(Books& books, const ReplaySummary& summary, OutFolder& out, const Flags& flags,
+                      const Config& config) {
+  const auto write = [&](std::string_view name, TableFormat format, Output& output) {
+    (name == "rejects" ? rejects_table(summary.rejects) : table_of(books, name))
+        .write(format, output, config.threads);
+  };
+  for (std::size_t i = 0; i < out.files.size(); ++i)
+    write(std::filesystem::path(kOutFiles.at(i)).stem().string(), TableFormat::kCsv, out.files[i]);
+  out.publish();
+  if (!flags.print.empty() || out.files.empty()) {
+    StandardOutput output;
+    write(flags.print.empty() ? "unmatched" : flags.print, flags.table_format(), output);
+  }
+  return report(summary, overview_of(books, kMostNamed));
 }
 
 }  // namespace
@@ -77,36 +116,16 @@ ExitCode run_replay(const Flags& flags) {
   if (is_nats_url(flags.url)) return replay_to_cluster(flags, config);
   if (!flags.url.empty()) return replay_to_server(flags, config);
   OutFolder out(flags.out, kOutFiles);
-
-  ReplaySummary summary;
-  Core* core = nullptr;
   if (flags.store.empty()) {
     auto& engine = never_destroyed<Engine>(config.settings());
-    summary = load(engine, flags, config);
-    core = &core_of(engine);
-  } else {
-    auto& store = never_destroyed<Store>(flags.store, config.store);
-    report(store.notices());
-    const auto on_opening = std::ssize(store.notices());
-    summary = load_into(store, flags, config);
-    report({store.notices().begin() + on_opening, store.notices().end()});
-    core = &writer_of(store).core();
+    return write_tables(engine, load(engine, flags, config), out, flags, config);
   }
-  const EngineTables tables(*core, {});
-  const auto write = [&](std::string_view name, TableFormat format, Output& output) {
-    recall_for_table(*core, name, {});
-    write_table(name == "rejects" ? rejects_table(summary.rejects) : tables.make(name), format, output,
-                config.threads);
-  };
-
-  for (std::size_t i = 0; i < out.files.size(); ++i)
-    write(std::filesystem::path(kOutFiles.at(i)).stem().string(), TableFormat::kCsv, out.files[i]);
-  out.publish();
-  if (!flags.print.empty() || out.files.empty()) {
-    StandardOutput output;
-    write(flags.print.empty() ? "unmatched" : flags.print, flags.table_format(), output);
-  }
-  return report(summary, *core);
+  auto& store = never_destroyed<Store>(flags.store, config.store);
+  report(store.notices());
+  const auto on_opening = std::ssize(store.notices());
+  const ReplaySummary summary = load_into(store, flags, config);
+  report({store.notices().begin() + on_opening, store.notices().end()});
+  return write_tables(store, summary, out, flags, config);
 }
 
 }  // namespace deltamatch

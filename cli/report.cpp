@@ -7,21 +7,10 @@
 #include <iostream>
 #include <ranges>
 
-#include "engine/queries.hpp"
 #include "client/remote.hpp"
 
 namespace deltamatch {
 namespace {
-
-constexpr std::size_t kMostNamed = 50;
-
-/// The book that a replay has left.
-struct BookLeft {
-  Seq version = 0;
-  UnmatchedCount unmatched;
-  std::size_t pending = 0;
-  std::vector<std::string> first_pending{};
-};
 
 std::string name_some(const std::vector<std::string>& first, std::size_t count, std::string_view table) {
   std::string lines;
@@ -31,10 +20,14 @@ std::string name_some(const std::vector<std::string>& first, std::size_t count, 
              : lines + fmt::format("and {} more: see --print {}\n", count - first.size(), table);
 }
 
-std::string describe_pending(const DailyTable& daily, Slot edit) {
-  const Row& row = daily[edit];
-  return fmt::format("{}:{}: pending: no trade {} fits this {}", printable(daily.sources[row.source]),
-                     row.line, in_quotes(daily.view(edit).target()), to_string(row.action));
+std::string describe_pending(const Lineage::Received& edit) {
+  // A server does not say where its edits came from.
+  const std::string place = edit.source.empty() && edit.line == 0
+                                ? fmt::format("seq {}", edit.row.seq)
+                                : fmt::format("{}:{}", printable(edit.source), edit.line);
+  return fmt::format("{}: pending: no trade {} fits this {}", place,
+                     in_quotes(edit.row.ref.empty() ? edit.row.id : edit.row.ref),
+                     to_string(edit.row.action));
 }
 
 std::string row_account(const ReplaySummary& summary, bool is_booked = true) {
@@ -63,36 +56,18 @@ std::string notes_of(const ReplaySummary& summary) {
   return text;
 }
 
-ExitCode tell(const ReplaySummary& summary, const BookLeft& outcome) {
-  std::string text = name_rejects(summary);
-  text += name_some(outcome.first_pending, outcome.pending, "pending");
-  text += row_account(summary) + counted(outcome.unmatched.rows, "unmatched row");
-  text += " at version " + std::to_string(outcome.version);
-  text += outcome.pending == 0 ? "\n" : ", " + counted(outcome.pending, "pending edit") + '\n';
-  if (outcome.unmatched.closes > 0) {
-    text += fmt::format("warning: {} found nothing to close (effect=close): history is missing\n",
-                        counted(outcome.unmatched.closes, "closing leg"));
-  }
-  std::cerr << text + notes_of(summary);
-  return summary.rejects.empty() && outcome.pending == 0 ? kAllWell : kNeedsAttention;
-}
-
 }  // namespace
 
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::vector<std::string> account_for(const ReplaySummary& summary, const Core* core) {
+std::vector<std::string> account_for(const ReplaySummary& summary, const Overview& left) {
   std::vector<std::string> lines{std::string(trim(row_account(summary)))};
   for (const Reject& reject : summary.rejects | std::views::take(kMostNamed))
     lines.push_back(to_string(reject));
-  if (core != nullptr && !core->pending().empty()) {
-    lines.push_back(counted(core->pending().size(), "pending edit"));
-    for (auto edit = core->pending().begin(); edit != core->pending().end() && lines.size() < 2 * kMostNamed;
-         ++edit)
-      lines.push_back(describe_pending(core->daily(), *edit));
-  }
+  if (left.pending > 0) lines.push_back(counted(left.pending, "pending edit"));
+  std::ranges::transform(left.first_pending, std::back_inserter(lines), describe_pending);
   for (const std::string& note : summary.notes) lines.push_back("note: " + printable(note));
   return lines;
 }
@@ -117,13 +92,20 @@ ExitCode report(const std::vector<std::string>& notices) {
   return notices.empty() ? kAllWell : kNeedsAttention;
 }
 
-ExitCode report(const ReplaySummary& summary, const Core& core) {
-  BookLeft outcome{core.version(), count_unmatched(core), core.pending().size()};
-  for (const Slot edit : core.pending()) {
-    if (outcome.first_pending.size() < kMostNamed)
-      outcome.first_pending.push_back(describe_pending(core.daily(), edit));
+ExitCode report(const ReplaySummary& summary, const Overview& left) {
+  std::vector<std::string> first_pending;
+  std::ranges::transform(left.first_pending, std::back_inserter(first_pending), describe_pending);
+  std::string text = name_rejects(summary);
+  text += name_some(first_pending, left.pending, "pending");
+  text += row_account(summary) + counted(left.unmatched, "unmatched row");
+  text += " at version " + std::to_string(left.version);
+  text += left.pending == 0 ? "\n" : ", " + counted(left.pending, "pending edit") + '\n';
+  if (left.unmatched_closes > 0) {
+    text += fmt::format("warning: {} found nothing to close (effect=close): history is missing\n",
+                        counted(left.unmatched_closes, "closing leg"));
   }
-  return tell(summary, outcome);
+  std::cerr << text + notes_of(summary);
+  return summary.rejects.empty() && left.pending == 0 ? kAllWell : kNeedsAttention;
 }
 
 ExitCode report_published(const ReplaySummary& summary) {
@@ -133,15 +115,17 @@ ExitCode report_published(const ReplaySummary& summary) {
 
 ExitCode report(const ReplaySummary& summary, Remote& server) {
   const auto status = server.ask({{"v1", "status"}});
-  BookLeft outcome{status["version"], {status["count"], status["unmatched_closes"]}, status["pending"]};
-  if (outcome.pending == 0) return tell(summary, outcome);
+  Overview left{status["version"], status["count"], status["unmatched_closes"], status["pending"]};
+  if (left.pending == 0) return report(summary, left);
   for (const auto edit : server.ask({{"v1", "pending"}, {{"limit", std::to_string(kMostNamed)}}})["rows"]) {
-    outcome.first_pending.push_back(fmt::format(
-        "seq {}: pending: no trade {} fits this {}", edit["seq"].get_uint64().value(),
-        in_quotes(text_at(edit, edit["ref"].is_null() ? "id" : "ref")), printable(text_at(edit, "action"))));
+    left.first_pending.push_back(
+        {{.seq = edit["seq"],
+          .action = text_at(edit, "action") == "cancel" ? Action::kCancel : Action::kAmend,
+          .ref = text_at(edit, edit["ref"].is_null() ? "id" : "ref")},
+         ""});
   }
-  outcome.pending = std::max(outcome.pending, outcome.first_pending.size());
-  return tell(summary, outcome);
+  left.pending = std::max(left.pending, left.first_pending.size());
+  return report(summary, left);
 }
 
 }  // namespace deltamatch

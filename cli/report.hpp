@@ -4,7 +4,8 @@
 #include <cstdint>
 
 #include "cli/commands.hpp"
-#include "engine/core.hpp"
+#include "deltamatch/replay.hpp"
+#include "values/text.hpp"
 
 /// What a person is told on standard error.
 namespace deltamatch {
@@ -24,16 +25,19 @@ class ProgressBar {
   bool drawn_ = false;
 };
 
+/// How many rejects, or pending edits, are named one by one.
+constexpr std::size_t kMostNamed = 50;
+
 /// What opening a store found wrong.
 ExitCode report(const std::vector<std::string>& notices);
 
 /// Accounts for every row, and names those that need attention.
-ExitCode report(const ReplaySummary& summary, const Core& core);
+ExitCode report(const ReplaySummary& summary, const Overview& left);
 ExitCode report(const ReplaySummary& summary, Remote& server);
 ExitCode report_published(const ReplaySummary& summary);
 
 /// Lines that account for every row of one file, and name those that need attention.
-std::vector<std::string> account_for(const ReplaySummary& summary, const Core* core);
+std::vector<std::string> account_for(const ReplaySummary& summary, const Overview& left);
 std::string counted(std::size_t count, std::string_view noun);
 
 }  // namespace deltamatch

@@ -6,9 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/report.hpp"
 #include "client/merged_table.hpp"
-#include "feeds/source.hpp"
-#include "tables/write_table.hpp"
-#include "store/reader.hpp"
+#include "system/output.hpp"
 
 namespace deltamatch {
 namespace {
@@ -50,7 +48,7 @@ ExitCode print_remote(const std::string& route, Query query, const Flags& flags,
 
 void print(const Table& table, const Snapshot& snapshot, const Flags& flags, const Config& config) {
   StandardOutput output;
-  write_table(table, flags.table_format(), output, config.threads);
+  table.write(flags.table_format(), output, config.threads);
   report(snapshot.notices());
   std::cerr << "at version " << snapshot.version() << '\n';
 }
@@ -75,7 +73,7 @@ ExitCode run_show(const Flags& flags) {
     return print_remote(flags.print, {{"account", flags.filter.account}, {"symbol", flags.filter.symbol}},
                         flags, when);
   auto& snapshot = never_destroyed<Snapshot>(flags.store, when);
-  print(StoredTable(reader_of(snapshot), flags.print, flags.filter).table, snapshot, flags, config);
+  print(table_of(snapshot, flags.print, flags.filter), snapshot, flags, config);
   return kAllWell;
 }
 

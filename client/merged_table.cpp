@@ -4,9 +4,9 @@
 
 #include <deque>
 
-#include "values/text.hpp"
 #include "client/json_cells.hpp"
 #include "tables/table_text.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {

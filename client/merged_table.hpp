@@ -1,8 +1,7 @@
 #pragma once
 
 #include "client/workers.hpp"
-#include "system/output.hpp"
-#include "tables/row_writer.hpp"
+#include "deltamatch/table.hpp"
 
 namespace deltamatch {
 

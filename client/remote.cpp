@@ -2,9 +2,27 @@
 
 #include <fmt/format.h>
 
+#include <thread>
+
+#include "deltamatch/wire.hpp"
+#include "net/log.hpp"
 #include "net/secret.hpp"
 
 namespace deltamatch {
+namespace {
+
+constexpr std::chrono::minutes kLongestOutage{1};
+
+std::vector<Reject> rejects_in(simdjson::simdjson_result<simdjson::dom::element> list) {
+  std::vector<Reject> rejects;
+  if (!list.is_array()) return rejects;
+  for (const auto one : list)
+    rejects.push_back({text_at(one, "file"), one["line"], text_at(one, "column"), text_at(one, "value"),
+                       text_at(one, "cause"), "", one["seq"]});
+  return rejects;
+}
+
+}  // namespace
 
 Remote::Remote(const RemoteOptions& options, const Stop& stop)
     : url_(printable(options.url)), client_(options.url, options.authority_file, stop) {
@@ -33,6 +51,23 @@ simdjson::dom::element Remote::ask(const HttpClient::Request& request) {
   auto parsed = parser_.parse(body);
   if (!parsed["store"].is_string()) throw Refusal(200, url_ + " is not a deltamatch server");
   return parsed.value();
+}
+
+Receipt Remote::post(const std::string& store, const std::string& rows) {
+  for (std::optional<Clock::time_point> lost;; std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
+    try {
+      const auto reply = ask({{"v1", "trades"},
+                              {{"partial", "true"}, {"store", store}},
+                              {{"content-type", std::string(kWireType)}},
+                              rows});
+      return {reply["version"], reply["accepted"], reply["duplicates"], rejects_in(reply["rejects"]),
+              rejects_in(reply["late_rejects"])};
+    } catch (const NetworkError& error) {
+      if (lost && Clock::now() - *lost > kLongestOutage) throw;
+      if (!lost) log_warning(std::string(error.what()) + "; sending again");
+      lost = lost.value_or(Clock::now());
+    }
+  }
 }
 
 }  // namespace deltamatch

@@ -2,6 +2,7 @@
 
 #include <simdjson.h>
 
+#include "deltamatch/tables.hpp"
 #include "net/http_client.hpp"
 
 namespace deltamatch {
@@ -29,6 +30,9 @@ class Remote {
   Headers ask(const HttpClient::Request& request, absl::FunctionRef<void(std::string_view)> take);
   /// Valid until the next call.
   simdjson::dom::element ask(const HttpClient::Request& request);
+  /// Books a run of rows in their wire form, waiting a minute for a server that is away. Rows that were
+  /// booked before a reply was lost count as duplicates when they are sent again.
+  Receipt post(const std::string& store, const std::string& rows);
 
  private:
   std::string url_;

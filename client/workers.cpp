@@ -5,8 +5,8 @@
 
 #include <future>
 
-#include "cluster/stream_position.hpp"
-#include "deltamatch/replay.hpp"
+#include "config/nats_config.hpp"
+#include "deltamatch/reading.hpp"
 #include "values/text.hpp"
 
 namespace deltamatch {

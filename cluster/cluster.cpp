@@ -6,10 +6,11 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
-#include "deltamatch/replay.hpp"
 #include "cluster/message.hpp"
+#include "deltamatch/reading.hpp"
 #include "net/log.hpp"
-#include "store/folder.hpp"
+#include "system/random_id.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {
@@ -49,7 +50,7 @@ void persist(const Patience& patience, absl::FunctionRef<void()> step) {
 }
 
 Cluster::Cluster(const NatsConfig& config, const Stop& stop, const std::optional<Plan>& plan)
-    : jetstream(config), stream(checked_name(config.stream)), sender_(Manifest::new_id()) {
+    : jetstream(config), stream(checked_name(config.stream)), sender_(random_id()) {
   persist({stop}, [&] {
     if (plan) return create(*plan);
     const auto stored = read_description(jetstream.state(stream)) ? stored_settings() : std::nullopt;
@@ -83,7 +84,7 @@ std::optional<StoreOptions> Cluster::stored_settings() {
 /// Each step can be taken again, and the cluster can be used only after the last.
 void Cluster::create(const Plan& plan) {
   if (!read_description(jetstream.state(stream))) {
-    id = Manifest::new_id();
+    id = random_id();
     partitions = plan.partitions;
     jetstream.add_stream({stream, subjects(), description(), plan.replicas.value_or(kUsualReplicas),
                           plan.keep.value_or(std::chrono::days(0))});
@@ -99,10 +100,8 @@ void Cluster::create(const Plan& plan) {
     jetstream.add_stream({settings_stream(stream), {settings_subject()}, "", made.replicas});
   close_stray_subjects();
 
-  const std::optional<StoreOptions> stored = stored_settings();
-  Manifest merged = new_manifest(stored.value_or(plan.settings));
-  take_in(plan.settings, merged);
-  settings = options_of(merged);
+  settings = stored_settings().value_or(plan.settings);
+  merge_options(settings, plan.settings);
   // Even unchanged, since a partition whose books did not fit them the last time may do now.
   const std::string message = settings_message(Message::Kind::kSettings, settings);
   for (unsigned partition = 0; partition < partitions; ++partition)

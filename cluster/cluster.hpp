@@ -4,8 +4,9 @@
 
 #include <atomic>
 
-#include "deltamatch/store.hpp"
 #include "cluster/jetstream.hpp"
+#include "deltamatch/store.hpp"
+#include "net/socket.hpp"
 
 namespace deltamatch {
 

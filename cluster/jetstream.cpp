@@ -9,6 +9,7 @@
 #include <span>
 
 #include "net/secret.hpp"
+#include "net/socket.hpp"
 #include "net/url.hpp"
 
 namespace deltamatch {

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "deltamatch/replay.hpp"
-#include "feeds/block.hpp"
+#include "deltamatch/reading.hpp"
 #include "values/codec.hpp"
-#include "store/format/commit.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {

@@ -14,7 +14,7 @@ struct Message {
   enum class Kind : std::uint8_t { kBatch, kRoll, kVacuum, kUncheckedSettings, kSettings };
   Kind kind = Kind::kBatch;
 
-  /// Of a batch: runs of rows as `WireWriter` makes them, and what its publisher could not read.
+  /// Of a batch: runs of rows in their wire form, and what its publisher could not read.
   std::vector<std::string_view> runs{};
   std::vector<Reject> rejects{};
   /// Of a roll: only a day that began before this is sealed, so that every worker can ask for the same one.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cluster/message.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {
@@ -18,32 +19,33 @@ Outbox::Outbox(Cluster& cluster, const Patience& patience)
       room_(cluster.jetstream.largest_message() - kFramingBytes),
       lanes_(cluster.partitions) {}
 
-std::vector<Reject> Outbox::add(Block& block, std::size_t first, std::size_t end) {
+std::vector<Reject> Outbox::add(Rows& rows, std::size_t first, std::size_t end) {
   std::vector<Reject> too_large;
-  WireWriter wire(block.batch);
+  const std::string start = wire_start(rows);
+  std::string row;
   for (std::size_t at = first; at < end; ++at) {
-    const std::string_view row = wire.row(at);
-    const std::size_t size = wire.start().size() + row.size();
+    row.clear();
+    append_wire_row(rows, at, row);
+    const Rows::Outline outline = rows.outline(at);
+    const std::size_t size = start.size() + row.size();
     if (size > room_) {
-      const std::uint32_t line = block.batch.rows()[at].line;
       too_large.push_back(
-          {block.batch.source(), line, "", "",
+          {rows.source(), outline.line, "", "",
            fmt::format("is over the {} bytes that a message can hold: raise NATS's max_payload", room_),
-           block.text_on(line)});
+           rows.text_on(outline.line)});
       continue;
     }
     const auto add_to = [&](unsigned partition) {
       Lane& lane = lanes_[partition];
       make_room(partition, size);
-      if (lane.run.empty()) lane.run = wire.start();
+      if (lane.run.empty()) lane.run = start;
       lane.run += row;
     };
-    const char* key = block.batch.entries()[at].packed_key.data();
-    if (const std::string_view account = take_text(key); !account.empty()) {
-      add_to(partition_of(account, cluster_.partitions));
+    if (!outline.account.empty()) {
+      add_to(partition_of(outline.account, cluster_.partitions));
       continue;
     }
-    edits_to_all_ += static_cast<std::uint64_t>(is_edit(block.batch.rows()[at].action));
+    edits_to_all_ += static_cast<std::uint64_t>(outline.is_edit);
     for (unsigned partition = 0; partition < lanes_.size(); ++partition) add_to(partition);
   }
   for (Lane& lane : lanes_) end_run(lane);

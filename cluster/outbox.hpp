@@ -3,7 +3,7 @@
 #include <future>
 
 #include "cluster/cluster.hpp"
-#include "api/wire.hpp"
+#include "deltamatch/wire.hpp"
 
 namespace deltamatch {
 
@@ -13,9 +13,9 @@ class Outbox {
  public:
   Outbox(Cluster& cluster, const Patience& patience);
 
-  /// Adds the rows of a finished block from `first` up to `end`, and returns those that no message can hold.
+  /// Adds the rows from `first` up to `end`, and returns those that no message can hold.
   /// A message that is full is kept until `send`.
-  std::vector<Reject> add(Block& block, std::size_t first, std::size_t end);
+  std::vector<Reject> add(Rows& rows, std::size_t first, std::size_t end);
   /// For the `rejects` table of partition 0.
   void add(Reject reject);
   [[nodiscard]] bool has_full_message() const { return !full_.empty(); }
@@ -31,7 +31,7 @@ class Outbox {
  private:
   struct Lane {
     std::string message;
-    /// The rows of the block being added, which are not yet in the message.
+    /// The rows being added, which are not yet in the message.
     std::string run;
     std::future<void> in_flight;
   };

@@ -2,8 +2,7 @@
 
 #include "cluster/jetstream.hpp"
 #include "cluster/message.hpp"
-#include "feeds/profile.hpp"
-#include "server/state/server_state.hpp"
+#include "deltamatch/live_store.hpp"
 
 namespace deltamatch {
 
@@ -11,26 +10,31 @@ namespace deltamatch {
 /// clock, or on how they are grouped: that is what keeps twins the same.
 class StreamBooker {
  public:
-  explicit StreamBooker(Live& live) : live_(live) {}
+  /// Puts batches into the store, for a caller that wants to know of them.
+  using Book = std::function<void(std::span<Booking>)>;
+
+  StreamBooker(LiveStore& store, Book book_batches) : store_(store), book_(std::move(book_batches)) {}
 
   /// Each is committed with its position, and batches that come together share one sync. Returns what the
   /// last vacuum among them did.
   std::optional<Vacuumed> book(std::span<const StreamMessage> messages);
 
  private:
-  /// A batch's rows, or the reason why there are none, go to blocks after `used_`.
+  /// A batch's rows, or the reason why there are none, go to the runs after `used_`.
   Message read(const StreamMessage& message);
   void read_text(std::string_view bytes, const std::string& name);
   void reject(const StreamMessage& message, const std::string& reason);
-  Block& next_block();
+  Rows& next_run();
   void commit_batches();
 
-  Live& live_;
-  const Reading reading_{{}};
-  std::vector<Block> blocks_;
+  LiveStore& store_;
+  const Book book_;
+  const Reading reading_;
+  std::vector<Rows> runs_;
   std::size_t used_ = 0;
-  /// Each with the end of its blocks.
-  std::vector<std::pair<LiveStore::Stamp, std::size_t>> batches_;
+  /// Each with the end of its runs, which may move until they are booked.
+  std::vector<Booking> batches_;
+  std::vector<std::size_t> batch_ends_;
 };
 
 }  // namespace deltamatch

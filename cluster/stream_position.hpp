@@ -3,13 +3,10 @@
 #include <cstdint>
 #include <sstream>
 
+#include "config/nats_config.hpp"
 #include "deltamatch/store.hpp"
-#include "store/format/commit.hpp"
 
 namespace deltamatch {
-
-/// The name of the source that is a worker's stream.
-constexpr const char* kStreamSource = "nats";
 
 /// A message of any partition, up to which a worker has all of its own. The time tells it from another that
 /// took its seq after the stream lost it.
@@ -17,7 +14,7 @@ struct StreamPosition {
   std::uint64_t seq = 0;
   std::int64_t time = 0;
 
-  static StreamPosition in(const Positions& positions) {
+  static StreamPosition in(const SourcePositions& positions) {
     StreamPosition position;
     if (const auto found = positions.find(kStreamSource); found != positions.end())
       std::istringstream(found->second) >> position.seq >> position.time;

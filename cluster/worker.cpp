@@ -4,7 +4,6 @@
 
 #include "cluster/outbox.hpp"
 #include "net/log.hpp"
-#include "store/folder.hpp"
 
 namespace deltamatch {
 namespace {
@@ -32,8 +31,7 @@ StoreOptions worker_store_options(const Cluster& cluster, unsigned partition, co
   if (partition >= cluster.partitions)
     throw InputError(
         fmt::format("the cluster's partitions are 0 to {}, not {}", cluster.partitions - 1, partition));
-  Manifest settings = new_manifest(cluster.settings);
-  if (take_in(given, settings))
+  if (StoreOptions settings = cluster.settings; merge_options(settings, given))
     throw InputError(
         "a worker's multipliers and [store] settings are the cluster's: give new ones to `deltamatch cluster "
         "init`");
@@ -43,22 +41,21 @@ StoreOptions worker_store_options(const Cluster& cluster, unsigned partition, co
           .partition = fmt::format("partition {} of the cluster {}", partition, cluster.id)};
 }
 
-Worker::Worker(Cluster& cluster, unsigned partition, Live& live)
-    : cluster_(cluster),
-      partition_(partition),
-      live_(live),
-      booker_(live),
-      position_(StreamPosition::in(live.store.positions())) {
-  live.store.has_account = [partition, count = cluster.partitions](std::string_view account) {
-    return partition_of(account, count) == partition;
-  };
-  live.reading_settings.multipliers = cluster.settings.multipliers;
-  live.sources.set(kStreamSource, Sources::State::kDown, "starting");
+Worker::Worker(Cluster& of_cluster, unsigned own_partition, Host host)
+    : cluster(of_cluster),
+      partition(own_partition),
+      host_(std::move(host)),
+      booker_(host_.store, host_.book),
+      position_(StreamPosition::in(host_.store.positions())) {
+  host_.store.keep_to([own_partition, count = cluster.partitions](std::string_view account) {
+    return partition_of(account, count) == own_partition;
+  });
+  host_.show_health("starting");
 }
 
 void Worker::run() {
   try {
-    cluster_.close_stray_subjects();
+    cluster.close_stray_subjects();
   } catch (const NetworkError& error) {
     log_warning(std::string(error.what()) +
                 ": run `cluster init` again, in case the stream takes subjects that no worker reads");
@@ -67,40 +64,38 @@ void Worker::run() {
     try {
       follow();
     } catch (const NetworkError& error) {
-      live_.sources.set(kStreamSource, Sources::State::kDown, error.what());
+      host_.show_health(error.what());
     }
-  } while (live_.stop.sleep_for(milliseconds(100)));
+  } while (host_.stop.sleep_for(milliseconds(100)));
 }
 
 void Worker::follow() {
-  require_same_history(cluster_.state());
+  require_same_history(cluster.state());
   const std::uint64_t backlog_end = last_seq_of_partition();
   std::uint64_t due = 0;
-  JetStream::Subscription subscription(cluster_.jetstream, cluster_.stream, cluster_.subject(partition_),
+  JetStream::Subscription subscription(cluster.jetstream, cluster.stream, cluster.subject(partition),
                                        position_.seq + 1);
-  for (Clock::time_point heard = Clock::now(); !live_.stop.raised();) {
-    position_.seq < backlog_end ? live_.sources.set(kStreamSource, Sources::State::kDown, "catching up")
-                                : live_.sources.set(kStreamSource, Sources::State::kUp);
+  for (Clock::time_point heard = Clock::now(); !host_.stop.raised();) {
+    host_.show_health(position_.seq < backlog_end ? "catching up" : "");
     const std::vector<StreamMessage> messages = take_waiting(subscription);
     if (messages.empty() && Clock::now() - heard < kIdleCheck) continue;
     heard = Clock::now();
     if (messages.empty()) {
       // A server that has been cut off from the others still sends heartbeats.
       if (position_.seq < due) throw NetworkError("NATS: the stream has messages that do not arrive");
-      const StreamState stream = cluster_.state();
+      const StreamState stream = cluster.state();
       due = last_seq_of_partition();
       if (due <= position_.seq) pass_other_partitions(stream);
       continue;
     }
     // The seqs in between are other partitions', unless the stream has just dropped them.
-    if (messages.back().seq != position_.seq + messages.size()) require_reach(cluster_.state());
+    if (messages.back().seq != position_.seq + messages.size()) require_reach(cluster.state());
     reach({messages.back().seq, messages.back().time}, booker_.book(messages));
-    live_.sources.heard_from(kStreamSource);
   }
 }
 
 std::uint64_t Worker::last_seq_of_partition() {
-  const auto last = cluster_.jetstream.last_message(cluster_.stream, cluster_.subject(partition_));
+  const auto last = cluster.jetstream.last_message(cluster.stream, cluster.subject(partition));
   return last ? last->seq : 0;
 }
 
@@ -111,7 +106,7 @@ void Worker::require_same_history(const StreamState& stream) {
     throw NetworkError(fmt::format("the stream ends at message {}, and the store has up to {}",
                                    stream.last_seq, position_.seq));
   if (position_.seq == 0) return;
-  if (const auto last = cluster_.jetstream.message(cluster_.stream, position_.seq);
+  if (const auto last = cluster.jetstream.message(cluster.stream, position_.seq);
       last && last->time != position_.time)
     throw InputError(
         fmt::format("message {} of the stream is not the one that the store has: the stream has lost "
@@ -126,16 +121,17 @@ void Worker::require_reach(const StreamState& stream) const {
       fmt::format("the stream no longer reaches back far enough: it starts at message {}, and the store "
                   "needs it from {}. "
                   "Start from a copy of the store of another worker of partition {}",
-                  stream.first_seq, position_.seq + 1, partition_));
+                  stream.first_seq, position_.seq + 1, partition));
 }
 
 /// A quiet partition's position would otherwise fall off the start of the stream, though it has missed
 /// nothing.
 void Worker::pass_other_partitions(const StreamState& stream) {
   if (stream.last_seq <= position_.seq) return;
-  require_reach(cluster_.state());
+  require_reach(cluster.state());
   const StreamPosition end{stream.last_seq, stream.last_time};
-  live_.store.book({}, OnReject::kKeep, end.stored());
+  Booking position_only{.position = end.stored()};
+  host_.store.book({&position_only, 1});
   reach(end, {});
 }
 
@@ -148,32 +144,32 @@ void Worker::reach(const StreamPosition& position, std::optional<Vacuumed> vacuu
   advanced_.notify_all();
 }
 
-void Worker::pass_on(std::span<Block> blocks) {
-  Outbox outbox(cluster_, {live_.stop, std::nullopt});
-  for (Block& block : blocks) {
-    std::ranges::move(outbox.add(block, 0, block.batch.rows().size()), std::back_inserter(block.rejects));
-    for (const Reject& reject : block.rejects) outbox.add(reject);
+void Worker::pass_on(std::span<Rows> runs) {
+  Outbox outbox(cluster, {host_.stop, std::nullopt});
+  for (Rows& rows : runs) {
+    std::ranges::move(outbox.add(rows, 0, rows.size()), std::back_inserter(rows.rejects()));
+    for (const Reject& reject : rows.rejects()) outbox.add(reject);
     outbox.send();
   }
   outbox.finish();
 }
 
-void Worker::publish(std::span<Block> blocks) {
-  Outbox outbox(cluster_, {live_.stop});
-  for (Block& block : blocks) {
-    if (!outbox.add(block, 0, block.batch.rows().size()).empty() || outbox.has_full_message())
+void Worker::publish(std::span<Rows> runs) {
+  Outbox outbox(cluster, {host_.stop});
+  for (Rows& rows : runs) {
+    if (!outbox.add(rows, 0, rows.size()).empty() || outbox.has_full_message())
       throw InputError(
           fmt::format("one partition's rows are over the {} bytes of a message: send them in parts",
-                      cluster_.jetstream.largest_message()));
+                      cluster.jetstream.largest_message()));
   }
   outbox.finish();
 }
 
 void Worker::order_all(const std::string& message) {
-  const std::uint64_t seq = cluster_.publish_to_all(message, {live_.stop})[partition_];
+  const std::uint64_t seq = cluster.publish_to_all(message, {host_.stop})[partition];
   std::unique_lock lock(mutex_);
   while (!advanced_.wait_for(lock, milliseconds(100), [&] { return position_.seq >= seq; })) {
-    if (live_.stop.raised()) throw Stopped();
+    if (host_.stop.raised()) throw Stopped();
   }
 }
 
@@ -187,12 +183,9 @@ Vacuumed Worker::vacuum() {
   return last_vacuum_;
 }
 
-void Worker::describe(Json& status) const {
+std::uint64_t Worker::stream_seq() const {
   const std::lock_guard lock(mutex_);
-  status.add("cluster", cluster_.id)
-      .add("partition", partition_)
-      .add("partitions", cluster_.partitions)
-      .add("stream_seq", position_.seq);
+  return position_.seq;
 }
 
 }  // namespace deltamatch

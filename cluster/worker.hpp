@@ -12,19 +12,36 @@ namespace deltamatch {
 /// is not, and a `StoreError` if `given` differs from the cluster's settings.
 StoreOptions worker_store_options(const Cluster& cluster, unsigned partition, const StoreOptions& given);
 
-/// Keeps a server's store up with one partition of the stream, and relays what the server itself takes in.
-class Worker final : public Relay {
+/// Keeps a store up with one partition of the stream. The store takes only what the stream gives, so what its
+/// server's own feeds and routes would do goes to the stream too, through this.
+class Worker {
  public:
-  Worker(Cluster& cluster, unsigned partition, Live& live);
+  struct Host {
+    LiveStore& store;
+    const Stop& stop;
+    StreamBooker::Book book;
+    /// Is told why the stream is not being kept up with, or nothing if it is.
+    std::function<void(const std::string& why_down)> show_health;
+  };
+
+  Worker(Cluster& of_cluster, unsigned own_partition, Host host);
 
   /// Until the server stops. Throws an `InputError` if the store can never follow the stream again.
   void run();
 
-  void pass_on(std::span<Block> blocks) override;
-  void publish(std::span<Block> blocks) override;
-  void roll(std::optional<Time> if_began_before) override;
-  Vacuumed vacuum() override;
-  void describe(Json& status) const override;
+  /// For a feed, with its rejects. Waits for as long as the stream is away.
+  void pass_on(std::span<Rows> runs);
+  /// For a request: one message for each partition, or an `InputError` and none.
+  void publish(std::span<Rows> runs);
+  /// These go to every partition, and return once this one has done it.
+  void roll(std::optional<Time> if_began_before);
+  Vacuumed vacuum();
+
+  /// Of the last message that it has.
+  [[nodiscard]] std::uint64_t stream_seq() const;
+
+  Cluster& cluster;
+  const unsigned partition;
 
  private:
   void follow();
@@ -35,9 +52,7 @@ class Worker final : public Relay {
   void reach(const StreamPosition& position, std::optional<Vacuumed> vacuumed);
   void order_all(const std::string& message);
 
-  Cluster& cluster_;
-  const unsigned partition_;
-  Live& live_;
+  const Host host_;
   StreamBooker booker_;
 
   /// Only `run` writes what it guards.

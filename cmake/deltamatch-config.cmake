@@ -3,4 +3,7 @@ include(CMakeFindDependencyMacro)
 foreach(dependency absl fmt pugixml simdjson tomlplusplus Threads ZLIB zstd)
   find_dependency(${dependency})
 endforeach()
+find_dependency(Boost 1.81 COMPONENTS json)
+# Only deltamatch::live needs it.
+find_package(OpenSSL 3 QUIET)
 include(${CMAKE_CURRENT_LIST_DIR}/deltamatch-targets.cmake)

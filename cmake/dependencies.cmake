@@ -1,4 +1,4 @@
-find_package(Boost 1.81 REQUIRED)
+find_package(Boost 1.81 REQUIRED COMPONENTS json)
 find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(pugixml REQUIRED)
@@ -8,3 +8,5 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(zstd REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+# Only deltamatch::live needs it.
+find_package(OpenSSL 3)

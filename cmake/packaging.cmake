@@ -27,5 +27,5 @@ foreach(control conffiles postinst prerm)
   list(APPEND CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/${control})
 endforeach()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-  "libabsl-dev, libfmt-dev, libpugixml-dev, libsimdjson-dev, libtomlplusplus-dev, libzstd-dev, zlib1g-dev")
+  "libabsl-dev, libboost-json1.81-dev, libfmt-dev, libpugixml-dev, libsimdjson-dev, libssl-dev, libtomlplusplus-dev, libzstd-dev, zlib1g-dev")
 include(CPack)

@@ -2,10 +2,7 @@
 
 #include <filesystem>
 
-#include "engine/rows/validation.hpp"
-#include "feeds/profile.hpp"
-#include "toml/toml_table.hpp"
-#include "store/format/manifest.hpp"
+#include "config/serve_section.hpp"
 
 namespace deltamatch {
 namespace {

@@ -2,10 +2,9 @@
 
 #include <string>
 
-#include "deltamatch/replay.hpp"
-#include "deltamatch/settings.hpp"
 #include "config/nats_config.hpp"
 #include "config/serve_config.hpp"
+#include "deltamatch/store.hpp"
 
 namespace deltamatch {
 

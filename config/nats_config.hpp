@@ -3,11 +3,13 @@
 #include <optional>
 #include <string>
 
-#include "net/socket.hpp"
+#include "config/tls_files.hpp"
 
 namespace deltamatch {
 
 constexpr unsigned kMostPartitions = 256;
+/// The name of the source that is a worker's stream.
+constexpr const char* kStreamSource = "nats";
 
 /// The `[nats]` table. docs/cluster.md describes it.
 struct NatsConfig {

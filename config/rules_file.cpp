@@ -2,8 +2,8 @@
 
 #include <absl/time/civil_time.h>
 
-#include "engine/rows/validation.hpp"
 #include "toml/toml_table.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {
@@ -24,14 +24,14 @@ Tolerance tolerance_at(const toml::node& node) {
   return {0, scale(*percent, 1, 100)};
 }
 
-std::int64_t date_at(const toml::node& node) {
+Date date_at(const toml::node& node) {
   absl::CivilDay day;
   if (const auto* date = node.as_date()) {
     day = absl::CivilDay(date->get().year, date->get().month, date->get().day);
   } else if (!absl::ParseCivilTime(text(node), &day)) {
     fail(node.source(), "must be a date, as 2026-03-02");
   }
-  return day - absl::CivilDay();
+  return date_from(day - absl::CivilDay());
 }
 
 }  // namespace
@@ -52,9 +52,9 @@ Rules read_rules_file(const std::string& path) {
 
   const toml::table& window = section(file, "window");
   allow_only(window, {"days", "seconds"});
-  if (const auto* days = window.get("days")) rules.days = integer(*days, 0, 366);
+  if (const auto* days = window.get("days")) rules.days = std::chrono::days(integer(*days, 0, 366));
   if (const auto* seconds = window.get("seconds"))
-    rules.time = integer(*seconds, 0, 100'000'000) * 1'000'000'000;
+    rules.time = std::chrono::seconds(integer(*seconds, 0, 100'000'000));
   if (const auto* first = file.get("from")) rules.first_date = date_at(*first);
 
   for (const toml::node* column : list(file, "ignore")) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "reconcile/rules.hpp"
+#include "deltamatch/breaks.hpp"
 
 namespace deltamatch {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "feeds/profile.hpp"
-#include "net/socket.hpp"
 #include "config/session_settings.hpp"
+#include "config/tls_files.hpp"
+#include "deltamatch/reading.hpp"
 
 /// The settings of `serve`. docs/server.md describes them.
 namespace deltamatch {
@@ -39,7 +39,7 @@ struct ServeConfig {
   /// Since midnight in `roll_timezone`; nothing for never.
   std::optional<std::chrono::seconds> roll_at = std::chrono::seconds(0);
   std::string roll_timezone;
-  std::size_t most_connections = 512;
+  std::size_t most_connections = 4096;
   std::chrono::seconds idle{60};
   /// A rules file, and how statements are read.
   std::string rules;
@@ -47,11 +47,5 @@ struct ServeConfig {
   std::vector<FixFeedConfig> sessions;
   std::vector<FileFeedConfig> followed;
 };
-
-/// A path in the file is relative to `folder`.
-ServeConfig serve_config_in(const toml::table& file, const std::filesystem::path& folder);
-
-/// Of an `[input]` table, or the like.
-ReadOptions input_in(const toml::table& input, const std::filesystem::path& folder);
 
 }  // namespace deltamatch

@@ -18,11 +18,14 @@ Core::Core(Settings settings)
   }
 }
 
-Core::~Core() = default;
+Effects* Core::effects_if_heard() {
+  ChangeLog* const log = announcer.log();
+  return log != nullptr ? &log->effects : nullptr;
+}
 
 void Core::require_idle() const {
   if (prepared_) throw std::logic_error("a prepared batch must be applied or destroyed first");
-  if (subscribers_.being_told())
+  if (announcer.is_telling())
     throw std::logic_error("a subscriber cannot write to the engine that is calling it");
 }
 
@@ -39,7 +42,7 @@ Receipt Core::prepare(std::span<const Trade> request, bool revocable, std::strin
 Receipt Core::prepare(std::span<Batch* const> parts, bool revocable) {
   require_idle();
   for (Batch* part : parts) {
-    if (recall_) recall_->for_deciding(*part);
+    if (Recall* recall = playback.recall()) recall->for_deciding(*part);
   }
   ledger_.begin(revocable);
   Receipt receipt;
@@ -60,29 +63,21 @@ void Core::apply() {
   version_ = ledger_.daily.version();
   pending_.insert(batch.edits.begin(), batch.edits.end());
   for (const Binding& binding : batch.bindings) pending_.erase(binding.edit);
-  if (recall_) recall_->for_matching(batch);
+  if (Recall* recall = playback.recall()) recall->for_matching(batch);
   delta_.queue(batch);
-  if (is_heard()) changes_.note(batch);
+  if (ChangeLog* log = announcer.log()) log->note(batch);
 }
 
 void Core::match(const Executor& executor) {
   delta_.match(executor, effects_if_heard());
-  publish();
+  announcer.announce(daily(), version_);
 }
 
 void Core::reload(std::string_view account) {
   require_idle();
-  if (recall_) recall_books(books_in_order(*this, {std::string(account), ""}));
+  if (playback.recall() != nullptr) playback.recall_books(books_in_order(*this, {std::string(account), ""}));
   delta_.reload(account, effects_if_heard());
-  publish();
-}
-
-void Core::publish() {
-  const bool advanced = std::exchange(published_version_, version_) != version_;
-  if (keeps_changes_ || subscribers_.empty()) return;
-  const ChangeSet changes = changes_.take(daily(), version_);
-  // A reload finds a difference only if the engine was at fault, and then consumers must hear of it.
-  if (advanced || !changes.unmatched.empty()) subscribers_.tell(changes);
+  announcer.announce(daily(), version_);
 }
 
 }  // namespace deltamatch

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "engine/core.hpp"
+#include "engine/explain.hpp"
 #include "engine/queries.hpp"
 
 namespace deltamatch {
@@ -21,7 +22,7 @@ void Prepared::Discard::operator()(Core* core) const {
   core->discard();
 }
 
-Core& core_of(Engine& engine) {
+Core& core_of(const Engine& engine) {
   return *engine.core_;
 }
 
@@ -53,11 +54,11 @@ void Engine::reload(std::string_view account) {
 }
 
 Engine::Subscription Engine::subscribe(Subscriber subscriber) {
-  return core_->subscribers().add(std::move(subscriber));
+  return core_->announcer.subscribe(std::move(subscriber));
 }
 
 void Engine::unsubscribe(Subscription subscription) {
-  core_->subscribers().remove(subscription);
+  core_->announcer.unsubscribe(subscription);
 }
 
 std::vector<Trade> Engine::unmatched(const Filter& filter) const {
@@ -93,6 +94,10 @@ std::vector<Trade> Engine::daily(const Filter& filter) const {
 
 std::vector<Trade> Engine::pending(const Filter& filter) const {
   return to_trades(core_->daily(), pending_rows(*core_, filter));
+}
+
+std::vector<Lineage> Engine::explain(std::string_view id) const {
+  return lineages_of(*core_, trim(id));
 }
 
 Seq Engine::version() const {

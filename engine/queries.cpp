@@ -39,7 +39,7 @@ std::vector<Slot> in_table_order(const Core& core, const Filter& filter, const s
   std::vector<std::tuple<std::uint32_t, Place, Slot>> sorted;
   for (const Slot slot : slots) {
     const Row& row = daily[slot];
-    if (row.has_time && row.time > core.until().value_or(row.time)) continue;
+    if (row.has_time && row.time > core.playback.until().value_or(row.time)) continue;
     if (is_wanted(slot))
       sorted.emplace_back(ranks[row.key], row.has_time ? row.place() : Place{.seq = row.seq}, slot);
   }

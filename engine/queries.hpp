@@ -33,7 +33,7 @@ std::vector<Slot> daily_rows(const Core& core, const Filter& filter);
 std::vector<Slot> pending_rows(const Core& core, const Filter& filter);
 
 inline Time time_of(const Row& row) {
-  return Time(std::chrono::nanoseconds(row.time));
+  return time_from(row.time);
 }
 
 }  // namespace deltamatch

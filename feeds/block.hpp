@@ -20,9 +20,6 @@ struct RowError : std::exception {
   Fault fault;
 };
 
-bool is_utf8(std::string_view text);
-/// Bytes that are not text would make a table, or a JSON document, unreadable.
-std::string legible(std::string_view text);
 constexpr const char* kNotUtf8 = "is not UTF-8: name the file's encoding, as --encoding windows-1252";
 
 /// Where a row stands in its block.
@@ -57,6 +54,8 @@ struct Block {
   /// Parsed and finished before it was handed out.
   bool is_ready = false;
   ByteScan scan;
+  /// What booking it mapped for later rows, for the next thread that has it to warm.
+  ColdMemory cold;
 
   void reset(std::string_view source);
   void skip(std::string_view reason);

@@ -1,4 +1,4 @@
-#include "feeds/byte_source.hpp"
+#include "deltamatch/bytes.hpp"
 
 #include <fcntl.h>
 #include <iconv.h>
@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "deltamatch/replay.hpp"
-#include "values/text.hpp"
 #include "system/descriptor.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 #include <string>
 
-#include "values/text.hpp"
 #include "feeds/block.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {

@@ -10,8 +10,8 @@
 #include <filesystem>
 
 #include "built_in_profiles.hpp"
-#include "values/text.hpp"
 #include "toml/toml_table.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {
@@ -258,15 +258,6 @@ const Profile& profile_for_header(std::span<const std::string_view> names) {
     }
   }
   return *(last = best.first);
-}
-
-ReadOptions read_options_in(const toml::table& table) {
-  return {.timezone = text(table, "timezone"),
-          .date_order = text(table, "date_order"),
-          .decimal = text(table, "decimal"),
-          .encoding = text(table, "encoding"),
-          .account = text(table, "account"),
-          .currency = text(table, "currency")};
 }
 
 ReadOptions overlay(ReadOptions preferred, const ReadOptions& fallback) {

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "deltamatch/replay.hpp"
+#include "deltamatch/reading.hpp"
 
 namespace toml {
 inline namespace v3 {
@@ -149,32 +149,10 @@ struct Profile {
   bool fix_ignore_effect = false;
 };
 
-bool is_built_in_profile(std::string_view name);
-
 /// A built-in profile by its name, or else a file.
 std::shared_ptr<const Profile> load_profile(const std::string& name_or_path);
 
-/// Options, with the profile that they name read once for all the files or requests that use them.
-struct Reading {
-  explicit Reading(ReadOptions given)
-      : options(std::move(given)),
-        profile(options.profile.empty() ? nullptr : load_profile(options.profile)) {}
-
-  ReadOptions options;
-  std::shared_ptr<const Profile> profile;
-  /// The date of the rows of a file that has no column for one; without it such a file is refused.
-  std::optional<Date> undated{};
-  /// The most text that is held, so that conventions can be learned from all of it.
-  std::size_t most_held = std::size_t{2} << 30;
-};
-
 /// The built-in profile that recognises these column names, or the one of usual names.
 const Profile& profile_for_header(std::span<const std::string_view> names);
-
-/// The keys that a profile and the config's `[input]` have in common.
-ReadOptions read_options_in(const toml::table& table);
-
-/// `preferred`, with each gap filled from `fallback`.
-ReadOptions overlay(ReadOptions preferred, const ReadOptions& fallback);
 
 }  // namespace deltamatch

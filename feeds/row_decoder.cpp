@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "values/text.hpp"
 #include "feeds/id_text.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 

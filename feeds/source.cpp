@@ -1,7 +1,7 @@
 #include "feeds/source.hpp"
 
-#include "values/text.hpp"
 #include "feeds/block.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {
@@ -31,6 +31,18 @@ absl::TimeZone zone_named(const std::string& name) {
   if (!name.empty() && (!is_name || !absl::LoadTimeZone(name, &zone)))
     throw InputError("unknown time zone " + in_quotes(name) + ": use a name such as America/New_York");
   return zone;
+}
+
+Reading::Reading(ReadOptions given)
+    : options(std::move(given)), profile(options.profile.empty() ? nullptr : load_profile(options.profile)) {
+  const Source checks_options(profile_for_header({}), options);
+}
+
+Reading Reading::with(const ReadOptions& given) const {
+  Reading laid_over = *this;
+  if (const Reading checked(given); checked.profile) laid_over.profile = checked.profile;
+  laid_over.options = overlay(given, options);
+  return laid_over;
 }
 
 std::optional<Time> read_moment(std::string_view name, std::string_view text, const ReadOptions& options) {

@@ -107,10 +107,6 @@ inline bool SourceClock::read_like_last(std::string_view text, std::optional<Tim
   return true;
 }
 
-/// A time that a person gave as `name`, in the options' zone. A date alone means the end of that day, and
-/// empty text nothing. Throws an `InputError`.
-std::optional<Time> read_moment(std::string_view name, std::string_view text, const ReadOptions& options);
-
 /// Throws an `InputError`. Empty text is UTC.
 absl::TimeZone zone_named(const std::string& name);
 

@@ -6,9 +6,9 @@
 #include <array>
 #include <string>
 
-#include "values/digits.hpp"
 #include "engine/rows/validation.hpp"
 #include "feeds/block.hpp"
+#include "values/digits.hpp"
 
 namespace deltamatch {
 namespace {

@@ -5,29 +5,17 @@
 #include <string>
 #include <vector>
 
-#include "deltamatch/replay.hpp"
+#include "deltamatch/bytes.hpp"
+#include "deltamatch/rows.hpp"
 #include "feeds/block.hpp"
-#include "feeds/byte_source.hpp"
 #include "feeds/profile.hpp"
 
 namespace deltamatch {
 
-/// A file of trades in any format, cut into blocks. Each block goes through `next`, `parse` and `finish`:
-/// the first and last in the file's order and one at a time, `parse` on any number of threads.
-///
-/// Where a block ends depends only on the bytes, so no result depends on the threads or on a pipe's timing.
+/// What is behind a `RowReader`, whose header has the rules.
 class TradeFile {
  public:
-  enum class Extent : std::uint8_t {
-    /// If all its rows are new and run newest first, they are handed out last first.
-    kFile,
-    /// A stream or a request, which is taken in the order given.
-    kWhole,
-    /// A copy of a file that was being written, so a last row with no line end may be half of one.
-    kCopy,
-    /// More may be appended, so a last record that has no end yet is left for later.
-    kGrowing
-  };
+  using Extent = RowReader::Extent;
 
   /// Its arguments must outlive it. This and `next` throw `InputError`s that do not name the file.
   TradeFile(std::string name, ByteSource& bytes, const Reading& reading, const Settings& settings,
@@ -38,13 +26,8 @@ class TradeFile {
   void parse(Block& block) const;
   /// Gives the rows their lines in the file, and ids where they have none.
   void finish(Block& block);
-  /// `first`, and the other blocks that were read ahead with it.
-  std::vector<Block> take_held(Block first) {
-    held_.push_front(std::move(first));
-    std::vector<Block> blocks(std::make_move_iterator(held_.begin()), std::make_move_iterator(held_.end()));
-    held_.clear();
-    return blocks;
-  }
+  /// The other blocks that were read ahead with the last.
+  std::deque<Block> take_held() { return std::exchange(held_, {}); }
 
   void stop_growing() { extent_ = Extent::kWhole; }
   /// Whether whole lines wait for a quote or a bracket to be closed; and the end of that wait.

@@ -1,20 +1,15 @@
 #pragma once
 
-#include <cstdint>
 #include <mutex>
 #include <vector>
+
+#include "deltamatch/live_store.hpp"
 
 namespace deltamatch {
 
 /// The sizes of the two tables through the day, in at most a thousand samples. Any thread may call it.
 class Activity {
  public:
-  struct Sample {
-    std::int64_t time;
-    std::uint64_t daily;
-    std::uint64_t unmatched;
-  };
-
   void note(const Sample& sample) {
     const std::lock_guard lock(mutex_);
     // The last sample is always the latest, and stays only if it is a full step after the one before.
@@ -40,11 +35,11 @@ class Activity {
 
  private:
   static constexpr std::size_t kMost = 1000;
-  static constexpr std::int64_t kFirstStep = 100'000'000;
+  static constexpr std::chrono::milliseconds kFirstStep{100};
 
   mutable std::mutex mutex_;
   std::vector<Sample> samples_;
-  std::int64_t step_ = kFirstStep;
+  std::chrono::milliseconds step_ = kFirstStep;
 };
 
 }  // namespace deltamatch

@@ -1,78 +1,69 @@
-// The other side's statements, and the breaks against them.
-#include "live/live_store.hpp"
+#include "live/live_writer.hpp"
 
 namespace deltamatch {
+namespace {
 
-std::vector<BreakChange> LiveStore::rebuild_breaks() {
-  writer_.sync();
-  return reconciler_.rebuild(folder);
+/// Journals and stages a change that is not to our rows. `effect` says what it did to the breaks.
+void record_other(LiveWriter& live, Commit other, absl::FunctionRef<std::vector<BreakChange>()> effect) {
+  live.store.record_other(std::move(other));
+  live.stage(live.store.commits().back().time, effect());
 }
 
-void LiveStore::record_other(Commit other, absl::FunctionRef<std::vector<BreakChange>()> effect) {
-  writer_.record_other(std::move(other));
-  publisher_.break_changes = effect();
-  stage(writer_.commits().back().time);
+std::vector<BreakChange> rebuild_breaks(LiveWriter& live) {
+  live.store.sync();
+  return live.reconciler.rebuild(live.folder);
 }
 
-Receipt LiveStore::book_statement(std::span<Block> blocks, OnReject on_reject) {
-  Receipt receipt;
-  write([&] {
-    Core& theirs = reconciler_.statements->theirs;
-    const Seq before = writer_.core().version();
-    theirs.play({}, before);
-    receipt = prepare(theirs, blocks, on_reject);
-    if (on_reject == OnReject::kRefuseAll && !receipt.rejects.empty()) return;
+}  // namespace
+
+void BreakDesk::book_statement(Booking& statement) {
+  Reconciler& reconciler = writer_.reconciler;
+  writer_.write([&] {
+    Core& theirs = reconciler.statements->theirs;
+    const Seq before = writer_.store.core().version();
+    theirs.playback.play({}, before);
+    if (!prepare_booking(theirs, statement)) return;
     Commit commit;
-    commit.rejects = receipt.late_rejects;
-    reconciler_.statements->record_batch(before, commit);
+    commit.rejects = statement.receipt.late_rejects;
+    reconciler.statements->record_batch(before, commit);
     theirs.apply();
-    if (receipt.accepted == 0) return;
-    record_other(std::move(commit), [&] {
-      return reconciler_.is_running() ? reconciler_.after_batch(theirs, true) : rebuild_breaks();
+    if (statement.receipt.accepted == 0) return;
+    record_other(writer_, std::move(commit), [&] {
+      return reconciler.is_running() ? reconciler.after_batch(theirs, true) : rebuild_breaks(writer_);
     });
   });
-  return receipt;
 }
 
-Seq LiveStore::resolve(const std::vector<Seq>& breaks, bool is_pair, const std::string& reason,
-                       const std::optional<std::vector<Finding>>& seen) {
+Seq BreakDesk::resolve(const std::vector<Seq>& breaks, bool is_pair, const std::string& reason,
+                       const std::optional<std::vector<Break>>& seen) {
+  Reconciler& reconciler = writer_.reconciler;
   Resolution resolution;
   std::exception_ptr refusal;
-  write([&] {
+  writer_.write([&] {
     try {
-      resolution = reconciler_.resolution_of(breaks, is_pair);
-      if (seen) reconciler_.require_as_seen(breaks, *seen);
-    } catch (const Reconciler::NotOpen&) {
+      resolution = reconciler.resolution_of(breaks, is_pair);
+      if (seen) reconciler.require_as_seen(breaks, *seen);
+    } catch (const NotOpen&) {
       refusal = std::current_exception();
       return;
     }
-    resolution.seq = writer_.core().version() + 1;
+    resolution.seq = writer_.store.core().version() + 1;
     resolution.reason = reason;
     Commit commit;
     commit.reconciling = Statements::record_of(resolution);
-    record_other(std::move(commit), [&] { return reconciler_.after_resolution(resolution); });
+    record_other(writer_, std::move(commit), [&] { return reconciler.after_resolution(resolution); });
   });
   if (refusal) std::rethrow_exception(refusal);
   return resolution.seq;
 }
 
-void LiveStore::set_rules(const Rules& rules) {
-  write([&] {
+void BreakDesk::set_rules(const Rules& rules) {
+  writer_.write([&] {
     Commit commit;
     commit.reconciling = Statements::record_of(rules);
-    if (commit.reconciling != Statements::record_of(reconciler_.statements->rules))
-      record_other(std::move(commit), [&] { return rebuild_breaks(); });
+    if (commit.reconciling != Statements::record_of(writer_.reconciler.statements->rules))
+      record_other(writer_, std::move(commit), [&] { return rebuild_breaks(writer_); });
   });
-}
-
-std::pair<std::vector<Finding>, Seq> LiveStore::breaks() {
-  std::vector<Finding> open;
-  const Seq version = writer_.exclusively([&] {
-    open = reconciler_.open_breaks();
-    return publisher_.version();
-  });
-  sort_findings(open);
-  return {std::move(open), version};
 }
 
 }  // namespace deltamatch

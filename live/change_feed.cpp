@@ -4,7 +4,7 @@ namespace deltamatch {
 
 Seq ChangeFeed::read(Seq after, Seq last, PublishedLog::Take take, bool with_breaks) {
   Seq reached = after;
-  const auto gap_end = store_.published().read(after, last, [&](const Published& batch) {
+  const auto gap_end = live_.log.read(after, last, [&](const Published& batch) {
     reached = batch.version;
     return take(batch);
   });

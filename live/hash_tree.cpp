@@ -7,8 +7,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "values/invariant.hpp"
+#include "reconcile/break_text.hpp"
 #include "values/digits.hpp"
+#include "values/invariant.hpp"
 #include "values/text_buffer.hpp"
 
 namespace deltamatch {
@@ -83,10 +84,10 @@ RowSum hash_row(Seq seq, const TradeView& row, const std::vector<std::string>& a
   return text.take_hash();
 }
 
-RowSum hash_break(const Finding& found) {
+RowSum hash_break(const Break& found) {
   thread_local CanonicalText text;
-  for (const std::string& cell : found.cells) text.cell(cell);
-  text.cell(std::to_string(found.seq()));
+  for (const std::string& cell : cells_of(found)) text.cell(cell);
+  text.cell(std::to_string(found.seq));
   text.cell(std::to_string(found.age));
   return text.take_hash();
 }

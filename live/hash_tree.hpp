@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "reconcile/breaks.hpp"
 #include "engine/rows/trade_view.hpp"
+#include "reconcile/breaks.hpp"
 
 /// The hash tree over unmatched rows, or breaks. docs/consumers.md defines it.
 namespace deltamatch {
@@ -30,7 +30,7 @@ struct RowSum {
 
 /// `attributes` are the store's columns of them.
 RowSum hash_row(Seq seq, const TradeView& row, const std::vector<std::string>& attributes);
-RowSum hash_break(const Finding& found);
+RowSum hash_break(const Break& found);
 
 class HashTree {
  public:

@@ -4,12 +4,13 @@
 
 #include <set>
 
+#include "reconcile/break_text.hpp"
 #include "store/reader.hpp"
 
 namespace deltamatch {
 
 std::vector<BreakChange> Reconciler::rebuild(const Path& folder) {
-  const std::vector<Finding> before = open_breaks();
+  const std::vector<Break> before = open_breaks();
   live_.reset();
   Reader reader(file_system(nullptr), folder, {});
   statements = std::make_unique<Statements>(reader.stored, reader.version);
@@ -21,12 +22,12 @@ std::vector<BreakChange> Reconciler::rebuild(const Path& folder) {
     for (const Resolution& resolution : statements->resolutions) live_->resolve(resolution);
     live_->update();
   }
-  statements->theirs.forget_up_to(reader.stored.manifest.floor);
+  statements->theirs.policy().floor = reader.stored.manifest.floor;
   return changes_between(before, open_breaks());
 }
 
-std::vector<Finding> Reconciler::open_breaks() const {
-  std::vector<Finding> open;
+std::vector<Break> Reconciler::open_breaks() const {
+  std::vector<Break> open;
   if (!live_) return open;
   open.reserve(live_->breaks().size());
   for (const auto& [seq, found] : live_->breaks()) open.push_back(found);
@@ -44,11 +45,11 @@ std::vector<BreakChange> Reconciler::after_resolution(const Resolution& resoluti
   return live_->update();
 }
 
-void Reconciler::require_as_seen(const std::vector<Seq>& breaks, const std::vector<Finding>& seen) const {
+void Reconciler::require_as_seen(const std::vector<Seq>& breaks, const std::vector<Break>& seen) const {
   std::set<Seq> changed(breaks.begin(), breaks.end());
-  for (const Finding& then : seen) {
-    if (live_ && changed.contains(then.seq()) && live_->breaks().at(then.seq()).cells == then.cells)
-      changed.erase(then.seq());
+  for (const Break& then : seen) {
+    if (live_ && changed.contains(then.seq) && cells_of(live_->breaks().at(then.seq)) == cells_of(then))
+      changed.erase(then.seq);
   }
   if (!changed.empty())
     throw NotOpen(fmt::format("the break with the seq {} has changed since that version", *changed.begin()));
@@ -60,12 +61,12 @@ Resolution Reconciler::resolution_of(const std::vector<Seq>& breaks, bool is_pai
   for (const Seq seq : std::set(breaks.begin(), breaks.end())) {
     if (!live_ || !live_->breaks().contains(seq))
       throw NotOpen(fmt::format("no open break has the seq {}", seq));
-    const Finding& found = live_->breaks().at(seq);
-    for (const auto* rows : {&found.ours, &found.theirs})
-      resolution.rows.insert(resolution.rows.end(), rows->begin(), rows->end());
-    for (const auto& [ids, more] : {std::pair(&resolution.ours_ids, &found.cells[Finding::kFirstFigure - 2]),
-                                    {&resolution.theirs_ids, &found.cells[Finding::kFirstFigure - 1]}})
-      ids->append(ids->empty() || more->empty() ? "" : ";").append(*more);
+    const Break& found = live_->breaks().at(seq);
+    for (const auto& [leg, ids] :
+         {std::pair(&found.ours, &resolution.ours_ids), {&found.theirs, &resolution.theirs_ids}}) {
+      resolution.rows.insert(resolution.rows.end(), leg->rows.begin(), leg->rows.end());
+      ids->append(ids->empty() || leg->ids.empty() ? "" : ";").append(joined_ids(leg->ids));
+    }
   }
   if (is_pair && (resolution.ours_ids.empty() || resolution.theirs_ids.empty()))
     throw NotOpen("a pair needs rows of both sides");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "deltamatch/live_store.hpp"
 #include "reconcile/live_breaks.hpp"
 #include "store/statements.hpp"
 
@@ -8,6 +9,8 @@ namespace deltamatch {
 /// The writer's side of a live reconciliation. A store with no statement pays nothing for it.
 class Reconciler {
  public:
+  using NotOpen = BreakDesk::NotOpen;
+
   /// Starts from the store's files, which must be synced: at first, and after a change that reaches every
   /// row.
   std::vector<BreakChange> rebuild(const Path& folder);
@@ -19,13 +22,9 @@ class Reconciler {
   /// Of the rows of these open breaks. Throws `NotOpen`.
   [[nodiscard]] Resolution resolution_of(const std::vector<Seq>& breaks, bool is_pair) const;
   /// Throws `NotOpen` if one of these open breaks has other rows or figures than it has in `seen`.
-  void require_as_seen(const std::vector<Seq>& breaks, const std::vector<Finding>& seen) const;
+  void require_as_seen(const std::vector<Seq>& breaks, const std::vector<Break>& seen) const;
 
-  struct NotOpen : std::runtime_error {
-    using std::runtime_error::runtime_error;
-  };
-
-  [[nodiscard]] std::vector<Finding> open_breaks() const;
+  [[nodiscard]] std::vector<Break> open_breaks() const;
   [[nodiscard]] std::size_t break_count() const { return live_ ? live_->breaks().size() : 0; }
   std::unique_ptr<Statements> statements;
 

@@ -7,14 +7,14 @@ const Table& Replicas::Replica::table(std::string_view name, const Filter& filte
   // Rejects come without a new version.
   if (!table_ || table_key_ != key || name == "rejects") {
     table_.reset();
-    table_ = std::make_unique<StoredTable>(*reader_, name, filter);
+    table_ = table_of(*reader_, name, filter);
     table_key_ = key;
   }
-  return table_->table;
+  return *table_;
 }
 
 void Replicas::move(Replica& replica, const When& when) {
-  const LiveStore::Status status = store_.status();
+  const StatusBoard::Posted status = live_.board.read();
   FileSystem& files = file_system(nullptr);
   replica.last_used_ = Clock::now();
   Reader* reader = replica.reader_.get();
@@ -22,19 +22,19 @@ void Replicas::move(Replica& replica, const When& when) {
       !reader->stored.journal->catch_up(files)) {
     replica.table_.reset();
     replica.reader_.reset();
-    replica.reader_ = std::make_unique<Reader>(files, store_.folder, When());
+    replica.reader_ = std::make_unique<Reader>(files, live_.folder, When());
     replica.generation_ = status.generation;
     reader = replica.reader_.get();
   }
   // The journal may be a moment ahead of what consumers can be told.
-  const Seq published = store_.status().version;
+  const Seq published = live_.board.read().version;
   const Seq version = std::min(reader->stored.resolve(when), std::max(published, when.version.value_or(0)));
   if (!reader->stays(version, when.until)) replica.table_.reset();
   reader->move_to({version, {}, when.until});
 }
 
 void Replicas::read(When when, bool all_history, absl::FunctionRef<void(Replica&)> use) {
-  const LiveStore::Status status = store_.status();
+  const StatusBoard::Posted status = live_.board.read();
   if (when.version) require_kept(*when.version, status.oldest_version, status.version);
   Replica* replica = &present_;
   std::unique_lock<std::mutex> lock;

@@ -2,8 +2,8 @@
 
 #include <mutex>
 
-#include "live/live_store.hpp"
-#include "tables/table.hpp"
+#include "api/internals.hpp"
+#include "live/live_writer.hpp"
 
 namespace deltamatch {
 
@@ -11,6 +11,8 @@ namespace deltamatch {
 /// keeps to the present and one travels, so that time travel does not hold up the present either.
 class Replicas {
  public:
+  using Clock = std::chrono::steady_clock;
+
   class Replica {
    public:
     [[nodiscard]] Seq version() const { return reader_->version; }
@@ -30,11 +32,11 @@ class Replicas {
     std::uint64_t generation_ = 0;
     Clock::time_point last_used_;
 
-    std::unique_ptr<StoredTable> table_;
+    std::optional<Table> table_;
     std::tuple<std::string, std::string, std::string> table_key_;
   };
 
-  explicit Replicas(LiveStore& store) : store_(store) {}
+  explicit Replicas(LiveWriter& live) : live_(live) {}
 
   /// Lends `use` a replica at `when`. With `all_history` it will bring in every sealed row.
   void read(When when, bool all_history, absl::FunctionRef<void(Replica&)> use);
@@ -44,7 +46,7 @@ class Replicas {
  private:
   void move(Replica& replica, const When& when);
 
-  LiveStore& store_;
+  LiveWriter& live_;
   Replica present_;
   Replica past_;
 };

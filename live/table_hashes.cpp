@@ -32,28 +32,28 @@ void hash_net_changes(const std::vector<std::string>& run, const std::vector<std
 template <class Take>
 void hash_break_changes(const Published& batch, Take take) {
   for (const auto& [before, after] : batch.break_changes()) {
-    if (before) take(before->seq(), before->cells[Finding::kAccount], -hash_break(*before));
-    if (after) take(after->seq(), after->cells[Finding::kAccount], hash_break(*after));
+    if (before) take(before->seq, before->account, -hash_break(*before));
+    if (after) take(after->seq, after->account, hash_break(*after));
   }
 }
 
 }  // namespace
 
-TableHashes::TableHashes(LiveStore& store, ChangeFeed& changes, bool of_breaks)
-    : store_(store), changes_(changes), of_breaks_(of_breaks) {
+TableHashes::TableHashes(LiveWriter& live, ChangeFeed& changes, bool of_breaks)
+    : live_(live), changes_(changes), of_breaks_(of_breaks) {
   if (of_breaks) {
-    const auto [open, version] = store.breaks();
+    const auto [open, version] = live.open_breaks();
     version_ = version;
-    for (const Finding& found : open) add(found.seq(), found.cells[Finding::kAccount], hash_break(found));
+    for (const Break& found : open) add(found.seq, found.account, hash_break(found));
     return;
   }
-  const auto attributes = store.status().attributes;
-  store.inspect([&](const Core& core) {
-    version_ = core.version();
-    for_each_unmatched(core, {}, [&](Seq seq, const Lot& lot) {
-      const TradeView row = unmatched_view(lot, core.daily());
-      add(seq, row.account, hash_row(seq, row, *attributes));
-    });
+  const auto attributes = live.board.read().attributes;
+  const auto lock = live.store.hold();
+  const Core& core = live.store.core();
+  version_ = core.version();
+  for_each_unmatched(core, {}, [&](Seq seq, const Lot& lot) {
+    const TradeView row = unmatched_view(lot, core.daily());
+    add(seq, row.account, hash_row(seq, row, *attributes));
   });
 }
 
@@ -66,7 +66,7 @@ void TableHashes::hash_changes(Seq& reached, Seq last, TakeSum take) {
     };
     changes_.read(reached, last, take_all, true);
   }
-  const auto attributes = store_.status().attributes;
+  const auto attributes = live_.board.read().attributes;
   while (reached < last) {
     std::vector<std::string> run;
     Seq end = reached;
@@ -87,7 +87,7 @@ void TableHashes::add(Seq seq, std::string_view account, const RowSum& sum) {
 }
 
 void TableHashes::catch_up() {
-  hash_changes(version_, store_.status().version,
+  hash_changes(version_, live_.board.read().version,
                [&](Seq seq, std::string_view account, const RowSum& sum) { add(seq, account, sum); });
 }
 

@@ -10,7 +10,7 @@ namespace deltamatch {
 /// The hash tree of the unmatched rows or of the breaks, kept up from the changes. Any thread may call it.
 class TableHashes {
  public:
-  TableHashes(LiveStore& store, ChangeFeed& changes, bool of_breaks);
+  TableHashes(LiveWriter& live, ChangeFeed& changes, bool of_breaks);
 
   /// The latest version, and the sum of an account's rows then; of all rows if `account` is empty.
   std::pair<Seq, RowSum> latest_sum(const std::string& account);
@@ -24,7 +24,7 @@ class TableHashes {
   void add(Seq seq, std::string_view account, const RowSum& sum);
   void catch_up();
 
-  LiveStore& store_;
+  LiveWriter& live_;
   ChangeFeed& changes_;
   const bool of_breaks_;
   std::mutex mutex_;

@@ -1,18 +1,15 @@
 #include "net/http_client.hpp"
 
 #include <absl/strings/ascii.h>
-#include <fmt/format.h>
 
-#include <boost/beast/http/parser.hpp>
-#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
 
-#include "deltamatch/replay.hpp"
+#include "deltamatch/reading.hpp"
+#include "net/asio.hpp"
 #include "values/text.hpp"
 
 namespace deltamatch {
 namespace {
-
-namespace http = boost::beast::http;
 
 Url http_url(const std::string& text) {
   auto url = Url::parse(text);
@@ -42,25 +39,32 @@ HttpClient::Reply HttpClient::send(const Request& request, absl::FunctionRef<voi
   Url url = base_;
   url.path.insert(url.path.end(), request.path.begin(), request.path.end());
   url.query = request.query;
-  socket->write(fmt::format(
-      "{} {} HTTP/1.1\r\n{}{}content-length: {}\r\n\r\n{}", request.body ? "POST" : "GET", url.target(),
-      headers.lines(), request.headers.lines(), request.body.value_or("").size(), request.body.value_or("")));
+  http::request_header<> head;
+  head.method(request.body ? http::verb::post : http::verb::get);
+  head.target(url.target());
+  for (const Headers* given : {&std::as_const(headers), &request.headers}) {
+    for (const auto& [name, value] : *given) head.set(name, value);
+  }
+  head.set(http::field::content_length, std::to_string(request.body.value_or("").size()));
+  socket->write(head_text(head, head.method()).append(request.body.value_or("")));
 
   // The body is taken from the parser as it comes, so only the size that it reserves would be large.
   http::response_parser<http::string_body> parser;
   parser.body_limit(std::numeric_limits<std::uint64_t>::max());
-  inbox_.consume(inbox_.unread().size());
+  boost::beast::flat_buffer inbox;
   while (!parser.is_done()) {
     boost::system::error_code error = http::error::need_more;
-    if (const std::string_view unread = inbox_.unread(); !unread.empty())
-      inbox_.consume(parser.put(boost::asio::buffer(unread.data(), unread.size()), error));
+    if (inbox.size() > 0) inbox.consume(parser.put(inbox.data(), error));
     if (std::string& body = parser.get().body(); !body.empty() && parser.get().result_int() == 200) {
       take(body);
       body.clear();
     }
     if (error == http::error::need_more) {
-      const auto count = inbox_.fill(*socket, Clock::now() + request.patience, false);
+      const asio::mutable_buffer room = inbox.prepare(std::size_t{1} << 16);
+      const auto count = socket->read({static_cast<char*>(room.data()), room.size()},
+                                      Clock::now() + request.patience, false);
       if (!count) throw NetworkError("the server is silent");
+      inbox.commit(*count);
       if (count > 0) continue;
       if (!parser.got_some()) throw NetworkError("the server closed the connection");
       parser.put_eof(error);

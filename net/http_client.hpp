@@ -3,6 +3,7 @@
 #include <absl/functional/function_ref.h>
 
 #include "net/http.hpp"
+#include "net/socket.hpp"
 #include "net/url.hpp"
 
 namespace deltamatch {
@@ -43,7 +44,6 @@ class HttpClient {
   std::optional<Tls> tls_;
   const Stop& stop_;
   std::optional<Socket> socket_;
-  Inbox inbox_;
 };
 
 }  // namespace deltamatch

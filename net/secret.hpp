@@ -6,7 +6,7 @@
 #include <string>
 #include <system_error>
 
-#include "deltamatch/replay.hpp"
+#include "deltamatch/reading.hpp"
 #include "values/text.hpp"
 
 namespace deltamatch {

@@ -2,31 +2,17 @@
 
 #include <poll.h>
 
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/ssl.hpp>
-#include <sstream>
-
-#include "deltamatch/replay.hpp"
+#include "deltamatch/reading.hpp"
+#include "net/asio.hpp"
 #include "values/text.hpp"
 
 namespace deltamatch {
 namespace {
 
-namespace asio = boost::asio;
-using asio::ip::tcp;
-using boost::system::error_code;
-
 /// Asio's objects need one, though nothing here is asynchronous.
-asio::io_context& context() {
+asio::io_context& idle_context() {
   static asio::io_context one;
   return one;
-}
-
-std::string to_text(const tcp::endpoint& endpoint) {
-  std::ostringstream text;
-  text << endpoint;
-  return text.str();
 }
 
 void check(const error_code& error, std::string_view doing) {
@@ -70,30 +56,26 @@ struct TimedSocket {
 
 }  // namespace
 
-struct Tls::Context : asio::ssl::context {
-  using context::context;
-};
-
 Tls::Tls(Role role, const TlsFiles& files)
-    : context_(std::make_shared<Context>(role == Role::kServer ? Context::tls_server : Context::tls_client)) {
-  SSL_CTX_set_min_proto_version(context_->native_handle(), TLS1_2_VERSION);
+    : context(std::make_shared<Context>(role == Role::kServer ? Context::tls_server : Context::tls_client)) {
+  SSL_CTX_set_min_proto_version(context->native_handle(), TLS1_2_VERSION);
   error_code error;
   const auto require = [&](const std::string& path) {
     if (error) throw InputError("cannot use " + printable(path) + " for TLS: " + error.message());
   };
   if (!files.certificate.empty()) {
     const std::string& key = files.key.empty() ? files.certificate : files.key;
-    context_->use_certificate_chain_file(files.certificate, error);
+    context->use_certificate_chain_file(files.certificate, error);
     require(files.certificate);
-    context_->use_private_key_file(key, Context::pem, error);
+    context->use_private_key_file(key, Context::pem, error);
     require(key);
   }
   if (role == Role::kServer) return;
-  context_->set_verify_mode(asio::ssl::verify_peer);
+  context->set_verify_mode(asio::ssl::verify_peer);
   if (files.authority.empty()) {
-    context_->set_default_verify_paths();
+    context->set_default_verify_paths();
   } else {
-    context_->load_verify_file(files.authority, error);
+    context->load_verify_file(files.authority, error);
     require(files.authority);
   }
 }
@@ -104,12 +86,10 @@ struct Socket::Stream {
     error_code gone;
     plain.socket.non_blocking(true, gone);
     plain.socket.set_option(tcp::no_delay(true), gone);
-    peer = to_text(plain.socket.remote_endpoint(gone));
   }
 
   TimedSocket plain;
   std::optional<asio::ssl::stream<TimedSocket&>> secure;
-  std::string peer;
 };
 
 Socket::Socket(std::unique_ptr<Stream> stream) : stream_(std::move(stream)) {}
@@ -122,9 +102,9 @@ Socket Socket::connect(const std::string& host, const std::string& port, const T
   constexpr std::chrono::seconds kTimeToConnect{10};
   const std::string doing = "cannot connect to " + printable(host + ':' + port);
   error_code error;
-  tcp::socket socket(context());
-  for (const auto& found : tcp::resolver(context()).resolve(host, port, error)) {
-    socket = tcp::socket(context(), found.endpoint().protocol());
+  tcp::socket socket(idle_context());
+  for (const auto& found : tcp::resolver(idle_context()).resolve(host, port, error)) {
+    socket = tcp::socket(idle_context(), found.endpoint().protocol());
     socket.non_blocking(true);
     const int number = socket.native_handle();
     int code = ::connect(number, found.endpoint().data(), found.endpoint().size()) == 0 ? 0 : errno;
@@ -140,7 +120,7 @@ Socket Socket::connect(const std::string& host, const std::string& port, const T
   check(error, doing);
   auto stream = std::make_unique<Stream>(std::move(socket), stop, patience);
   if (tls != nullptr) {
-    auto& secure = stream->secure.emplace(stream->plain, *tls->context_);
+    auto& secure = stream->secure.emplace(stream->plain, *tls->context);
     SSL_set_tlsext_host_name(secure.native_handle(), host.c_str());
     secure.set_verify_callback(asio::ssl::host_name_verification(host));
     stream->plain.read_deadline = Clock::now() + kTimeToConnect;
@@ -148,13 +128,6 @@ Socket Socket::connect(const std::string& host, const std::string& port, const T
     check(error, doing);
   }
   return Socket(std::move(stream));
-}
-
-void Socket::accept_tls(const Tls& tls, Clock::time_point deadline) {
-  error_code error;
-  stream_->plain.read_deadline = deadline;
-  stream_->secure.emplace(stream_->plain, *tls.context_).handshake(asio::ssl::stream_base::server, error);
-  check(error, "TLS");
 }
 
 std::optional<std::size_t> Socket::read(std::span<char> buffer, Clock::time_point deadline, bool finishing) {
@@ -175,56 +148,6 @@ void Socket::write(std::string_view bytes) {
     bytes.remove_prefix(stream_->secure ? stream_->secure->write_some(from, error)
                                         : stream_->plain.write_some(from, error));
   }
-}
-
-void Socket::close_gently() {
-  TimedSocket& plain = stream_->plain;
-  error_code error;
-  plain.read_deadline = Clock::now() + std::chrono::seconds(2);
-  plain.finishing = false;
-  if (stream_->secure) stream_->secure->shutdown(error);
-  plain.socket.shutdown(tcp::socket::shutdown_send, error);
-  std::vector<char> unread(1 << 16);
-  while (!error && Clock::now() < plain.read_deadline) plain.read_some(asio::buffer(unread), error);
-}
-
-const std::string& Socket::peer() const {
-  return stream_->peer;
-}
-
-struct Listener::Acceptor : tcp::acceptor {
-  using tcp::acceptor::basic_socket_acceptor;
-};
-
-Listener::Listener(const std::string& host, const std::string& port) {
-  try {
-    const std::string literal = host == "localhost" ? "127.0.0.1" : host;
-    acceptor_ = std::make_unique<Acceptor>(
-        context(),
-        tcp::resolver(context()).resolve(literal, port, tcp::resolver::passive).begin()->endpoint());
-    acceptor_->non_blocking(true);
-  } catch (const boost::system::system_error& error) {
-    throw InputError("cannot listen on " + printable(host + ':' + port) + ": " + error.code().message());
-  }
-}
-
-Listener::~Listener() = default;
-
-std::optional<Socket> Listener::accept(const Stop& stop, Clock::duration patience) {
-  while (!stop.raised()) {
-    if (!stop.wait(acceptor_->native_handle(), POLLIN, Clock::now() + std::chrono::hours(1), false)) continue;
-    error_code error;
-    tcp::socket socket = acceptor_->accept(error);
-    if (!error) return Socket(std::make_unique<Socket::Stream>(std::move(socket), stop, patience));
-    // Most likely out of descriptors, which trying again at once would not mend.
-    if (error != asio::error::would_block) stop.sleep_for(std::chrono::milliseconds(10));
-  }
-  acceptor_->close();
-  return std::nullopt;
-}
-
-std::string Listener::address() const {
-  return to_text(acceptor_->local_endpoint());
 }
 
 bool is_loopback(const std::string& host) {

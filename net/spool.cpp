@@ -5,12 +5,11 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "store/format/frames.hpp"
-
 namespace deltamatch {
 namespace {
 
-constexpr std::size_t kMostHeld = std::size_t{1} << 18;
+constexpr std::string_view kDraftSuffix = ".draft";
+constexpr std::size_t kBytesReadAtOnce = 64 << 10;
 constexpr std::uintmax_t kLeastFree = std::uintmax_t{256} << 20;
 
 std::size_t checked(ssize_t result) {
@@ -22,13 +21,13 @@ std::size_t checked(ssize_t result) {
 }  // namespace
 
 void Spool::write(std::string_view bytes) {
-  if (held_.size() + bytes.size() <= kMostHeld) {
+  if (held_.size() + bytes.size() <= most_held_) {
     held_ += bytes;
     return;
   }
   file(held_);
   held_.clear();
-  bytes.size() > kMostHeld ? file(bytes) : void(held_ = bytes);
+  bytes.size() > most_held_ ? file(bytes) : void(held_ = bytes);
 }
 
 void Spool::file(std::string_view bytes) {
@@ -44,18 +43,11 @@ void Spool::file(std::string_view bytes) {
   while (!bytes.empty()) bytes.remove_prefix(checked(::write(file_.number(), bytes.data(), bytes.size())));
 }
 
-void Spool::drain(absl::FunctionRef<void(std::string_view)> take) {
-  const Descriptor file = std::move(file_);
-  std::string piece(filed_ > 0 ? kMostHeld : 0, '\0');
-  for (std::uint64_t at = 0; at < filed_;) {
-    const std::size_t count =
-        checked(::pread(file.number(), piece.data(), piece.size(), static_cast<off_t>(at)));
-    take({piece.data(), count});
-    at += count;
-  }
-  if (!held_.empty()) take(held_);
-  held_.clear();
-  filed_ = 0;
+std::string_view Spool::piece_at(std::uint64_t offset, std::string& scratch) const {
+  if (offset >= filed_) return std::string_view(held_).substr(offset - filed_);
+  scratch.resize(kBytesReadAtOnce);
+  return {scratch.data(),
+          checked(::pread(file_.number(), scratch.data(), scratch.size(), static_cast<off_t>(offset)))};
 }
 
 }  // namespace deltamatch

@@ -33,18 +33,11 @@ struct Fill {
 
 using Fills = std::span<const Fill* const>;
 
-enum class Pass : std::uint8_t { kNone, kId, kOneToOne, kManyToOne, kManyToMany, kNearMiss };
-constexpr std::array<std::string_view, 6> kPassNames{
-    "", "id", "one_to_one", "many_to_one", "many_to_many", "near_miss"};
-
-/// Bit N of `Outcome::differs` is the Nth of these.
-constexpr std::array<std::string_view, 8> kComparedFields{"account", "currency", "side",  "trade_date",
-                                                          "time",    "quantity", "price", "fee"};
-
 /// Rows that were paired, or one that found no partner. Each side's are in time order.
 struct Outcome {
   Pass pass = Pass::kNone;
   Fills ours, theirs;
+  /// A bit for each `Break::Field`.
   unsigned differs = 0;
 
   [[nodiscard]] bool is_break() const { return pass == Pass::kNone || differs != 0; }

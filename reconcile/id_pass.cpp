@@ -8,7 +8,7 @@ namespace {
 void pair_namesakes(std::vector<const Fill*>& alike, const Rules& rules, TakeOutcome take,
                     std::vector<const Fill*>& left) {
   const auto key = [&](const Fill* fill) {
-    return std::tuple(rules.in_key(*fill->book), fill->side, rules.has_date ? fill->date : 0);
+    return std::tuple(compared_book(rules, *fill->book), fill->side, rules.has_date ? fill->date : 0);
   };
   const bool one_each = alike.size() == 2 && alike[0]->theirs != alike[1]->theirs;
   if (one_each && alike[0]->theirs) std::swap(alike[0], alike[1]);
@@ -35,18 +35,17 @@ void pair_namesakes(std::vector<const Fill*>& alike, const Rules& rules, TakeOut
 }  // namespace
 
 unsigned differences(const Fill& ours, const Fill& theirs, const Rules& rules) {
-  const BookKey our_key = rules.in_key(*ours.book);
-  const BookKey their_key = rules.in_key(*theirs.book);
-  const std::array<bool, kComparedFields.size()> agree{
-      our_key.account == their_key.account,
-      our_key.currency == their_key.currency,
-      ours.side == theirs.side,
-      rules.allows_dates(ours.date, theirs.date),
-      rules.time < 0 ||
-          (Int128{ours.time} - theirs.time <= rules.time && Int128{theirs.time} - ours.time <= rules.time),
-      rules.quantity.allows(ours.quantity, theirs.quantity),
-      rules.price.allows(ours.price, theirs.price),
-      !ours.has_fee || !theirs.has_fee || rules.fee.allows(ours.fee, theirs.fee)};
+  const BookKey our_key = compared_book(rules, *ours.book);
+  const BookKey their_key = compared_book(rules, *theirs.book);
+  const std::array agree{our_key.account == their_key.account,
+                         our_key.currency == their_key.currency,
+                         ours.side == theirs.side,
+                         allows_dates(rules, ours.date, theirs.date),
+                         rules.time.count() < 0 || (Int128{ours.time} - theirs.time <= rules.time.count() &&
+                                                    Int128{theirs.time} - ours.time <= rules.time.count()),
+                         rules.quantity.allows(ours.quantity, theirs.quantity),
+                         rules.price.allows(ours.price, theirs.price),
+                         !ours.has_fee || !theirs.has_fee || rules.fee.allows(ours.fee, theirs.fee)};
   unsigned differs = 0;
   for (std::size_t field = 0; field < agree.size(); ++field)
     differs |= static_cast<unsigned>(!agree[field]) << field;

@@ -56,7 +56,7 @@ class KeyGroup {
   }
 
   [[nodiscard]] Box box_around(const Fill& fill, Decimal price_reach, Int128 time_reach) const {
-    const Point reach{rules_.quantity.around(fill.quantity).units(), price_reach.units(), rules_.days,
+    const Point reach{rules_.quantity.around(fill.quantity).units(), price_reach.units(), rules_.days.count(),
                       time_reach};
     Box box{point_of(fill), point_of(fill)};
     for (std::size_t axis = 0; axis < reach.size(); ++axis) {
@@ -89,7 +89,7 @@ class KeyGroup {
           r += static_cast<std::size_t>(order >= 0);
         }
       };
-      if (rules_.time < 0 && lefts.size() + rights.size() > 2) {
+      if (rules_.time.count() < 0 && lefts.size() + rights.size() > 2) {
         std::ranges::stable_sort(lefts, {}, [&](std::size_t at) { return ours[at]->fee; });
         std::ranges::stable_sort(rights, {}, [&](std::size_t at) { return theirs[at]->fee; });
         walk([&](const Fill& our, const Fill& their) {
@@ -102,7 +102,9 @@ class KeyGroup {
       }
       walk([&](const Fill& our, const Fill& their) {
         const Int128 later = Int128{their.time} - our.time;
-        return rules_.time < 0 ? 0 : later > rules_.time ? -1 : static_cast<int>(later < -rules_.time);
+        return rules_.time.count() < 0       ? 0
+               : later > rules_.time.count() ? -1
+                                             : static_cast<int>(later < -rules_.time.count());
       });
     }
   }
@@ -115,7 +117,7 @@ class KeyGroup {
     for (std::size_t at = 0; at < partners.size(); ++at) {
       std::tie(sides_[0][at], partners[at]) = by_time[at];
       boxes.push_back(box_around(*sides_[0][at], rules_.price.around(sides_[0][at]->price),
-                                 rules_.time < 0 ? kFar : rules_.time));
+                                 rules_.time.count() < 0 ? kFar : rules_.time.count()));
     }
     pair_with(boxes, sides_[1], partners);
   }
@@ -142,7 +144,8 @@ class KeyGroup {
       std::ranges::sort(side, [&](const Fill* left, const Fill* right) { return is_before(*left, *right); });
     partners_.assign(sides_[0].size(), kUnpaired);
     pair_alike(partners_);
-    const bool is_exact = rules_.days == 0 && rules_.quantity.around(1) == 0 && rules_.price.around(1) == 0;
+    const bool is_exact =
+        rules_.days.count() == 0 && rules_.quantity.around(1) == 0 && rules_.price.around(1) == 0;
     if (!is_exact && std::ranges::count(partners_, kUnpaired) > 0) pair_within_tolerance(partners_);
     for (std::size_t at = 0; at < partners_.size(); ++at) {
       if (partners_[at] == kUnpaired) continue;
@@ -223,12 +226,12 @@ class KeyGroup {
     FillList used;
     const auto pair_if_alone = [&](const std::array<FillList, 2>& both) {
       const auto& [ours, theirs] = both;
-      if (ours.size() != 1 || theirs.size() != 1 || !rules_.allows_dates(ours[0]->date, theirs[0]->date))
+      if (ours.size() != 1 || theirs.size() != 1 || !allows_dates(rules_, ours[0]->date, theirs[0]->date))
         return;
       take_({Pass::kNearMiss, ours, theirs, differences(*ours[0], *theirs[0], rules_)});
       used.insert(used.end(), {ours[0], theirs[0]});
     };
-    if (rules_.days > 0) {
+    if (rules_.days.count() > 0) {
       std::map<std::int64_t, std::array<FillList, 2>> by_date;
       for (const FillList& side : sides_) {
         for (const Fill* fill : side)
@@ -258,8 +261,9 @@ void pair_by_key(std::vector<const Fill*>& fills, const Rules& rules, TakeOutcom
   keyed.reserve(fills.size());
   for (const Fill* fill : fills) {
     const auto [number, is_new] = numbers.try_emplace(fill->book);
-    if (is_new) number->second = keys.try_emplace(rules.in_key(*fill->book), keys.size()).first->second;
-    const auto date = static_cast<std::uint32_t>(rules.spans_dates() ? 0 : fill->date);
+    if (is_new)
+      number->second = keys.try_emplace(compared_book(rules, *fill->book), keys.size()).first->second;
+    const auto date = static_cast<std::uint32_t>(spans_dates(rules) ? 0 : fill->date);
     keyed.emplace_back(number->second << 33 | std::uint64_t{fill->side == Side::kBuy} << 32 | date, fill);
   }
   std::ranges::sort(keyed, {}, &std::pair<std::uint64_t, const Fill*>::first);

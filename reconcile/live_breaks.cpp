@@ -6,9 +6,10 @@
 
 namespace deltamatch {
 
-bool is_due(Finding& found, std::optional<std::int64_t> latest_statement) {
-  if (found.theirs.empty() && found.date > latest_statement.value_or(found.date - 1)) return false;
-  found.age = std::max<std::int64_t>(latest_statement.value_or(found.date) - found.date, 0);
+bool is_due(Break& found, std::optional<std::int64_t> latest_statement) {
+  const std::int64_t date = day_number(found.trade_date.value());
+  if (found.theirs.rows.empty() && date > latest_statement.value_or(date - 1)) return false;
+  found.age = std::max<std::int64_t>(latest_statement.value_or(date) - date, 0);
   return true;
 }
 
@@ -17,12 +18,12 @@ std::uint64_t LiveBreaks::id_group(const Fill& fill) const {
 }
 
 std::uint64_t LiveBreaks::key_group(const Fill& fill) const {
-  const BookKey key = rules_.in_key(*fill.book);
-  return absl::HashOf(key.account, key.symbol, key.currency, fill.side, rules_.spans_dates() ? 0 : fill.date);
+  const BookKey key = compared_book(rules_, *fill.book);
+  return absl::HashOf(key.account, key.symbol, key.currency, fill.side, spans_dates(rules_) ? 0 : fill.date);
 }
 
 void LiveBreaks::file(Entry& entry, bool is_present) {
-  if (entry.fill.date < rules_.first_date) return;
+  if (entry.fill.date < day_number(rules_.first_date)) return;
   entry.paired_by_id = false;
   const auto update = [&](auto& groups, auto& stale, std::uint64_t hash) {
     is_present ? void(groups[hash].entries.insert(&entry)) : void(groups[hash].entries.erase(&entry));
@@ -57,7 +58,7 @@ void LiveBreaks::remove(Seq seq) {
 }
 
 void LiveBreaks::put(const Core& core, const Row& row, Seq edited_at, bool theirs) {
-  const BookKey common = rules_.common(core.daily().keys[row.key]);
+  const BookKey common = common_book(rules_, core.daily().keys[row.key]);
   const auto [book, is_new] = books_.try_emplace(
       {std::string(common.account), std::string(common.symbol), std::string(common.currency)});
   if (is_new) book->second = {book->first[0], book->first[1], book->first[2]};
@@ -100,7 +101,7 @@ void LiveBreaks::resolve(const Resolution& resolution) {
   }
 }
 
-void LiveBreaks::reconcile_group(std::uint64_t hash, bool by_id, std::map<Seq, Finding>& found,
+void LiveBreaks::reconcile_group(std::uint64_t hash, bool by_id, std::map<Seq, Break>& found,
                                  std::vector<Seq>& dropped) {
   auto& groups = by_id ? id_groups_ : key_groups_;
   Group& group = groups[hash];
@@ -108,7 +109,7 @@ void LiveBreaks::reconcile_group(std::uint64_t hash, bool by_id, std::map<Seq, F
   if (group.entries.empty()) return void(groups.erase(hash));
   // A day's fills crowd into a few keys, which cost nothing until their statement comes.
   if (const Fill& any = (*group.entries.begin())->fill;
-      !by_id && !rules_.spans_dates() &&
+      !by_id && !spans_dates(rules_) &&
       any.date > account_named(any.book->account).latest_statement.value_or(any.date - 1))
     return;
 
@@ -118,10 +119,10 @@ void LiveBreaks::reconcile_group(std::uint64_t hash, bool by_id, std::map<Seq, F
   }
   (by_id ? pair_by_id : pair_by_key)(fills, rules_, [&](const Outcome& outcome) {
     if (!outcome.is_break()) return;
-    Finding one(outcome);
-    Account& account = account_named(one.cells[Finding::kAccount]);
+    Break one = break_of(outcome);
+    Account& account = account_named(one.account);
     if (by_id) account.broken_id_groups.insert(hash);
-    if (is_due(one, account.latest_statement)) found[group.breaks.emplace_back(one.seq())] = one;
+    if (is_due(one, account.latest_statement)) found[group.breaks.emplace_back(one.seq)] = one;
   });
   if (!by_id) return;
   std::ranges::sort(fills);
@@ -144,7 +145,7 @@ void LiveBreaks::take_new_date(Account& account) {
   absl::erase_if(account.key_groups, [&](std::uint64_t hash) { return !key_groups_.contains(hash); });
   for (const std::uint64_t hash : account.key_groups) {
     const Group& group = key_groups_.at(hash);
-    if (!group.breaks.empty() || rules_.spans_dates() ||
+    if (!group.breaks.empty() || spans_dates(rules_) ||
         (!group.entries.empty() && (*group.entries.begin())->fill.date > unchanged_to))
       stale_keys_.insert(hash);
   }
@@ -152,17 +153,17 @@ void LiveBreaks::take_new_date(Account& account) {
 
 std::vector<BreakChange> LiveBreaks::update() {
   for (Account* account : std::exchange(stated_, {})) take_new_date(*account);
-  std::map<Seq, Finding> found;
+  std::map<Seq, Break> found;
   std::vector<Seq> dropped;
   for (const std::uint64_t hash : std::exchange(stale_ids_, {})) reconcile_group(hash, true, found, dropped);
   for (const std::uint64_t hash : std::exchange(stale_keys_, {}))
     reconcile_group(hash, false, found, dropped);
 
-  std::vector<Finding> before;
+  std::vector<Break> before;
   for (const Seq seq : dropped) {
     if (auto held = breaks_.extract(seq)) before.push_back(std::move(held.mapped()));
   }
-  std::vector<Finding> after;
+  std::vector<Break> after;
   after.reserve(found.size());
   for (auto& [seq, one] : found) {
     if (auto held = breaks_.extract(seq)) before.push_back(std::move(held.mapped()));

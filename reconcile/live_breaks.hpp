@@ -25,7 +25,7 @@ class LiveBreaks {
 
   /// Returns the breaks that differ, by `seq`.
   std::vector<BreakChange> update();
-  [[nodiscard]] const std::map<Seq, Finding>& breaks() const { return breaks_; }
+  [[nodiscard]] const std::map<Seq, Break>& breaks() const { return breaks_; }
 
  private:
   struct Entry {
@@ -52,7 +52,7 @@ class LiveBreaks {
   };
 
   Account& account_named(std::string_view name) {
-    return accounts_[std::string(rules_.statement_account(name))];
+    return accounts_[std::string(statement_account(rules_, name))];
   }
   void count_statement_row(const Fill& fill, bool is_present);
   void take_new_date(Account& account);
@@ -61,7 +61,7 @@ class LiveBreaks {
   void file(Entry& entry, bool is_present);
   [[nodiscard]] std::uint64_t id_group(const Fill& fill) const;
   [[nodiscard]] std::uint64_t key_group(const Fill& fill) const;
-  void reconcile_group(std::uint64_t hash, bool by_id, std::map<Seq, Finding>& found,
+  void reconcile_group(std::uint64_t hash, bool by_id, std::map<Seq, Break>& found,
                        std::vector<Seq>& dropped);
 
   const Rules rules_;
@@ -72,11 +72,11 @@ class LiveBreaks {
   absl::flat_hash_map<Seq, std::vector<Seq>> resolutions_;
   absl::node_hash_map<std::string, Account> accounts_;
   absl::flat_hash_set<Account*> stated_;
-  std::map<Seq, Finding> breaks_;
+  std::map<Seq, Break> breaks_;
 };
 
 /// Whether a store shows this break yet, given the latest statement date of its account. If so, it gives it
 /// its age.
-bool is_due(Finding& found, std::optional<std::int64_t> latest_statement);
+bool is_due(Break& found, std::optional<std::int64_t> latest_statement);
 
 }  // namespace deltamatch

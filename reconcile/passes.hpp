@@ -17,6 +17,6 @@ void pair_by_key(std::vector<const Fill*>& fills, const Rules& rules, TakeOutcom
 
 /// The fields in which two fills disagree beyond their tolerance.
 unsigned differences(const Fill& ours, const Fill& theirs, const Rules& rules);
-constexpr unsigned kFeeDiffers = 1U << 7;
+constexpr unsigned kFeeDiffers = 1U << static_cast<unsigned>(Break::Field::kFee);
 
 }  // namespace deltamatch

@@ -8,20 +8,20 @@ namespace {
 /// No pass looks across symbols, so each is a task of its own, and small enough to stay in cache.
 class BySymbol {
  public:
-  BySymbol(const Core& ours, const Core& theirs, const Rules& rules, const ReconcileOptions& options)
+  BySymbol(const Core& ours, const Core& theirs, const Rules& rules, const PairingOptions& options)
       : rules_(rules), options_(options) {
     absl::flat_hash_map<std::string_view, std::size_t> numbers;
     for (const std::size_t side : {0U, 1U}) {
       const Core& core = side == 0 ? ours : theirs;
       std::vector<std::size_t> symbol_of;
       for (KeyId key = 0; key < core.daily().keys.size(); ++key) {
-        const BookKey& book = books_[side].emplace_back(rules.common(core.daily().keys[key]));
+        const BookKey& book = books_[side].emplace_back(common_book(rules, core.daily().keys[key]));
         symbol_of.push_back(numbers.try_emplace(book.symbol, numbers.size()).first->second);
       }
       symbols_.resize(numbers.size());
       for_each_standing(core, [&](const Row& row, Seq /*edited_at*/) {
-        const bool is_in_dates =
-            !rules.has_date || (row.date >= rules.first_date && row.date <= rules.last_date);
+        const bool is_in_dates = !rules.has_date || (row.date >= day_number(rules.first_date) &&
+                                                     row.date <= day_number(rules.last_date));
         if (is_in_dates && (options.resolved == nullptr || !options.resolved->contains(row.seq)))
           symbols_[symbol_of[row.key]][side].push_back(&row);
       });
@@ -53,7 +53,7 @@ class BySymbol {
 
  private:
   void note(const Outcome& outcome, Reconciliation& result) const {
-    if (outcome.is_break()) return void(result.breaks.emplace_back(outcome));
+    if (outcome.is_break()) return result.breaks.push_back(break_of(outcome));
     ++result.pairs_by_pass[static_cast<std::size_t>(outcome.pass)];
     const Fill& our = *outcome.ours.front();
     const Fill& their = *outcome.theirs.front();
@@ -61,17 +61,16 @@ class BySymbol {
                           our.quantity == their.quantity && our.price == their.price &&
                           (our.fee == their.fee || !our.has_fee || !their.has_fee);
     if (is_exact && !options_.with_pairs) return;
-    Finding pair(outcome);
+    Pair pair = pair_of(outcome);
     if (pair.is_tolerated()) {
       ++result.tolerated;
-      (result.tolerated_cash[pair.cells[Finding::kSymbol + 1]] += abs(pair.cash_difference)) +=
-          abs(pair.fee_difference);
+      (result.tolerated_cash[pair.currency] += abs(pair.cash_difference)) += abs(pair.fee_difference);
     }
     if (options_.with_pairs) result.pairs.push_back(std::move(pair));
   }
 
   const Rules& rules_;
-  const ReconcileOptions& options_;
+  const PairingOptions& options_;
   /// By side and key.
   std::array<std::vector<BookKey>, 2> books_;
   /// By symbol and side.
@@ -82,7 +81,7 @@ void merge(Reconciliation& part, Reconciliation& whole) {
   std::ranges::move(part.breaks, std::back_inserter(whole.breaks));
   std::ranges::move(part.pairs, std::back_inserter(whole.pairs));
   for (const std::size_t side : {0U, 1U}) whole.rows[side] += part.rows[side];
-  for (std::size_t pass = 0; pass < kPassNames.size(); ++pass)
+  for (std::size_t pass = 0; pass < part.pairs_by_pass.size(); ++pass)
     whole.pairs_by_pass[pass] += part.pairs_by_pass[pass];
   whole.tolerated += part.tolerated;
   for (const auto& [currency, cash] : part.tolerated_cash) {
@@ -111,16 +110,16 @@ void for_each_standing(const Core& core, absl::FunctionRef<void(const Row&, Seq)
   for (const auto& [seq, slot] : core.daily().recalled()) offer(slot);
 }
 
-Reconciliation reconcile(const Core& ours, const Core& theirs, const Rules& rules,
-                         const ReconcileOptions& options) {
+Reconciliation pair_sides(const Core& ours, const Core& theirs, const Rules& rules,
+                          const PairingOptions& options) {
   const BySymbol symbols(ours, theirs, rules, options);
   std::vector<Reconciliation> parts(options.executor ? 64 : 1);
   const auto task = [&](std::size_t part) { symbols.reconcile(part, parts.size(), parts[part]); };
   options.executor ? options.executor(parts.size(), task) : task(0);
   Reconciliation whole;
   for (Reconciliation& part : parts) merge(part, whole);
-  sort_findings(whole.breaks);
-  sort_findings(whole.pairs);
+  std::ranges::sort(whole.breaks, precedes_in_table);
+  std::ranges::sort(whole.pairs, precedes_in_table);
   return whole;
 }
 

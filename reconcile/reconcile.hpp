@@ -2,8 +2,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include <map>
-
+#include "deltamatch/reconcile.hpp"
 #include "engine/core.hpp"
 #include "reconcile/breaks.hpp"
 
@@ -19,18 +18,7 @@ struct StandingTrade {
 };
 StandingTrade standing_trade(const Core& core, Slot trade);
 
-struct Reconciliation {
-  /// Both sorted. `pairs` is filled only if asked for.
-  std::vector<Finding> breaks, pairs;
-  /// The rows of each side that took part.
-  std::array<std::size_t, 2> rows{};
-  std::array<std::size_t, kPassNames.size()> pairs_by_pass{};
-  /// Pairs that differ within tolerance, and by currency the sizes of their differences in cash and fees.
-  std::size_t tolerated = 0;
-  std::map<std::string, Total> tolerated_cash;
-};
-
-struct ReconcileOptions {
+struct PairingOptions {
   bool with_pairs = false;
   /// Rows of either side to leave out, in a store, where the two share one series of `seq`.
   const absl::flat_hash_set<Seq>* resolved = nullptr;
@@ -38,7 +26,7 @@ struct ReconcileOptions {
 };
 
 /// Of the trades that the two have in memory. Neither need have matched.
-Reconciliation reconcile(const Core& ours, const Core& theirs, const Rules& rules,
-                         const ReconcileOptions& options);
+Reconciliation pair_sides(const Core& ours, const Core& theirs, const Rules& rules,
+                          const PairingOptions& options);
 
 }  // namespace deltamatch

@@ -1,19 +1,23 @@
 #pragma once
 
 #include "deltamatch/replay.hpp"
-#include "client/remote.hpp"
-#include "cluster/cluster.hpp"
 
 namespace deltamatch {
 
-/// Reads the files here and books their rows in a running server, `speed` times as fast as they traded; 0 is
-/// as fast as it takes them. A server that is away is waited for, for a minute. `settings` give the
-/// multipliers that a FIX fee may need.
-ReplaySummary replay_to(Remote& server, const std::vector<std::string>& files, const ReplayOptions& options,
-                        const Settings& settings, double speed);
+/// Somewhere else that books rows.
+struct Destination {
+  /// The first `seq` that it can give them, and the multipliers that a FIX fee may need.
+  Seq first_seq = 1;
+  Settings settings;
+  /// Those from `first` up to `end`.
+  std::function<Receipt(Rows& rows, std::size_t first, std::size_t end)> send;
+  /// Called before what may be a wait, for the next row's time or for more input.
+  std::function<void()> flush = [] {};
+};
 
-/// The same into a cluster's stream. What counts as accepted has only been published.
-ReplaySummary replay_to(Cluster& cluster, const std::vector<std::string>& files, const ReplayOptions& options,
-                        double speed);
+/// Reads the files here and sends their rows, `speed` times as fast as they traded; 0 is as fast as they are
+/// taken.
+ReplaySummary replay_paced(const Destination& destination, const std::vector<std::string>& files,
+                           const ReplayOptions& options, double speed);
 
 }  // namespace deltamatch

@@ -1,18 +1,21 @@
 #include "server/serve.hpp"
 
 #include <absl/cleanup/cleanup.h>
+#include <absl/time/clock.h>
+#include <absl/time/time.h>
 #include <fmt/format.h>
 
+#include <deque>
 #include <future>
 
 #include "cluster/worker.hpp"
-#include "server/sessions/drop_folder.hpp"
-#include "server/sessions/followed_file.hpp"
-#include "net/log.hpp"
 #include "config/rules_file.hpp"
+#include "net/log.hpp"
+#include "server/routes/router.hpp"
 #include "server/sessions/demo_feed.hpp"
-#include "server/routes/routes.hpp"
+#include "server/sessions/drop_folder.hpp"
 #include "server/sessions/fix_feed.hpp"
+#include "server/sessions/followed_file.hpp"
 
 namespace deltamatch {
 namespace {
@@ -25,13 +28,15 @@ absl::Time last_time_of_day(std::chrono::seconds time_of_day, absl::TimeZone zon
   }
 }
 
-void roll_each_day(std::chrono::seconds at, absl::TimeZone zone, Live& live) {
+void roll_each_day(std::chrono::seconds at, const std::string& zone_name, Live& live) {
+  absl::TimeZone zone;
+  if (!zone_name.empty()) absl::LoadTimeZone(zone_name, &zone);
   do {
     // Asked this way, a roll that fell due while the server was down is not missed.
     const Time due = absl::ToChronoTime(last_time_of_day(at, zone, absl::Now()));
     if (live.store.status().day_began.value_or(due) >= due) continue;
     try {
-      live.relay != nullptr ? live.relay->roll(due) : void(live.store.roll());
+      live.roll(due);
     } catch (const NetworkError& error) {
       log_warning(std::string("the day is not yet rolled: ") + error.what());
     }
@@ -46,11 +51,21 @@ std::unique_ptr<Cluster> cluster_of(const Config& config, const Stop& stop) {
   return std::make_unique<Cluster>(config.nats, stop);
 }
 
+Worker::Host as_host(Live& live) {
+  return {live.store, live.stop,
+          [&live](std::span<Booking> batches) {
+            live.book(kStreamSource, batches);
+            live.sources.heard_from(kStreamSource);
+          },
+          [&live](const std::string& why_down) {
+            live.sources.set(kStreamSource, why_down.empty() ? Sources::State::kUp : Sources::State::kDown,
+                             why_down);
+          }};
+}
+
 void keep_house(Live& live) {
   do {
-    live.unmatched_hashes.latest_sum("");
-    live.break_hashes.latest_sum("");
-    live.replicas.release_idle();
+    live.reader.keep_house();
   } while (live.stop.sleep_for(std::chrono::milliseconds(250)));
 }
 
@@ -86,26 +101,24 @@ void serve(const Config& config, bool with_demo_feed, Stop& stop) {
     throw InputError("a TLS key needs its certificate: give --tls-cert");
   const auto tls =
       own.tls.certificate.empty() ? std::nullopt : std::optional(Tls(Tls::Role::kServer, own.tls));
-  const auto checked = [&](const ReadOptions& options) {
-    Reading reading(overlay(options, config.input));
-    const Source checks_options(profile_for_header({}), reading.options);
-    return reading;
-  };
+  const auto checked = [&](const ReadOptions& options) { return Reading(overlay(options, config.input)); };
   Reading reading = checked({});
   Reading statement_reading(own.statements);
   reading.most_held = statement_reading.most_held = kMostBodyBytes + 1;
-  const Source checks_options(profile_for_header({}), own.statements);
   const auto rules = own.rules.empty() ? std::nullopt : std::optional(read_rules_file(own.rules));
-  Listener listener(address.host, address.port);
+  HttpServer http(address.host, address.port);
 
   const std::unique_ptr<Cluster> cluster = cluster_of(config, stop);
   const unsigned partition = config.nats.partition.value_or(0);
-  Live live(own.store, cluster ? worker_store_options(*cluster, partition, config.store) : config.store,
-            stop);
+  Live live(own.store, cluster ? worker_store_options(*cluster, partition, config.store) : config.store, stop,
+            [&http] { http.wake_streams(); });
   live.consumers.most = own.most_connections - (own.most_connections + 2) / 4;
   std::optional<Worker> worker;
-  if (cluster) live.relay = &worker.emplace(*cluster, partition, live);
-  if (rules) live.store.set_rules(*rules);
+  if (cluster) {
+    live.worker = &worker.emplace(*cluster, partition, as_host(live));
+    live.reading_settings.multipliers = cluster->settings.multipliers;
+  }
+  if (rules) BreakDesk(live.store).set_rules(*rules);
   std::deque<FixFeed> sessions;
   for (const FixFeedConfig& session : own.sessions)
     sessions.emplace_back(session, checked(session.input), live);
@@ -131,21 +144,22 @@ void serve(const Config& config, bool with_demo_feed, Stop& stop) {
     }));
   };
   start([&] { keep_house(live); });
-  if (own.roll_at) start([&, at = *own.roll_at] { roll_each_day(at, zone_named(own.roll_timezone), live); });
+  if (own.roll_at) start([&, at = *own.roll_at] { roll_each_day(at, own.roll_timezone, live); });
   if (worker) start([&running = *worker] { running.run(); });
   for (FixFeed& session : sessions) start([&session] { session.run(); });
   for (std::size_t i = 0; i < files.size(); ++i) start([&, i] { follow(files[i], own.followed[i].path); });
   if (with_demo_feed) start([&] { run_demo_feed(live); });
 
-  log_info(fmt::format("listening on {}://{}, with {} at version {}", tls ? "https" : "http",
-                       listener.address(), own.store, live.store.status().version));
-  serve_http(listener,
-             {[&](Exchange& exchange) {
-                route({exchange, live, reading, statement_reading}, access);
-              },
-              [&](unsigned status) { live.metrics.count_reply(status); }, tls ? &*tls : nullptr,
-              own.most_connections, own.idle},
-             stop);
+  log_info(fmt::format("listening on {}://{}, with {} at version {}", tls ? "https" : "http", http.address(),
+                       own.store, live.store.status().version));
+  {
+    Router router(live, access, reading, statement_reading);
+    http.serve({[&](Exchange& exchange) { return router.admit(exchange); },
+                [&](Exchange& exchange, const Done& done) { router.answer(exchange, done); },
+                [&](unsigned status) { live.metrics.count_reply(status); }, tls ? &*tls : nullptr,
+                own.most_connections, own.idle},
+               stop);
+  }
   for (const std::future<void>& thread : threads) thread.wait();
   if (const std::string failure = live.store.failure(); !failure.empty()) throw StoreError(failure);
   for (std::future<void>& thread : threads) thread.get();

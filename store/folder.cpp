@@ -6,6 +6,7 @@
 
 #include "engine/queries.hpp"
 #include "store/journal.hpp"
+#include "system/random_id.hpp"
 
 namespace deltamatch {
 namespace {
@@ -86,7 +87,7 @@ Manifest new_manifest(const StoreOptions& options) {
   Manifest manifest;
   manifest.partition = options.partition;
   // Every worker of a partition has the same id, so a consumer's cursor is good with any.
-  manifest.id = options.partition.empty() ? Manifest::new_id()
+  manifest.id = options.partition.empty() ? random_id()
                                           : fmt::format("{:016x}{:016x}", hash_text(options.partition, 0),
                                                         hash_text(options.partition, 1));
   manifest.settings = {options.method.value_or(Method::kFifo), options.account_methods, {}};
@@ -94,13 +95,16 @@ Manifest new_manifest(const StoreOptions& options) {
   return manifest;
 }
 
-StoreOptions options_of(const Manifest& manifest) {
-  return {manifest.settings.method,
-          manifest.settings.account_methods,
-          manifest.settings.multipliers,
-          manifest.strict,
-          std::chrono::days(manifest.retention_days),
-          std::chrono::days(manifest.set_aside_days)};
+bool merge_options(StoreOptions& remembered, const StoreOptions& given) {
+  Manifest manifest = new_manifest(remembered);
+  const bool has_changed = take_in(given, manifest);
+  remembered = {manifest.settings.method,
+                manifest.settings.account_methods,
+                manifest.settings.multipliers,
+                manifest.strict,
+                std::chrono::days(manifest.retention_days),
+                std::chrono::days(manifest.set_aside_days)};
+  return has_changed;
 }
 
 std::unique_ptr<File> claim_new_folder(FileSystem& files, const Path& folder) {

@@ -19,8 +19,6 @@ bool take_in(const StoreOptions& options, Manifest& manifest);
 void require_fit(const Settings& adjusted, const Core& books);
 
 Manifest new_manifest(const StoreOptions& options);
-/// All that it remembers of them.
-StoreOptions options_of(const Manifest& manifest);
 
 /// Locks a folder in which a store is to be made, making the folder if need be. Throws if it holds a store's
 /// rows, or anyone else's files.

@@ -115,6 +115,11 @@ std::vector<PublishedLog::Recent> PublishedLog::recent_after(Seq after) {
   return {first, first + std::min(recent_.end() - first, kMostRecentAtOnce)};
 }
 
+bool PublishedLog::is_recent(Seq after) {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::binary_search(recent_, after, {}, &Recent::after);
+}
+
 std::uint64_t PublishedLog::offset_near(Seq day, Seq after) {
   std::unique_lock lock(mutex_);
   std::optional<Marks>& marks = days_.at(day);

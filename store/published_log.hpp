@@ -30,6 +30,9 @@ class PublishedLog {
   /// none, returns the version at which the gap ends, or `last` if it lasts to the end of its day.
   std::optional<Seq> read(Seq after, Seq last, Take take);
 
+  /// Whether the batch after this version is in memory.
+  [[nodiscard]] bool is_recent(Seq after);
+
   /// The writes that failed, for the thread that appends to take.
   std::vector<std::string> notices;
 

@@ -23,8 +23,11 @@ class Reader {
   /// As for `matches`, but without the sealed days that come before every trade of these dates.
   Core& with_matches_of(Ranges::Range dates, const Filter& filter);
   std::vector<Lineage> explain(std::string_view id);
+  [[nodiscard]] std::optional<Time> until() const { return until_; }
+  /// They last until the next call.
+  const Statements& statements() { return statements_.emplace(stored, version); }
   /// Worked out from nothing, which reads all history.
-  std::vector<Finding> breaks();
+  std::vector<Break> breaks();
 
   /// Moves on to `later`, which is in the same day, and returns what that changed as if it were one batch.
   std::string publish_up_to(Seq later, bool with_breaks);
@@ -37,9 +40,10 @@ class Reader {
 
   std::optional<Time> until_;
   std::unique_ptr<Loaded> loaded_;
+  std::optional<Statements> statements_;
 };
 
-Reader& reader_of(Snapshot& snapshot);
+Reader& reader_of(const Snapshot& snapshot);
 
 /// Brings back the history that a table of a store's engine reaches into.
 void recall_for_table(Core& core, std::string_view table, const Filter& filter);

@@ -14,7 +14,9 @@ void rules_layout(Codec& codec, AnyRules& rules) {
     codec.decimal(tolerance->relative);
   }
   codec.decimal(rules.cash);
-  for (auto* number : {&rules.days, &rules.time, &rules.first_date}) codec.number(*number);
+  codec.count(rules.days);
+  codec.count(rules.time);
+  codec.count(rules.first_date);
   for (auto* flag : {&rules.by_id, &rules.has_account, &rules.has_currency}) codec.number(*flag);
   for (auto* aliases : {&rules.accounts, &rules.symbols})
     codec.map(*aliases, [&](auto& name) { codec.text(name); });
@@ -65,7 +67,7 @@ void Statements::play(const Commit& commit, Seq last) {
   std::vector<std::string> columns;
   in.list(columns, [&](std::string& name) {
     in.text(name);
-    theirs.add_column(name);
+    theirs.playback.add_column(name);
   });
   std::vector<SavedRow> rows;
   decode_rows(in, rows);
@@ -76,7 +78,7 @@ void Statements::play(const Commit& commit, Seq last) {
     return saved.version() > version || !is_kept(saved.row.seq) || !is_kept(saved.trade);
   });
   has_rows = has_rows || !rows.empty();
-  theirs.play(rows, version);
+  theirs.playback.play(rows, version);
 }
 
 std::string Statements::record_of(const Rules& rules) {
@@ -109,7 +111,7 @@ void Statements::record_batch(Seq before, Commit& commit) const {
 
 Rules Statements::rules_above(const Horizon& floor) const {
   Rules above = rules;
-  above.first_date = std::max(above.first_date, floor.date + 1);
+  above.first_date = std::max(above.first_date, date_from(floor.date + 1));
   return above;
 }
 
@@ -128,17 +130,17 @@ absl::flat_hash_set<Seq> Statements::resolved_rows(const Core& ours) const {
   return resolved;
 }
 
-std::vector<Finding> Statements::breaks(const Core& ours) const {
+std::vector<Break> Statements::breaks(const Core& ours) const {
   absl::flat_hash_map<std::string_view, std::optional<std::int64_t>> latest;
   for_each_standing(theirs, [&](const Row& row, Seq /*edited_at*/) {
-    auto& date = latest[rules.statement_account(rules.common(theirs.daily().keys[row.key]).account)];
+    auto& date = latest[statement_account(rules, common_book(rules, theirs.daily().keys[row.key]).account)];
     date = std::max<std::int64_t>(row.date, date.value_or(row.date));
   });
   const absl::flat_hash_set<Seq> resolved = resolved_rows(ours);
-  std::vector<Finding> due;
-  for (Finding& found :
-       reconcile(ours, theirs, rules_above(ours.ledger().floor), {.resolved = &resolved}).breaks) {
-    const auto date = latest.find(rules.statement_account(found.cells[Finding::kAccount]));
+  std::vector<Break> due;
+  for (Break& found :
+       pair_sides(ours, theirs, rules_above(ours.ledger().policy.floor), {.resolved = &resolved}).breaks) {
+    const auto date = latest.find(statement_account(rules, found.account));
     if (is_due(found, date == latest.end() ? std::nullopt : date->second)) due.push_back(std::move(found));
   }
   return due;

@@ -23,7 +23,7 @@ class Statements {
   /// memory.
   [[nodiscard]] absl::flat_hash_set<Seq> resolved_rows(const Core& ours) const;
   /// Worked out from nothing, likewise.
-  [[nodiscard]] std::vector<Finding> breaks(const Core& ours) const;
+  [[nodiscard]] std::vector<Break> breaks(const Core& ours) const;
 
   Core theirs;
   Rules rules;

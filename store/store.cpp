@@ -19,50 +19,59 @@ Receipt Store::submit(std::span<const Trade> batch, const std::optional<SourcePo
 }
 
 std::optional<std::string> Store::position(const std::string& source) const {
-  return writer_->exclusively([&] {
-    const auto found = writer_->positions.find(source);
-    return found == writer_->positions.end() ? std::nullopt : std::optional(found->second);
-  });
+  const auto lock = writer_->hold();
+  const auto found = writer_->positions.find(source);
+  return found == writer_->positions.end() ? std::nullopt : std::optional(found->second);
 }
 
 Seq Store::roll() {
-  return writer_->exclusively([&] { return writer_->roll(); });
+  const auto lock = writer_->hold();
+  return writer_->roll();
 }
 
 Vacuumed Store::vacuum() {
-  return writer_->exclusively([&] { return writer_->vacuum(); });
+  const auto lock = writer_->hold();
+  return writer_->vacuum();
 }
 
 void Store::checkpoint() {
-  writer_->exclusively([&] { writer_->checkpoint(); });
+  const auto lock = writer_->hold();
+  writer_->checkpoint();
 }
 
 void Store::reload(std::string_view account) {
-  writer_->exclusively([&] { writer_->or_fail([&] { writer_->core().reload(account); }); });
+  const auto lock = writer_->hold();
+  writer_->or_fail([&] { writer_->core().reload(account); });
 }
 
 Engine::Subscription Store::subscribe(Engine::Subscriber subscriber) {
-  return writer_->exclusively([&] { return writer_->engine().subscribe(std::move(subscriber)); });
+  const auto lock = writer_->hold();
+  return writer_->engine().subscribe(std::move(subscriber));
 }
 
 void Store::unsubscribe(Engine::Subscription subscription) {
-  writer_->exclusively([&] { writer_->engine().unsubscribe(subscription); });
+  const auto lock = writer_->hold();
+  writer_->engine().unsubscribe(subscription);
 }
 
 std::vector<Trade> Store::unmatched(const Filter& filter) const {
-  return writer_->exclusively([&] { return writer_->engine().unmatched(filter); });
+  const auto lock = writer_->hold();
+  return writer_->engine().unmatched(filter);
 }
 
 std::vector<Position> Store::positions(const Filter& filter) const {
-  return writer_->exclusively([&] { return writer_->engine().positions(filter); });
+  const auto lock = writer_->hold();
+  return writer_->engine().positions(filter);
 }
 
 std::vector<Trade> Store::pending(const Filter& filter) const {
-  return writer_->exclusively([&] { return writer_->engine().pending(filter); });
+  const auto lock = writer_->hold();
+  return writer_->engine().pending(filter);
 }
 
 Seq Store::version() const {
-  return writer_->exclusively([&] { return writer_->engine().version(); });
+  const auto lock = writer_->hold();
+  return writer_->engine().version();
 }
 
 const std::vector<std::string>& Store::notices() const {

@@ -32,7 +32,7 @@ class RowsNotLoaded final : public History {
 };
 
 std::string time_text(std::int64_t time) {
-  return to_string(Time(std::chrono::nanoseconds(time)));
+  return to_string(time_from(time));
 }
 
 }  // namespace
@@ -65,6 +65,11 @@ Stored::Stored(FileSystem& file_system, Path store_folder, bool is_writer)
     }
   }
   if (!journal->notice.empty()) notices.push_back(journal->notice);
+}
+
+Stored::Stored(FileSystem& file_system, Path store_folder, Manifest next)
+    : files(file_system), folder(std::move(store_folder)), manifest(std::move(next)) {
+  open_files(true);
 }
 
 void Stored::open_files(bool is_writer) {
@@ -147,8 +152,8 @@ void Stored::copy_batches(std::size_t days, Seq version, const Path& to) {
   file.publish();
 }
 
-Positions Stored::positions() {
-  Positions positions = day_files.empty() ? Positions() : day_files.back()->contents().positions;
+SourcePositions Stored::positions() {
+  SourcePositions positions = day_files.empty() ? SourcePositions() : day_files.back()->contents().positions;
   for (const Commit& commit : journal->commits) {
     for (const auto& [source, position] : commit.positions) move_position(positions, source, position);
   }
@@ -180,16 +185,16 @@ std::vector<KeptReject> Stored::rejects(Seq version) {
 void Stored::add_columns(Loaded& loaded) {
   for (; loaded.commits_seen < journal->commits.size(); ++loaded.commits_seen) {
     for (const std::string& column : journal->commits[loaded.commits_seen].new_columns)
-      loaded.core().add_column(column);
+      loaded.core().playback.add_column(column);
   }
 }
 
 std::unique_ptr<Loaded> Stored::start(Seq version, std::unique_ptr<History> history) {
   auto loaded = std::make_unique<Loaded>(Loaded{std::move(history), Engine(manifest.settings)});
   Core& core = loaded->core();
-  core.start_after(version, *loaded->history);
-  core.set_strict(manifest.strict);
-  for (const std::string& column : manifest.columns) core.add_column(column);
+  core.playback.start_after(version, *loaded->history);
+  core.policy().strict = manifest.strict;
+  for (const std::string& column : manifest.columns) core.playback.add_column(column);
   add_columns(*loaded);
   return loaded;
 }
@@ -222,7 +227,7 @@ std::unique_ptr<Loaded> Stored::try_load(Seq version, bool from_batches) try {
   core.expect(days < manifest.days.size() ? version - opening
                                           : std::min(version - opening, journal->end / 8));
   read_batches(days, version, [&](const Commit& commit, std::span<const SavedRow> rows) {
-    core.play(rows, commit.version);
+    core.playback.play(rows, commit.version);
   });
   core.match();
   return loaded;
@@ -242,7 +247,7 @@ bool Stored::advance(Loaded& loaded, Seq version) {
     const auto play_what_is_new = [&](const Commit& commit, std::span<const SavedRow> rows) {
       const auto first =
           std::ranges::find_if(rows, [&](const SavedRow& row) { return row.version() > after; });
-      if (commit.version > after) core.play({first, rows.end()}, commit.version);
+      if (commit.version > after) core.playback.play({first, rows.end()}, commit.version);
     };
     read_batches(loaded.days, version, play_what_is_new, after);
     core.match();

@@ -11,22 +11,6 @@
 
 namespace deltamatch {
 
-/// A version that is yet to come.
-class NoSuchVersion : public StoreError {
- public:
-  using StoreError::StoreError;
-};
-
-/// A version or a time that is past retention.
-class Forgotten : public StoreError {
- public:
-  Forgotten(const std::string& message, Seq oldest_kept) : StoreError(message), oldest(oldest_kept) {}
-  Seq oldest;
-};
-
-/// Throws one of those unless `oldest` <= `version` <= `latest`.
-void require_kept(Seq version, Seq oldest, Seq latest);
-
 struct KeptReject {
   Seq version;
   std::int64_t time;
@@ -51,6 +35,8 @@ struct Loaded {
 class Stored {
  public:
   Stored(FileSystem& file_system, Path store_folder, bool is_writer);
+  /// For the writer, as they will stand once this manifest is written.
+  Stored(FileSystem& file_system, Path store_folder, Manifest next);
 
   /// The version meant. Throws if it is not there to be read.
   [[nodiscard]] Seq resolve(const When& when);
@@ -71,7 +57,7 @@ class Stored {
   /// Writes those batches as a journal, which appears whole or not at all.
   void copy_batches(std::size_t days, Seq version, const Path& to);
   /// After the journal's last batch.
-  [[nodiscard]] Positions positions();
+  [[nodiscard]] SourcePositions positions();
   [[nodiscard]] std::vector<KeptReject> rejects(Seq version);
 
   FileSystem& files;

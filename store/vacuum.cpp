@@ -44,10 +44,11 @@ VacuumPlan::VacuumPlan(Stored& stored, const Core& today, std::int64_t now) : ne
   Seq first_seq_kept = ~Seq{0};
   if (const Statements other(stored, today.version()); other.has_rows) {
     const auto all = stored.load(today.version());
-    all->core().recall_rows();
-    for (const Finding& open : other.breaks(all->core())) {
-      first_date_kept = std::min(first_date_kept, open.date - other.rules.days);
-      for (const auto* rows : {&open.ours, &open.theirs})
+    all->core().playback.recall_rows();
+    for (const Break& open : other.breaks(all->core())) {
+      first_date_kept =
+          std::min(first_date_kept, day_number(open.trade_date.value()) - other.rules.days.count());
+      for (const auto* rows : {&open.ours.rows, &open.theirs.rows})
         first_seq_kept = std::min(first_seq_kept, rows->empty() ? first_seq_kept : std::ranges::min(*rows));
     }
   }
@@ -92,8 +93,9 @@ void VacuumPlan::replace_manifest(Stored& stored) const {
   DayContents contents;
   contents.positions = closed.contents().positions;
   contents.closing = closed.contents().closing.copy(closed.file, file);
-  core.cut_at(next_.floor.time, keys_in_order(core.daily().keys, {},
-                                              [&](KeyId key) { return core.delta().book(key) != nullptr; }));
+  core.playback.cut_at(next_.floor.time, keys_in_order(core.daily().keys, {}, [&](KeyId key) {
+                         return core.delta().book(key) != nullptr;
+                       }));
   contents.at_floor = SavedBooks::write(core, file);
   contents.finish(file);
   write_manifest(stored.files, stored.folder, next_);

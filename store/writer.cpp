@@ -30,9 +30,28 @@ std::int64_t Writer::now() {
 }
 
 void Writer::open(bool with_rows) {
-  Subscribers subscribers = loaded_ ? std::move(loaded_->core().subscribers()) : Subscribers();
+  // Only its subscribers are kept, so that there are never two engines in memory.
+  Announcer listening;
+  if (loaded_) listening.take_subscribers(loaded_->core().announcer);
   loaded_.reset();
   stored_ = std::make_unique<Stored>(files_, folder_, true);
+  go_on_with_journal();
+  go_on_with(with_rows ? stored_->load(stored_->journal->version) : stored_->load_books());
+  loaded_->core().announcer.take_subscribers(listening);
+  checkpoint_tried_at_ = checkpointed_size_ = loaded_->from_checkpoint ? journal_->size() : kHeaderSize;
+  notices.insert(notices.end(), stored_->notices.begin(), stored_->notices.end());
+  if (stored_->unbookable.rows().empty()) return;
+  drop_unbookable();
+  open(with_rows);
+}
+
+std::unique_ptr<Loaded> Writer::go_on_with(std::unique_ptr<Loaded> loaded) {
+  if (loaded_) loaded->core().announcer.take_subscribers(loaded_->core().announcer);
+  columns_recorded_ = loaded->core().daily().attributes.size();
+  return std::exchange(loaded_, std::move(loaded));
+}
+
+void Writer::go_on_with_journal() {
   const Manifest& manifest = stored_->manifest;
   JournalReader& found = *stored_->journal;
   found.require_whole();
@@ -53,14 +72,6 @@ void Writer::open(bool with_rows) {
   journal_.emplace(files_, folder_, manifest, found, now());
   tidy(files_, folder_, manifest, now());
   positions = stored_->positions();
-  loaded_ = with_rows ? stored_->load(found.version) : stored_->load_books();
-  loaded_->core().subscribers() = std::move(subscribers);
-  columns_recorded_ = loaded_->core().daily().attributes.size();
-  checkpoint_tried_at_ = checkpointed_size_ = loaded_->from_checkpoint ? journal_->size() : kHeaderSize;
-  notices.insert(notices.end(), stored_->notices.begin(), stored_->notices.end());
-  if (stored_->unbookable.rows().empty()) return;
-  drop_unbookable();
-  open(with_rows);
 }
 
 /// A later row could make them matchable, and so change what earlier versions had said. The journal is
@@ -78,11 +89,7 @@ void Writer::drop_unbookable() {
 }
 
 Core& Writer::core() {
-  if (loaded_->from_checkpoint) {
-    auto whole = or_fail([&] { return stored_->load(stored_->journal->version); });
-    whole->core().subscribers() = std::move(loaded_->core().subscribers());
-    loaded_ = std::move(whole);
-  }
+  if (loaded_->from_checkpoint) go_on_with(or_fail([&] { return stored_->load(stored_->journal->version); }));
   return loaded_->core();
 }
 
@@ -126,16 +133,11 @@ void Writer::record_other(Commit other) {
   other.time = now();
   rejects_today_ += other.rejects.size();
   journal_->next.end_batch(commits_.emplace_back(std::move(other)));
-  core().play({}, commits_.back().version);
+  core().playback.play({}, commits_.back().version);
 }
 
 void Writer::sync() {
   or_fail([&] { journal_->sync(); });
-}
-
-void Writer::commit(const Executor& executor) {
-  sync();
-  loaded_->core().match(executor);
 }
 
 Receipt Writer::submit(std::span<const Trade> batch, const std::optional<SourcePosition>& position) {
@@ -176,7 +178,7 @@ void Writer::checkpoint() {
                          stored_->manifest.sealed_version(),
                          engine.version(),
                          journal_->size(),
-                         std::max(engine.daily().latest_time(), engine.sealed_horizon().time),
+                         std::max(engine.daily().latest_time(), engine.playback.sealed_horizon().time),
                          SavedBooks::write(engine, file)};
   Encoder out;
   Checkpoint::layout(out, saved);
@@ -185,49 +187,36 @@ void Writer::checkpoint() {
   checkpointed_size_ = journal_->size();
 }
 
-/// A day of format 1 seems to cover every time up to its horizon. One that still reaches past today would
-/// slow tomorrow too, so it is read once for what it really covers.
-void Writer::narrow_coverage(Manifest& manifest, const Horizon& today) {
-  for (std::size_t index = 0; index < manifest.days.size(); ++index) {
-    Manifest::SealedDay& day = manifest.days[index];
-    if (!day.coverage && !day.is_base() && (day.horizon.time > today.time || day.horizon.date > today.date))
-      day.coverage = read_coverage(*stored_->day_files[index]);
-  }
-}
-
 Seq Writer::roll() {
-  if (loaded_->core().version() == stored_->manifest.sealed_version()) return loaded_->core().version();
-  return or_fail([&] {
-    Manifest manifest = stored_->manifest;
-    const Core& engine = core();
-    const Seq after = manifest.sealed_version();
-    DayContents contents;
-    contents.commits.assign(commits_.begin(), commits_.end());
-    const Commit& roll = contents.commits.emplace_back(next_commit(engine.version() + 1));
-    contents.positions = positions;
-    {
-      const Day day(engine, after);
-      narrow_coverage(manifest, day.coverage.horizon());
-      manifest.days.push_back({Manifest::numbered("day", roll.version), after, roll.version, roll.time,
-                               day.coverage.horizon(), day.earliest, rejects_today_, false, day.coverage});
-      for (const Commit& commit : commits_) {
-        if (commit.reconciling.empty()) continue;
-        manifest.days.back().reconciles = true;
-        manifest.days.back().horizon.include({.date = commit.statement_date});
-      }
-      FrameWriter file(files_, folder_ / manifest.days.back().file, FileKind::kDay);
-      contents.write_rows(day, file);
-      contents.closing = SavedBooks::write(engine, file);
-      contents.finish(file);
-    }
-    manifest.columns.clear();
-    for (std::size_t i = 0; i < columns_recorded_; ++i)
-      manifest.columns.push_back(engine.daily().attributes[i]);
-    JournalWriter::create(files_, folder_, manifest);
-    write_manifest(files_, folder_, manifest);
+  if (loaded_->core().version() == manifest().sealed_version()) return manifest().sealed_version();
+  or_fail([&] {
+    std::vector<Commit> commits(commits_.begin(), commits_.end());
+    commits.push_back(next_commit(core().version() + 1));
+    write_manifest(files_, folder_, seal_day(*stored_, core(), std::move(commits), positions));
     files_.remove(folder_ / kCheckpointName);
     open(true);
-    return roll.version;
+  });
+  return manifest().sealed_version();
+}
+
+std::optional<DayRoll> Writer::begin_roll() {
+  if (loaded_->core().version() == manifest().sealed_version()) return std::nullopt;
+  record_other();
+  sync();
+  return DayRoll{core().version(), commits_.size(), journal_->size(), positions};
+}
+
+void Writer::finish_roll(DayRoll& roll) {
+  or_fail([&] {
+    journal_->sync();
+    roll.take_effect();
+    files_.remove(folder_ / kCheckpointName);
+    if (!roll.stored->advance(*roll.loaded, core().version()))
+      throw StoreError("the rows booked during the roll cannot be matched");
+    roll.loaded = go_on_with(std::move(roll.loaded));
+    std::swap(stored_, roll.stored);
+    go_on_with_journal();
+    checkpoint_tried_at_ = checkpointed_size_ = kHeaderSize;
   });
 }
 

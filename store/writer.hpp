@@ -4,12 +4,12 @@
 #include <mutex>
 #include <optional>
 
+#include "store/day_roll.hpp"
 #include "store/group_commit.hpp"
-#include "store/stored.hpp"
 
 namespace deltamatch {
 
-/// What is behind a `Store`. All but `submit` and `write` must be called through `write` or `exclusively`.
+/// What is behind a `Store`. All but `submit` and `write` must be called through `write` or under `hold`.
 class Writer {
  public:
   Writer(const Path& folder, StoreOptions options);
@@ -21,28 +21,30 @@ class Writer {
   void write(GroupCommit::Step step) { group_.run(step); }
   std::function<void()> on_durable;
 
-  /// Runs `step` with the store to itself, unless the store has failed.
-  template <class Step>
-  auto exclusively(Step step) {
-    const std::lock_guard lock(writing_);
+  /// Gives the caller the store to itself, unless the store has failed.
+  [[nodiscard]] std::unique_lock<std::mutex> hold() {
+    std::unique_lock lock(writing_);
     require_sound();
-    return step();
+    return lock;
   }
 
-  /// Books a batch, which is neither durable nor matched until `commit`.
+  /// Books a batch, which is neither durable nor matched until the caller syncs and matches.
   Receipt book(Batch& batch);
   /// Journals and applies the batch that the engine has just prepared. It is durable after `sync`.
   void record(const std::optional<SourcePosition>& position, std::vector<Reject> rejects = {});
   void sync();
   /// Records something other than our rows. It takes the next version, unless `other` has a later one.
   void record_other(Commit other = {});
-  /// Syncs, and then matches and tells the subscribers.
-  void commit(const Executor& executor = {});
   /// The journal has all that a checkpoint does, so a failure to write one leaves the store sound.
   void checkpoint();
   /// The same, with a failure as a notice.
   void try_checkpoint();
   Seq roll();
+  /// The same in three steps, of which `seal` does not need the store to itself. Nothing if there is no day
+  /// to seal. No other roll, vacuum or change of settings may come between.
+  std::optional<DayRoll> begin_roll();
+  void seal(DayRoll& roll) const { roll.seal(files_, folder_); }
+  void finish_roll(DayRoll& roll);
   /// With a `position` it takes a version even if nothing goes, so that doing it again after a crash ends the
   /// same.
   Vacuumed vacuum(const std::optional<SourcePosition>& position = {});
@@ -77,18 +79,20 @@ class Writer {
   [[nodiscard]] std::uint64_t rejects() const { return manifest().sealed_rejects() + rejects_today_; }
   std::int64_t now();
   /// For a store whose commit times come from a stream.
-  void advance_time(std::int64_t time) { last_time_ = std::max(last_time_, time); }
+  void advance_time(Time time) { last_time_ = std::max(last_time_, time.time_since_epoch().count()); }
 
-  Positions positions;
+  SourcePositions positions;
   std::vector<std::string> notices;
 
  private:
   void require_sound() const;
   void open(bool with_rows);
+  void go_on_with_journal();
+  /// Returns the engine that it had.
+  std::unique_ptr<Loaded> go_on_with(std::unique_ptr<Loaded> loaded);
   void drop_unbookable();
   void commit_group(std::span<const GroupCommit::Step> steps);
   Commit next_commit(Seq version);
-  void narrow_coverage(Manifest& manifest, const Horizon& today);
 
   FileSystem& files_;
   Path folder_;

@@ -4,16 +4,11 @@
 #include <string>
 #include <string_view>
 
+#include "deltamatch/output.hpp"
 #include "system/descriptor.hpp"
 
+/// A failure, such as a full disk, throws a `std::system_error` that names the place.
 namespace deltamatch {
-
-/// Somewhere to write. A failure, such as a full disk, throws a `std::system_error` that names the place.
-class Output {
- public:
-  virtual ~Output() = default;
-  virtual void write(std::string_view bytes) = 0;
-};
 
 class StandardOutput final : public Output {
  public:

@@ -1,5 +1,6 @@
 #include "system/threads.hpp"
 
+#include <absl/cleanup/cleanup.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -7,10 +8,14 @@
 #include <condition_variable>
 #include <deque>
 #include <exception>
+#include <future>
 #include <mutex>
-#include <thread>
 #include <utility>
 #include <vector>
+
+// After <utility>, which Asio takes for granted.
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
 
 namespace deltamatch {
 namespace {
@@ -101,23 +106,37 @@ unsigned thread_count(unsigned wanted) {
 
 void run_tasks(unsigned threads, std::size_t count, const std::function<void(std::size_t)>& task) {
   std::atomic<std::size_t> next = 0;
-  std::once_flag first_failure;
-  std::exception_ptr failure;
   const auto serve = [&] {
-    try {
-      for (std::size_t index = next++; index < count; index = next++) task(index);
-    } catch (...) {
-      std::call_once(first_failure, [&] { failure = std::current_exception(); });
-      next = count;
-    }
+    const absl::Cleanup stop_the_others = [&] { next = count; };
+    for (std::size_t index = next++; index < count; index = next++) task(index);
   };
-  {
-    std::vector<std::jthread> others;
-    for (std::size_t started = 1; started < std::min<std::size_t>(threads, count); ++started)
-      others.emplace_back(serve);
-    serve();
-  }
-  if (failure) std::rethrow_exception(failure);
+  std::vector<std::future<void>> others;
+  for (std::size_t started = 1; started < std::min<std::size_t>(thread_count(threads), count); ++started)
+    others.push_back(std::async(std::launch::async, serve));
+  serve();
+  for (std::future<void>& other : others) other.get();
+}
+
+struct ThreadPool::Threads : boost::asio::thread_pool {
+  using thread_pool::thread_pool;
+};
+
+ThreadPool::ThreadPool(unsigned threads) : threads_(std::make_unique<Threads>(threads)) {}
+
+ThreadPool::~ThreadPool() {
+  threads_->join();
+}
+
+void ThreadPool::post(std::function<void()> job, std::function<void(std::exception_ptr)> done) {
+  boost::asio::post(threads_->get_executor(), [job = std::move(job), done = std::move(done)] {
+    std::exception_ptr failure;
+    try {
+      job();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    done(failure);
+  });
 }
 
 void Pipeline::run(unsigned threads) const {

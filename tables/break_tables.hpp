@@ -1,20 +1,20 @@
 #pragma once
 
-#include "reconcile/breaks.hpp"
-#include "tables/table.hpp"
+#include <absl/container/flat_hash_set.h>
 
-/// The tables of a reconciliation. Each borrows its rows.
+#include "reconcile/breaks.hpp"
+#include "tables/row_writer.hpp"
+
+/// The tables of a store's reconciliation.
 namespace deltamatch {
 
 /// A store's breaks also have a `seq` and an `age`.
 std::vector<std::string> break_columns(bool in_store);
-void write_break(const Finding& found, bool in_store, RowWriter& out);
+void write_break(const Break& found, bool in_store, RowWriter& out);
 
-Table breaks_table(const std::vector<Finding>& breaks, bool in_store);
-Table pairs_table(const std::vector<Finding>& pairs);
+/// Those that pass `filter`.
+Table stored_breaks_table(std::vector<Break> breaks, const Filter& filter);
 /// `standing` has the `seq` of those that no edit has reopened.
-Table resolutions_table(const std::vector<Resolution>& resolutions, absl::flat_hash_set<Seq> standing);
-
-void keep_only(const Filter& filter, std::vector<Finding>& breaks);
+Table resolutions_table(std::vector<Resolution> resolutions, absl::flat_hash_set<Seq> standing);
 
 }  // namespace deltamatch

@@ -1,4 +1,4 @@
-#include "tables/table.hpp"
+#include "tables/table_parts.hpp"
 
 namespace deltamatch {
 namespace {
@@ -42,35 +42,39 @@ Trade counterpart(const Match& match, bool trade_opened) {
           .fee = match.fees};
 }
 
-void write_lineage(const Lineage& lineage, RowWriter& out) {
+void write_lineage(const Lineage& lineage, RowWriter& out, const RowDone& row_done) {
+  const auto add = [&](const Event& event) {
+    write(event, lineage, out);
+    row_done();
+  };
   const Trade& first = lineage.first.row;
   const std::string_view unbound = lineage.pending ? "pending" : "rejected";
-  write({is_edit(first.action) ? unbound : to_string(first.action), first, &lineage.first}, lineage, out);
+  add({is_edit(first.action) ? unbound : to_string(first.action), first, &lineage.first});
   Side side = first.side;
   for (const Lineage::Received& edit : lineage.edits) {
-    write({to_string(edit.row.action), edit.row, &edit}, lineage, out);
+    add({to_string(edit.row.action), edit.row, &edit});
     if (edit.row.side != Side::kNone) side = edit.row.side;
   }
   for (const Match& match : lineage.matches) {
     const bool opened =
         first.action == Action::kNew && (side == Side::kBuy) == (match.direction == Direction::kLong);
-    write({opened ? "closed_by" : "closes", counterpart(match, opened), nullptr, &match}, lineage, out);
+    add({opened ? "closed_by" : "closes", counterpart(match, opened), nullptr, &match});
   }
-  if (lineage.unmatched) write({"unmatched", *lineage.unmatched}, lineage, out);
+  if (lineage.unmatched) add({"unmatched", *lineage.unmatched});
 }
 
 }  // namespace
 
 Table lineage_table(const std::vector<Lineage>& lineages) {
-  return {{"trade", "event", "seq", "version", "file", "line", "id", "time", "trade_date", "account",
-           "symbol", "currency", "side", "quantity", "price", "fee", "pnl"},
-          lineages.size(),
-          [&lineages](std::size_t part) {
-            return 1 + lineages[part].edits.size() + lineages[part].matches.size();
-          },
-          [&lineages](std::size_t part, RowWriter& out, const RowDone& /*row_done*/) {
-            write_lineage(lineages[part], out);
-          }};
+  return to_table({{"trade", "event", "seq", "version", "file", "line", "id", "time", "trade_date", "account",
+                    "symbol", "currency", "side", "quantity", "price", "fee", "pnl"},
+                   lineages.size(),
+                   [&lineages](std::size_t part) {
+                     return 1 + lineages[part].edits.size() + lineages[part].matches.size();
+                   },
+                   [&lineages](std::size_t part, RowWriter& out, const RowDone& row_done) {
+                     write_lineage(lineages[part], out, row_done);
+                   }});
 }
 
 }  // namespace deltamatch

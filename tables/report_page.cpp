@@ -1,10 +1,8 @@
-#include "tables/report_page.hpp"
-
 #include <absl/strings/str_replace.h>
-#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
-#include "tables/table_page.hpp"
+#include "deltamatch/reconcile.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {
@@ -28,13 +26,16 @@ std::string as_html(std::string_view text) {
   return absl::StrReplaceAll({text.data(), text.size()}, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}});
 }
 
-void write_section(const ReportSection& section, Output& out) {
-  const std::vector<std::string>& columns = section.table.columns;
+/// `file` has all the table's rows, if the page does not.
+void write_section(const char* title, const char* explanation, const Table& table, const char* file,
+                   Output& out) {
+  const std::vector<std::string>& columns = table.columns();
   std::vector<std::vector<std::string>> rows;
-  const auto next =
-      write_page(section.table, TableFormat::kAligned, "", {}, kMostRowsShown, [&](std::string_view row) {
-        rows.push_back(absl::StrSplit(absl::string_view(row.data(), row.size() - 1), RowWriter::kCellEnd));
-      });
+  bool has_more = false;
+  table.for_each_row([&](std::span<const std::string_view> cells) {
+    has_more = rows.size() == kMostRowsShown;
+    if (!has_more) std::ranges::transform(cells, std::back_inserter(rows.emplace_back()), printable);
+  });
   if (rows.empty()) return;
   std::vector<std::string> lines(rows.size() + 1);
   for (std::size_t column = 0; column < columns.size(); ++column) {
@@ -46,20 +47,31 @@ void write_section(const ReportSection& section, Output& out) {
     for (std::size_t row = 0; row < rows.size(); ++row)
       lines[row + 1] += fmt::format("<td{}>{}", style, as_html(rows[row][column]));
   }
-  out.write(fmt::format(
-      "<h2>{}</h2>\n<p>{}{}</p>\n<table>\n<tr>{}\n</table>\n", section.title, section.explanation,
-      next ? fmt::format(" These are the first {}; {} has all.", kMostRowsShown, section.file) : "",
-      fmt::join(lines, "\n<tr>")));
+  out.write(
+      fmt::format("<h2>{}</h2>\n<p>{}{}</p>\n<table>\n<tr>{}\n</table>\n", title, explanation,
+                  has_more ? fmt::format(" These are the first {}; {} has all.", kMostRowsShown, file) : "",
+                  fmt::join(lines, "\n<tr>")));
 }
 
 }  // namespace
 
-void write_report_page(const std::string& verdict, bool is_clean, const std::vector<std::string>& summary,
-                       const std::vector<ReportSection>& sections, Output& out) {
+void write_report(const Reconciliation& result, const std::vector<Reject>& rejects,
+                  const std::string& verdict, bool is_clean, const std::vector<std::string>& summary,
+                  Output& out) {
   out.write(fmt::format("{}<h1{}>{}</h1>\n<ul>\n", kHead, is_clean ? " class=clean" : "", as_html(verdict)));
   for (const std::string& line : summary) out.write("<li>" + as_html(line) + '\n');
   out.write("</ul>\n");
-  for (const ReportSection& section : sections) write_section(section, out);
+  std::vector<Pair> tolerated;
+  std::ranges::copy_if(result.pairs, std::back_inserter(tolerated), &Pair::is_tolerated);
+  write_section(
+      "Breaks",
+      "A mismatch is on both sides, and differs in the fields named. The others are on one side only.",
+      breaks_table(result.breaks), "breaks.csv", out);
+  write_section("Rows that could not be read",
+                "They took no part, so their partners may be among the breaks.", rejects_table(rejects),
+                "rejects.csv", out);
+  write_section("Differences tolerated", "These were paired. Each difference is theirs less ours.",
+                pairs_table(tolerated), "pairs.csv", out);
 }
 
 }  // namespace deltamatch

@@ -3,10 +3,10 @@
 #include <array>
 #include <charconv>
 
+#include "values/formula_guard.hpp"
+#include "values/json_string.hpp"
 #include "values/packing.hpp"
 #include "values/text.hpp"
-#include "values/formula_guard.hpp"
-#include "tables/json_text.hpp"
 
 namespace deltamatch {
 namespace {
@@ -33,7 +33,9 @@ RowWriter::RowWriter(TableFormat format, const std::vector<std::string>& columns
                      std::string_view lead)
     : format_(format),
       json_(format == TableFormat::kJson),
-      cell_end_(format == TableFormat::kAligned ? kCellEnd : ','),
+      cell_end_(format == TableFormat::kAligned ? kCellEnd
+                : format == kRawCells           ? '\xFF'
+                                                : ','),
       out_(out) {
   if (!json_) return;
   for (const std::string& column : columns)
@@ -54,18 +56,10 @@ void RowWriter::word(std::string_view value) {
 }
 
 [[gnu::noinline]] void RowWriter::escaped(std::string_view value) {
-  std::string cell;
-  switch (format_) {
-    case TableFormat::kAligned:
-      cell = printable(value);
-      break;
-    case TableFormat::kCsv:
-      cell = csv_cell(value);
-      break;
-    case TableFormat::kJson:
-      cell = json_string(value);
-      break;
-  }
+  if (format_ == kRawCells) return word(value);
+  const std::string cell = json_                          ? json_string(value)
+                           : format_ == TableFormat::kCsv ? csv_cell(value)
+                                                          : printable(value);
   end(std::copy(cell.begin(), cell.end(), begin(cell.size())));
 }
 
@@ -75,7 +69,7 @@ void RowWriter::count(std::uint64_t value) {
 }
 
 void RowWriter::end_row() {
-  out_.room(0)[-1] = json_ ? '}' : '\n';
+  if (format_ != kRawCells) out_.room(0)[-1] = json_ ? '}' : '\n';
   column_ = 0;
 }
 

@@ -5,12 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "deltamatch/table.hpp"
 #include "values/digits.hpp"
 #include "values/text_buffer.hpp"
 
 namespace deltamatch {
 
-enum class TableFormat : std::uint8_t { kAligned, kCsv, kJson };
+/// Cells as they are, each followed by a byte that UTF-8 never has.
+constexpr auto kRawCells = static_cast<TableFormat>(0xFF);
 
 /// Writes rows of one table, a cell at a time. Rows are written in pieces, on several threads, so what goes
 /// around and between them is left to `TableText`.

@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "system/output.hpp"
 #include "tables/row_writer.hpp"
 
 namespace deltamatch {

@@ -2,24 +2,19 @@ find_package(doctest REQUIRED)
 find_library(GMP_LIBRARY gmp REQUIRED)
 set(DELTAMATCH_SEEDS 120 CACHE STRING "How many seeds each property test tries")
 
-add_executable(deltamatch_tests main.cpp
-  cli/replay_test.cpp cli/store_test.cpp
-  values/decimal_test.cpp engine/edits_test.cpp engine/engine_test.cpp engine/matching_test.cpp
-  engine/limits_test.cpp engine/long_book_test.cpp engine/property_test.cpp engine/rising_ids_test.cpp
-  feeds/csv_test.cpp feeds/fix_test.cpp feeds/json_test.cpp feeds/plain_row_test.cpp feeds/profile_test.cpp
-  feeds/values_test.cpp
-  replay/threads_test.cpp
-  store/crash_test.cpp store/property_test.cpp store/store_test.cpp store/sync_test.cpp
-  support/day.cpp support/memory_disk.cpp support/model_identity.cpp support/model_matching.cpp support/random_rows.cpp
-  support/scratch.cpp)
+file(GLOB sources CONFIGURE_DEPENDS api/*.cpp cli/*.cpp engine/*.cpp feeds/*.cpp replay/*.cpp store/*.cpp values/*.cpp support/*.cpp)
+add_executable(deltamatch_tests main.cpp ${sources})
 deltamatch_compile(deltamatch_tests)
+# Tests see every folder, and give their own helpers the same short names.
+target_include_directories(deltamatch_tests PRIVATE ${PROJECT_SOURCE_DIR})
+set_target_properties(deltamatch_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 # Optimising tests costs more time in the compiler than it saves in the run.
 target_compile_options(deltamatch_tests PRIVATE -O0)
 target_compile_definitions(deltamatch_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
   DELTAMATCH_BIN="${PROJECT_BINARY_DIR}" DELTAMATCH_SOURCE="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(engine/property_test.cpp store/property_test.cpp PROPERTIES
   COMPILE_DEFINITIONS DELTAMATCH_SEEDS=${DELTAMATCH_SEEDS})
-target_link_libraries(deltamatch_tests PRIVATE deltamatch_replay doctest::doctest ${GMP_LIBRARY})
+target_link_libraries(deltamatch_tests PRIVATE deltamatch_live deltamatch_replay doctest::doctest ${GMP_LIBRARY})
 add_dependencies(deltamatch_tests deltamatch_cli)
 
 add_test(NAME engine COMMAND deltamatch_tests --test-suite=engine)
@@ -40,14 +35,16 @@ add_test(NAME torture COMMAND ${CMAKE_COMMAND} -E env DELTAMATCH_PROGRAM=$<TARGE
   ${PROJECT_SOURCE_DIR}/scripts/torture)
 add_test(NAME compatibility_library COMMAND sh -c
   "folder=$(mktemp -d) && $<TARGET_FILE:compatibility_library> $folder && rm -r $folder")
-add_test(NAME embed COMMAND sh -c "$<TARGET_FILE:embed> examples/day.csv | diff - tests/package/expected.txt"
-  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_library(wrong_include OBJECT EXCLUDE_FROM_ALL layout/wrong_include.cpp)
+target_include_directories(wrong_include PRIVATE $<TARGET_PROPERTY:deltamatch_engine,INCLUDE_DIRECTORIES>)
+set_target_properties(wrong_include PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_test(NAME layout COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target wrong_include)
+set_tests_properties(layout PROPERTIES PASS_REGULAR_EXPRESSION "store/journal.hpp.*(No such file|not found)")
 get_directory_property(suites TESTS)
 set_tests_properties(${suites} PROPERTIES TIMEOUT 900)
 
-add_executable(embed ../examples/embed.cpp)
-deltamatch_compile(embed)
-target_link_libraries(embed PRIVATE deltamatch::deltamatch)
+# Only for the linter. tests/package/check builds them as a user would.
+add_subdirectory(../examples examples EXCLUDE_FROM_ALL)
 
 file(GLOB frozen_program compatibility/library/*.cpp)
 add_executable(compatibility_library ${frozen_program})
@@ -56,8 +53,8 @@ target_compile_options(compatibility_library PRIVATE -O0)
 target_link_libraries(compatibility_library PRIVATE deltamatch::deltamatch)
 
 # Only scripts/fuzz builds it, since only clang has libFuzzer.
-add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/journal.cpp fuzz/main.cpp fuzz/readers.cpp support/memory_disk.cpp
-  ../api/wire.cpp)
+add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/journal.cpp fuzz/main.cpp fuzz/readers.cpp support/memory_disk.cpp)
 deltamatch_compile(fuzz_readers)
-target_link_libraries(fuzz_readers PRIVATE deltamatch_feeds doctest::doctest fmt::fmt)
+target_include_directories(fuzz_readers PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(fuzz_readers PRIVATE deltamatch_api doctest::doctest fmt::fmt)
 target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "deltamatch/replay.hpp"
+#include "deltamatch/reading.hpp"
 #include "values/text.hpp"
 
 namespace deltamatch::toml_table {
@@ -103,6 +103,15 @@ std::vector<const toml::table*> sections(const toml::table& parent, std::string_
   std::vector<const toml::table*> tables;
   for (const toml::node* item : list(parent, key)) tables.push_back(&table_at(*item));
   return tables;
+}
+
+ReadOptions read_options_in(const toml::table& table) {
+  return {.timezone = text(table, "timezone"),
+          .date_order = text(table, "date_order"),
+          .decimal = text(table, "decimal"),
+          .encoding = text(table, "encoding"),
+          .account = text(table, "account"),
+          .currency = text(table, "currency")};
 }
 
 }  // namespace deltamatch::toml_table

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "deltamatch/decimal.hpp"
+#include "deltamatch/reading.hpp"
 
 /// Reading settings out of TOML. Every fault is an `InputError` that names the file, line and column.
 namespace deltamatch::toml_table {
@@ -39,5 +39,8 @@ std::string path_at(const toml::table& parent, std::string_view key, const std::
 const toml::table& section(const toml::table& parent, std::string_view key);
 std::vector<const toml::node*> list(const toml::table& parent, std::string_view key);
 std::vector<const toml::table*> sections(const toml::table& parent, std::string_view key);
+
+/// The keys that a profile and the config's `[input]` have in common.
+ReadOptions read_options_in(const toml::table& table);
 
 }  // namespace deltamatch::toml_table

@@ -32,6 +32,15 @@ class Encoder {
     put_varint(end, bits);
     bytes.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
   }
+  /// A duration, or a time or a date since 1970, in its own unit.
+  template <class Rep, class Period>
+  void count(std::chrono::duration<Rep, Period> span) {
+    number(span.count());
+  }
+  template <class Duration>
+  void count(std::chrono::sys_time<Duration> moment) {
+    count(moment.time_since_epoch());
+  }
   void text(std::string_view value) {
     number(value.size());
     bytes += value;
@@ -95,6 +104,14 @@ class Decoder {
       value = static_cast<Value>(next());
     }
   }
+  template <class Rep, class Period>
+  void count(std::chrono::duration<Rep, Period>& span) {
+    span = std::chrono::duration<Rep, Period>(unzigzag(next()));
+  }
+  template <class Duration>
+  void count(std::chrono::sys_time<Duration>& moment) {
+    moment = std::chrono::sys_time<Duration>(Duration(unzigzag(next())));
+  }
   template <class Text>
   void text(Text& value) {
     value = take(next());
@@ -110,11 +127,11 @@ class Decoder {
   template <class Items, class Each>
   void list(Items& items, Each each) {
     items.clear();
-    for (std::uint64_t count = next(); count > 0; --count) each(items.emplace_back());
+    for (std::uint64_t left = next(); left > 0; --left) each(items.emplace_back());
   }
   template <class Map, class Each>
   void map(Map& entries, Each each) {
-    for (std::uint64_t count = next(); count > 0; --count) each(entries[std::string(take(next()))]);
+    for (std::uint64_t left = next(); left > 0; --left) each(entries[std::string(take(next()))]);
   }
 
   [[noreturn, gnu::noinline]] static void refuse() {
@@ -124,5 +141,13 @@ class Decoder {
  private:
   std::string_view rest_;
 };
+
+template <class Codec, class AnyReject>
+void reject_layout(Codec& codec, AnyReject& reject) {
+  codec.number(reject.line);
+  codec.number(reject.seq);
+  for (auto* text : {&reject.file, &reject.column, &reject.value, &reject.reason, &reject.text})
+    codec.text(*text);
+}
 
 }  // namespace deltamatch

@@ -90,10 +90,11 @@ char* write_fraction(char* out, std::uint64_t fraction) {
   const UInt128 size = negative ? -static_cast<UInt128>(value.units()) : static_cast<UInt128>(value.units());
   *out = '-';
   out += static_cast<int>(negative);
-  constexpr auto kOne = static_cast<std::uint64_t>(Decimal::kUnitsPerOne);
+  constexpr auto kUnit = static_cast<std::uint64_t>(Decimal::kUnitsPerOne);
   // 10^18 is a multiple of 2^18, so most values need only a 64-bit division by a constant.
-  const UInt128 whole = size >> 82 == 0 ? static_cast<std::uint64_t>(size >> 18) / (kOne >> 18) : size / kOne;
-  const auto fraction = static_cast<std::uint64_t>(size - whole * kOne);
+  const UInt128 whole =
+      size >> 82 == 0 ? static_cast<std::uint64_t>(size >> 18) / (kUnit >> 18) : size / kUnit;
+  const auto fraction = static_cast<std::uint64_t>(size - whole * kUnit);
   out = whole < kEightDigits ? write_short_whole(out, static_cast<std::uint64_t>(whole))
                              : write_long_whole(out, whole);
   if (fraction == 0) return out;

@@ -13,6 +13,17 @@
 /// Numbers and times as text, without allocating. Writers return the end of what they wrote.
 namespace deltamatch {
 
+/// Rows keep a time as nanoseconds, and a date as days, since 1970.
+constexpr Time time_from(std::int64_t nanoseconds) {
+  return Time(std::chrono::nanoseconds(nanoseconds));
+}
+constexpr Date date_from(std::int64_t days) {
+  return Date(std::chrono::days(days));
+}
+constexpr std::int64_t day_number(Date date) {
+  return date.time_since_epoch().count();
+}
+
 /// The room that any writer here needs, which may be more than it keeps.
 constexpr std::size_t kMaxDigitsText = 48;
 

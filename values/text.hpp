@@ -21,6 +21,10 @@ inline std::string_view trim(std::string_view text) {
   return text.empty() || (ordinary(text.front()) && ordinary(text.back())) ? text : trim_edges(text);
 }
 
+bool is_utf8(std::string_view text);
+/// Bytes that are not text would make a table, or a JSON document, unreadable.
+std::string legible(std::string_view text);
+
 bool same_ignoring_case(std::string_view left, std::string_view right);
 
 /// For a terminal or a log: control characters become `\xNN`.

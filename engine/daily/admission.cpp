@@ -35,7 +35,7 @@ class Admission {
 
   /// Takes the everyday trade, or else returns false and leaves the row to `admit`.
   [[gnu::flatten, gnu::hot]] bool admit_plain(const Row& row, const Batch::Entry& entry) {
-    if (row.action != Action::kNew || ledger_.floor.reaches(row) || !ledger_.terms.plainly_fits(row) ||
+    if (row.action != Action::kNew || ledger_.policy.floor.reaches(row) || !ledger_.terms.plainly_fits(row) ||
         !ledger_.waiting.empty()) [[unlikely]]
       return false;
     const IdIndex::Novelty novelty = ledger_.ids.novelty(row.id(), entry.id_hash);
@@ -47,11 +47,11 @@ class Admission {
   }
 
   [[gnu::noinline]] Verdict admit(const Row& row, const Batch::Entry& entry) {
-    if (ledger_.floor.reaches(row)) [[unlikely]]
+    if (ledger_.policy.floor.reaches(row)) [[unlikely]]
       return ledger_.forgotten(row);
-    if (ledger_.has_account != nullptr) {
+    if (ledger_.policy.has_account != nullptr) {
       const std::string_view account = ledger_.daily.keys[row.key].account;
-      if (!account.empty() && !(*ledger_.has_account)(account))
+      if (!account.empty() && !(*ledger_.policy.has_account)(account))
         return Fault{"account", std::string(account), "belongs to another partition"};
     }
     if (is_edit(row.action)) [[unlikely]]
@@ -153,7 +153,7 @@ class Admission {
 [[gnu::hot]] void admit(Batch& batch, Ledger& ledger, Receipt& receipt) {
   // A column is for good, and a header with no rows may be anything.
   if (batch.rows().empty()) return;
-  std::ranges::move(batch.adopt_columns(ledger.daily.attributes, ledger.strict),
+  std::ranges::move(batch.adopt_columns(ledger.daily.attributes, ledger.policy.strict),
                     std::back_inserter(receipt.rejects));
   ledger.daily.keys.intern_all(batch);
   ledger.terms.cover_new_keys();

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "engine/daily/book_keys.hpp"
-#include "values/invariant.hpp"
 #include "engine/rows/arena.hpp"
 #include "engine/rows/attributes.hpp"
 #include "engine/rows/row.hpp"
+#include "values/invariant.hpp"
 
 namespace deltamatch {
 

@@ -55,7 +55,7 @@ EditBinder::Candidates EditBinder::choose(const TradeView& edit) {
 Verdict EditBinder::judge_amended(const TradeView& after, Slot before, bool multiplier_given) {
   if (auto fault = validate(after)) return std::move(*fault);
   const LooseRow state(after, ledger_);
-  if (ledger_.floor.reaches(state.row)) return ledger_.forgotten(state.row);
+  if (ledger_.policy.floor.reaches(state.row)) return ledger_.forgotten(state.row);
   if (auto fault = ledger_.terms.check_amended(ledger_.daily[before], state.row, multiplier_given)) {
     return std::move(*fault);
   }
@@ -65,13 +65,13 @@ Verdict EditBinder::judge_amended(const TradeView& after, Slot before, bool mult
 Verdict EditBinder::judge(const TradeView& edit, Slot trade, bool revive) {
   const auto [state, cancelled] = ledger_.lineages.standing(trade);
   const TradeView before = ledger_.daily.view(state);
-  if (ledger_.has_account != nullptr && edit.account.empty() != before.account.empty()) {
+  if (ledger_.policy.has_account != nullptr && edit.account.empty() != before.account.empty()) {
     return edit.account.empty()
                ? needs_account(edit)
                : edit_fault(edit, "is for all accounts, and so in every partition: its edit cannot name one");
   }
   if (edit.action == Action::kCancel && cancelled) return Duplicate{};
-  if (ledger_.floor.reaches(ledger_.daily[state])) return ledger_.forgotten(ledger_.daily[state]);
+  if (ledger_.policy.floor.reaches(ledger_.daily[state])) return ledger_.forgotten(ledger_.daily[state]);
 
   std::string attributes;
   const TradeView after = amended(before, edit, attributes);
@@ -100,7 +100,7 @@ Verdict EditBinder::admit(const Row& row) {
   }
   if (found.first) return admit_for(*found.first, edit, row);
 
-  if (ledger_.has_account != nullptr && edit.account.empty()) return needs_account(edit);
+  if (ledger_.policy.has_account != nullptr && edit.account.empty()) return needs_account(edit);
 
   const auto twin = ledger_.waiting.newest_like(edit);
   if (twin && same_fields(ledger_.daily.view(*twin), edit)) return Duplicate{};

@@ -69,7 +69,7 @@ void IdIndex::refresh(std::string_view name, Slot trade) {
   const std::uint32_t* entry = entry_of(name, hash_text(name));
   if (entry == nullptr || *entry < kShared) return;
   SharedId& shared = shared_ids_[*entry - kShared];
-  if (!shared.by_mask.empty()) enlist(shared id, trade);
+  if (!shared.by_mask.empty()) enlist(shared, trade);
 }
 
 bool IdIndex::fits(Slot trade, const Identifiers& wanted) const {

@@ -138,10 +138,10 @@ void Ledger::play(const SavedRow& saved, std::uint64_t id_hash) {
 }
 
 Fault Ledger::forgotten(const Row& row) const {
+  const Horizon& floor = policy.floor;
   const bool by_time = row.has_time && row.time <= floor.time;
   const auto text = [&](std::int64_t time, std::int64_t date) {
-    return by_time ? to_string(Time(std::chrono::nanoseconds(time)))
-                   : to_string(Date(std::chrono::days(date)));
+    return by_time ? to_string(time_from(time)) : to_string(date_from(date));
   };
   return {by_time ? "time" : "trade_date", text(row.time, row.date),
           "is before what the store keeps: rows up to " + text(floor.time, floor.date) + " were vacuumed"};

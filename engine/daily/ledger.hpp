@@ -36,6 +36,16 @@ struct Staged {
   std::vector<Binding> bindings;
 };
 
+/// Which rows an engine refuses, besides those that are wrong in themselves.
+struct AdmissionPolicy {
+  /// Rows up to here have been forgotten, so none can be told from a resend, or matched.
+  Horizon floor;
+  /// Whether a column that the table does not have is refused.
+  bool strict = false;
+  /// Set if this is one partition of several, to tell which accounts are its own.
+  const AccountTest* has_account = nullptr;
+};
+
 /// The Daily Table with all that is kept in step with it. It records decisions and makes none, so that a
 /// recorded decision can be played back through it unchanged.
 ///
@@ -114,12 +124,7 @@ class Ledger {
   IdIndex ids;
   WaitingEdits waiting;
   BookTerms terms;
-  /// Rows up to here have been forgotten, so none can be told from a resend, or matched.
-  Horizon floor;
-  /// Whether a column that the table does not have is refused.
-  bool strict = false;
-  /// Set if this is one partition of several, to tell which accounts are its own.
-  const AccountTest* has_account = nullptr;
+  AdmissionPolicy policy;
 
  private:
   void enter(Slot state) {

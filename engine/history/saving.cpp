@@ -65,7 +65,7 @@ void save_books(const Core& core, absl::FunctionRef<void(const SavedBook&)> take
     saved.rows.clear();
     for (const Lot& lot : saved.state.lots) prefetch(&daily[lot.slot]);
     for (const Lot& lot : saved.state.lots) save_row(daily, lot.slot, saved.rows.emplace_back());
-    saved.opened = core.delta().opened_at(key).value_or(core.sealed_horizon().end());
+    saved.opened = core.delta().opened_at(key).value_or(core.playback.sealed_horizon().end());
     saved.last = book != nullptr ? std::max(saved.opened, book->last_place(daily)) : Place();
     take(saved);
   }

@@ -66,6 +66,10 @@ class Batch {
   [[nodiscard]] const NameTable& columns() const { return columns_; }
   [[nodiscard]] std::span<Row> rows() { return rows_; }
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
+  [[nodiscard]] BookKey key_of(std::size_t row) const {
+    const char* packed = entries_[row].packed_key.data();
+    return take_key(packed);
+  }
 
  private:
   std::optional<Fault> pack_attributes(const Trade& trade, std::string& packed);

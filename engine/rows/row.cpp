@@ -94,8 +94,8 @@ TradeView unpack(const Row& row, const BookKey& key) {
   trade.side = row.side;
   trade.effect = row.effect;
   trade.date_implied = row.date_implied;
-  if (row.has_time) trade.time = Time(std::chrono::nanoseconds(row.time));
-  if (row.has_date) trade.trade_date = Date(std::chrono::days(row.date));
+  if (row.has_time) trade.time = time_from(row.time);
+  if (row.has_date) trade.trade_date = date_from(row.date);
   trade.id = row.id();
   trade.account = key.account;
   trade.symbol = key.symbol;

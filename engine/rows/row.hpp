@@ -7,10 +7,10 @@
 #include <limits>
 #include <string_view>
 
+#include "engine/rows/trade_view.hpp"
 #include "values/arithmetic.hpp"
 #include "values/packing.hpp"
 #include "values/text.hpp"
-#include "engine/rows/trade_view.hpp"
 
 namespace deltamatch {
 

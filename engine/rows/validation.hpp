@@ -11,9 +11,6 @@ namespace deltamatch {
 /// The longest line, message or row that is taken.
 constexpr std::size_t kMaxRowBytes = std::size_t{1} << 20;
 
-/// Quantities, prices, fees and multipliers are below this in size.
-constexpr Decimal kFigureLimit = 1'000'000'000'000'000;
-
 /// Years that nanoseconds since 1970 can hold whole.
 constexpr Date kFirstDate = std::chrono::year(1678) / 1 / 1;
 constexpr Date kLastDate = std::chrono::year(2261) / 12 / 31;

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "values/text.hpp"
 #include "feeds/block.hpp"
 #include "feeds/profile.hpp"
 #include "feeds/time_text.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {

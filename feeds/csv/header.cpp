@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "values/text.hpp"
 #include "feeds/csv/footers.hpp"
 #include "feeds/csv/records.hpp"
 #include "feeds/fix/message.hpp"
 #include "values/formula_guard.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "values/text.hpp"
 #include "feeds/fix/decoder.hpp"
 #include "feeds/formats.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {

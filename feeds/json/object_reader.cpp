@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <boost/multiprecision/cpp_int.hpp>
 
-#include "values/text.hpp"
 #include "feeds/block.hpp"
 #include "feeds/json/elements.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {

@@ -1,8 +1,8 @@
-#include "feeds/statements/positions.hpp"
+#include "deltamatch/reconcile.hpp"
 
 #include <algorithm>
 
-#include "feeds/byte_source.hpp"
+#include "deltamatch/bytes.hpp"
 #include "feeds/conventions.hpp"
 #include "feeds/csv/footers.hpp"
 #include "feeds/statements/activity.hpp"

@@ -81,11 +81,14 @@ class Engine {
   [[nodiscard]] std::vector<Trade> daily(const Filter& filter = {}) const;
   [[nodiscard]] std::vector<Trade> pending(const Filter& filter = {}) const;
 
+  /// Each trade that has this id, or has an edit with it, and each edit that waits for it.
+  [[nodiscard]] std::vector<Lineage> explain(std::string_view id) const;
+
   [[nodiscard]] Seq version() const;
   [[nodiscard]] Work work() const;
 
  private:
-  friend Core& core_of(Engine& engine);
+  friend Core& core_of(const Engine& engine);
   std::unique_ptr<Core> core_;
 };
 

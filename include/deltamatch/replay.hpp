@@ -3,37 +3,12 @@
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "deltamatch/engine.hpp"
-#include "deltamatch/store.hpp"
+#include "deltamatch/loader.hpp"
 
 namespace deltamatch {
-
-/// A file, profile or setting that cannot be used at all. A bad row is a `Reject` instead.
-class InputError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-/// How to read a source. What is left empty comes from the profile, or from the file itself.
-struct ReadOptions {
-  /// The name of a built-in profile, or the path of a TOML file.
-  std::string profile{};
-  /// For times that carry no zone, and for trade dates: an IANA name, as `America/Chicago`.
-  std::string timezone{};
-  /// `dmy` or `mdy`.
-  std::string date_order{};
-  /// `point` or `comma`.
-  std::string decimal{};
-  /// Any name that iconv knows.
-  std::string encoding{};
-  /// For trades that give none.
-  std::string account{};
-  std::string currency{};
-};
 
 struct ReplayOptions {
   ReadOptions read{};
@@ -64,5 +39,9 @@ ReplaySummary replay(Engine& engine, const std::vector<std::string>& files,
 
 /// The same into a store, returning once all is on disk. A crash on the way keeps the first so many rows.
 ReplaySummary replay(Store& store, const std::vector<std::string>& files, const ReplayOptions& options = {});
+
+/// The same through a loader, which the caller then finishes. `reading` takes the place of `options.read`.
+ReplaySummary replay(Loader& loader, const std::vector<std::string>& files, const Reading& reading,
+                     const ReplayOptions& options = {});
 
 }  // namespace deltamatch

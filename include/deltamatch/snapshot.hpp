@@ -21,23 +21,21 @@ struct When {
   std::optional<Time> until{};
 };
 
-/// One trade's story, or an edit's that has found none.
-struct Lineage {
-  struct Received {
-    Trade row;
-    std::string source;
-    std::uint64_t line = 0;
-    /// The version from which it counts; 0 for an edit that does not.
-    Seq since = 0;
-  };
-
-  Received first;
-  std::vector<Received> edits;
-  /// Whether `first` is an edit that still waits.
-  bool pending = false;
-  std::vector<Match> matches;
-  std::optional<Trade> unmatched;
+/// A version that is yet to come.
+class NoSuchVersion : public StoreError {
+ public:
+  using StoreError::StoreError;
 };
+
+/// A version or a time that is past retention.
+class Forgotten : public StoreError {
+ public:
+  Forgotten(const std::string& message, Seq oldest_kept) : StoreError(message), oldest(oldest_kept) {}
+  Seq oldest;
+};
+
+/// Throws one of those unless `oldest` <= `version` <= `latest`.
+void require_kept(Seq version, Seq oldest, Seq latest);
 
 /// A store's tables at one version. It reads history as it is asked for, so it is for one thread at a time.
 class Snapshot {
@@ -56,12 +54,15 @@ class Snapshot {
   /// Each trade that has this id, or has an edit with it, and each edit that waits for it.
   [[nodiscard]] std::vector<Lineage> explain(std::string_view id) const;
 
+  /// An engine with every row that is kept, for `reconcile`. It lasts until the next call.
+  [[nodiscard]] const Engine& history() const;
+
   [[nodiscard]] Seq version() const;
   /// What was found wrong and could be passed over, such as a damaged checkpoint.
   [[nodiscard]] const std::vector<std::string>& notices() const;
 
  private:
-  friend Reader& reader_of(Snapshot& snapshot);
+  friend Reader& reader_of(const Snapshot& snapshot);
   std::unique_ptr<Reader> reader_;
 };
 

@@ -46,12 +46,21 @@ struct StoreOptions {
   FileSystem* files = nullptr;
 };
 
+/// A century, which nanoseconds can still count back.
+constexpr std::int64_t kMostDaysKept = 36'500;
+
+/// Makes `remembered` what a store made with it would remember after being opened with `given`, with nothing
+/// left unset. Returns whether `given` changed anything, and throws a `StoreError` if the two conflict.
+bool merge_options(StoreOptions& remembered, const StoreOptions& given);
+
 /// How far a source has been read, committed together with the batch that it led to.
 struct SourcePosition {
   std::string source;
   /// A file offset, a stream sequence or the like, in any form. Empty text forgets the source.
   std::string position;
 };
+
+using SourcePositions = std::map<std::string, std::string>;
 
 struct Vacuumed {
   /// File names.

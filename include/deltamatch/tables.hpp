@@ -79,6 +79,24 @@ struct Receipt {
   std::vector<Reject> late_rejects;
 };
 
+/// One trade's story, or an edit's that has found none.
+struct Lineage {
+  struct Received {
+    Trade row;
+    std::string source;
+    std::uint64_t line = 0;
+    /// The version from which it counts; 0 for an edit that does not.
+    Seq since = 0;
+  };
+
+  Received first;
+  std::vector<Received> edits;
+  /// Whether `first` is an edit that still waits.
+  bool pending = false;
+  std::vector<Match> matches;
+  std::optional<Trade> unmatched;
+};
+
 /// An insert has no `before` and a delete no `after`.
 struct Change {
   Seq seq = 0;

@@ -16,6 +16,9 @@ using Seq = std::uint64_t;
 using Time = std::chrono::sys_time<std::chrono::nanoseconds>;
 using Date = std::chrono::sys_days;
 
+/// Quantities, prices, fees and multipliers are below this in size.
+constexpr Decimal kFigureLimit = 1'000'000'000'000'000;
+
 enum class Action : std::uint8_t { kNew, kAmend, kCancel, kSplit, kExpire };
 enum class Side : std::uint8_t { kNone, kBuy, kSell };
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "net/secret.hpp"
+#include "net/socket.hpp"
 
 namespace deltamatch {
 namespace {
@@ -73,7 +74,7 @@ void Access::require(Right needed, Exchange& exchange) const {
   }
   if (held >= needed) return;
   if (held == Right::kRead) throw HttpError(403, "this token may only read");
-  exchange.reply_headers["www-authenticate"] = "Bearer";
+  exchange.out.headers["www-authenticate"] = "Bearer";
   throw HttpError(
       401, given.empty() ? "a token is needed, as Authorization: Bearer TOKEN" : "the token is not known");
 }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "net/http_server.hpp"
+#include "net/exchange.hpp"
 
 namespace deltamatch {
 

@@ -3,13 +3,14 @@
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
+#include <boost/json/serialize.hpp>
 #include <charconv>
 
 namespace deltamatch {
 
 HttpError conflict(std::string_view code, const std::string& message) {
   HttpError error(409, message);
-  error.body.add("code", code);
+  error.body["code"] = code;
   return error;
 }
 
@@ -19,6 +20,24 @@ std::uint64_t whole_number(std::string_view name, std::string_view text) {
   if (error != std::errc() || end != text.end())
     throw HttpError(400, fmt::format("{} {}: must be a whole number", name, in_quotes(text)));
   return value;
+}
+
+std::string open_at(const json::object& members, std::string_view key) {
+  std::string text = json::serialize(members);
+  text.back() = ',';
+  return text + fmt::format("\"{}\":", key);
+}
+
+json::array to_json(const std::vector<Date>& dates) {
+  json::array list;
+  for (const Date date : dates) list.emplace_back(to_string(date));
+  return list;
+}
+
+json::object Call::reply_object(json::object members) const {
+  json::object all{{"store", live.store.id()}};
+  for (auto& member : members) all.emplace(member.key(), std::move(member.value()));
+  return all;
 }
 
 void Call::allow_only(std::initializer_list<std::string_view> names) const {
@@ -36,9 +55,9 @@ void Call::allow_only(std::initializer_list<std::string_view> names) const {
 }
 
 void Call::require_this_store(std::string_view id) const {
-  if (id == live.store.id) return;
+  if (id == live.store.id()) return;
   throw conflict("other_store", fmt::format("this is store {}, not {}: start again from a snapshot",
-                                            live.store.id, in_quotes(id)));
+                                            live.store.id(), in_quotes(id)));
 }
 
 std::string Call::text(std::string_view name) const {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "feeds/profile.hpp"
+#include "net/exchange.hpp"
 #include "server/state/server_state.hpp"
-#include "net/http_server.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 
@@ -30,10 +30,19 @@ struct Call {
   [[nodiscard]] std::vector<std::uint64_t> cursor(std::string_view name, std::string_view text,
                                                   std::size_t count) const;
 
-  /// An object that names the store.
-  [[nodiscard]] Json reply_object() const { return Json().add("store", live.store.id); }
+  /// An object that names the store, and then has these.
+  [[nodiscard]] json::object reply_object(json::object members = {}) const;
+  /// For a reply that may be large.
+  [[nodiscard]] std::unique_ptr<Spool> new_spool() const {
+    return std::make_unique<Spool>(live.store.folder());
+  }
   void require_this_store(std::string_view id) const;
 };
+
+/// An object left open after one more key, for a value that is too large to hold.
+std::string open_at(const json::object& members, std::string_view key);
+
+json::array to_json(const std::vector<Date>& dates);
 
 /// A 409, whose `code` tells a program which it is.
 HttpError conflict(std::string_view code, const std::string& message);

@@ -2,26 +2,26 @@
 
 #include <absl/strings/str_replace.h>
 
-#include "feeds/source.hpp"
-#include "feeds/trade_file.hpp"
-#include "api/wire.hpp"
+#include "deltamatch/wire.hpp"
 
 namespace deltamatch {
 namespace {
 
-Reading reading_for(const Call& call) {
-  const Reading& usual = is_statement(call) ? call.statement_reading : call.reading;
+constexpr std::size_t kMostRejects = 10'000;
+constexpr std::size_t kMostRunsLent = 3;
+constexpr std::size_t kMostRequestsKept = 32;
+
+std::mutex lending;
+std::vector<std::vector<Rows>> runs_to_lend;
+
+Reading reading_for(const Call& call, const Reading& usual) {
   if (call.exchange.url.query.empty()) return usual;
   const ReadOptions given{call.text("profile"), call.text("timezone"), call.text("date_order"),
                           call.text("decimal"), call.text("encoding"), call.text("account"),
                           call.text("currency")};
   if (!given.profile.empty() && !is_built_in_profile(given.profile))
     throw HttpError(400, "profile " + in_quotes(given.profile) + ": a request can name only a built-in one");
-  Reading reading = given.profile.empty() ? usual : Reading(given);
-  reading.options = overlay(given, usual.options);
-  reading.most_held = usual.most_held;
-  const Source checks_options(profile_for_header({}), given);
-  return reading;
+  return usual.with(given);
 }
 
 /// The readers' advice names the command's flags.
@@ -33,20 +33,37 @@ std::string with_parameters(const std::string& advice) {
                {"check --", "check the parameter "}});
 }
 
-void parse_text(const Call& call, const Reading& reading, RequestBlocks& blocks) {
-  const std::string_view body = call.exchange.body();
+}  // namespace
+
+RequestRows::Lent::Lent() {
+  const std::lock_guard lock(lending);
+  if (runs_to_lend.empty()) return;
+  runs = std::move(runs_to_lend.back());
+  runs_to_lend.pop_back();
+}
+
+RequestRows::Lent::~Lent() {
+  const std::lock_guard lock(lending);
+  if (runs.size() <= kMostRunsLent && runs_to_lend.size() < kMostRequestsKept)
+    runs_to_lend.push_back(std::move(runs));
+}
+
+bool RequestRows::has_too_many_rejects() const {
+  return rejects_ > kMostRejects;
+}
+
+void RequestRows::parse_text(const Call& call, const Reading& reading) {
+  const std::string_view body = call.exchange.body;
   if (call.exchange.headers.value("content-type").starts_with("multipart/"))
     throw InputError("the body is a form: send the file itself, as curl's --data-binary @FILE does");
   MemoryBytes bytes(body);
   const std::string source = call.text("source");
-  TradeFile file(source.empty() ? "http" : source, bytes, reading, call.live.reading_settings);
-  while (!blocks.has_too_many_rejects() && file.next(blocks.spare())) {
+  RowReader file(source.empty() ? "http" : source, bytes, reading, call.live.reading_settings);
+  while (!has_too_many_rejects() && file.read(spare())) {
     if (file.offset() > kMostBodyBytes)
       throw HttpError(413, "the body unpacks to over 64 MiB: send it in parts");
-    call.exchange.count_unpacked(file.offset());
-    file.parse(blocks.spare());
-    file.finish(blocks.spare());
-    blocks.use_spare();
+    call.exchange.count_body(file.offset());
+    use_spare();
   }
   if (file.preamble_size() >= body.size() && !trim(body).empty() &&
       body.find_first_of("\r\n<") == std::string_view::npos)
@@ -55,44 +72,37 @@ void parse_text(const Call& call, const Reading& reading, RequestBlocks& blocks)
         "them");
 }
 
-}  // namespace
-
-bool is_statement(const Call& call) {
-  return call.exchange.url.path.back() == "statements";
-}
-
-void read_body(const Call& call, RequestBlocks& blocks) {
-  const Reading reading = reading_for(call);
+RequestRows::RequestRows(const Call& call, const Reading& usual) {
+  const Reading reading = reading_for(call, usual);
   try {
-    if (call.exchange.headers.value("content-type") == kWireType) {
-      from_wire(call.exchange.body(), blocks.spare());
-      blocks.use_spare();
-    } else {
-      parse_text(call, reading, blocks);
+    if (call.exchange.headers.value("content-type") != kWireType) {
+      parse_text(call, reading);
+      return;
     }
+    from_wire(call.exchange.body, spare());
+    use_spare();
   } catch (const InputError& error) {
     refuse_rows(error.what(), {});
   }
 }
 
-Json to_json(const std::vector<Reject>& rejects) {
-  Json list = Json::array();
+json::array to_json(const std::vector<Reject>& rejects) {
+  json::array list;
   for (const Reject& reject : std::span(rejects).first(std::min(rejects.size(), kMostRejects))) {
-    list.push(Json()
-                  .add("line", reject.line)
-                  .add("reason", with_parameters(describe(reject)))
-                  .add("file", reject.file)
-                  .add("column", reject.column)
-                  .add("value", reject.value)
-                  .add("cause", with_parameters(reject.reason))
-                  .add("seq", reject.seq));
+    list.emplace_back(json::object{{"line", reject.line},
+                                   {"reason", legible(with_parameters(describe(reject)))},
+                                   {"file", reject.file},
+                                   {"column", legible(reject.column)},
+                                   {"value", legible(reject.value)},
+                                   {"cause", legible(with_parameters(reject.reason))},
+                                   {"seq", reject.seq}});
   }
   return list;
 }
 
 void refuse_rows(const std::string& why, const std::vector<Reject>& rejects) {
   HttpError error(422, "nothing was booked: " + with_parameters(why));
-  error.body.add("rejects", to_json(rejects));
+  error.body["rejects"] = to_json(rejects);
   throw std::move(error);
 }
 

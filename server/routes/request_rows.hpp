@@ -1,42 +1,41 @@
 #pragma once
 
-#include "feeds/block.hpp"
 #include "server/routes/call.hpp"
 
 /// The rows in a request's body, and what its reply says of those that cannot be booked.
 namespace deltamatch {
 
-/// Past this many a request is plainly not what its sender meant, and reading on would only fill memory.
-constexpr std::size_t kMostRejects = 10'000;
-
-/// A connection keeps a few blocks between requests, which would otherwise map fresh pages for every trade.
-class RequestBlocks {
+class RequestRows {
  public:
-  RequestBlocks() = default;
-  RequestBlocks(const RequestBlocks&) = delete;
-  RequestBlocks& operator=(const RequestBlocks&) = delete;
-  ~RequestBlocks() { kept().resize(used_ <= kMostKept ? std::min(kept().size(), kMostKept) : 0); }
+  /// Throws a 422 if the body cannot be read at all.
+  RequestRows(const Call& call, const Reading& usual);
+  RequestRows(const RequestRows&) = delete;
+  RequestRows& operator=(const RequestRows&) = delete;
 
-  Block& spare() { return used_ < kept().size() ? kept()[used_] : kept().emplace_back(); }
-  void use_spare() { rejects_ += kept()[used_++].rejects.size(); }
-  [[nodiscard]] std::span<Block> used() const { return std::span(kept()).first(used_); }
-  [[nodiscard]] bool has_too_many_rejects() const { return rejects_ > kMostRejects; }
+  [[nodiscard]] std::span<Rows> runs() { return std::span(lent_.runs).first(used_); }
+  /// Past so many a request is plainly not what its sender meant, and reading on would only fill memory.
+  [[nodiscard]] bool has_too_many_rejects() const;
 
  private:
-  static constexpr std::size_t kMostKept = 2;
-  static std::vector<Block>& kept() {
-    thread_local std::vector<Block> blocks;
-    return blocks;
-  }
+  /// Runs that small requests have used are lent again, since new ones would map fresh pages for every trade.
+  struct Lent {
+    Lent();
+    Lent(const Lent&) = delete;
+    Lent& operator=(const Lent&) = delete;
+    ~Lent();
+    std::vector<Rows> runs;
+  };
 
+  Rows& spare() { return used_ < lent_.runs.size() ? lent_.runs[used_] : lent_.runs.emplace_back(); }
+  void use_spare() { rejects_ += lent_.runs[used_++].rejects().size(); }
+  void parse_text(const Call& call, const Reading& reading);
+
+  Lent lent_;
   std::size_t used_ = 0;
   std::size_t rejects_ = 0;
 };
 
-bool is_statement(const Call& call);
-void read_body(const Call& call, RequestBlocks& blocks);
-
-Json to_json(const std::vector<Reject>& rejects);
+json::array to_json(const std::vector<Reject>& rejects);
 [[noreturn]] void refuse_rows(const std::string& why, const std::vector<Reject>& rejects);
 
 }  // namespace deltamatch

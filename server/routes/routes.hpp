@@ -1,16 +1,15 @@
 #pragma once
 
-#include "server/routes/access.hpp"
 #include "server/routes/call.hpp"
+#include "server/state/write_queue.hpp"
 
-/// docs/http.md and page/openapi.json describe these.
+/// docs/http.md and page/openapi.json describe these. Each fills its call's reply, or throws.
 namespace deltamatch {
 
-/// Finds the request's route, checks its right to it, and calls it.
-void route(const Call& call, const Access& access);
-
-/// Trades, or a statement.
-void post_rows(const Call& call);
+/// It returns once the rows are read, and calls `done` once they are booked; if it throws, it does not call
+/// it.
+void post_trades(const Call& call, WriteQueue& queue, const Done& done);
+void post_statement(const Call& call);
 void post_to_stream(const Call& call);
 void post_resolution(const Call& call);
 void post_roll(const Call& call);
@@ -28,7 +27,7 @@ void get_activity(const Call& call);
 void get_health(const Call& call);
 void get_metrics(const Call& call);
 
-/// How the server and its sources are doing, and the sum of a consumer's rows at a version.
-Json heartbeat(const Call& call, Seq version, const std::optional<RowSum>& sum);
+/// How the server and its sources are doing, and the root of a consumer's rows at a version, if it has one.
+json::object heartbeat(Live& live, Seq version, const TreeNode* root);
 
 }  // namespace deltamatch

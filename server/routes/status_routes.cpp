@@ -2,44 +2,50 @@
 
 namespace deltamatch {
 
-Json heartbeat(const Call& call, Seq version, const std::optional<RowSum>& sum) {
-  Json sources = Json::array();
-  for (const auto& [name, health] : call.live.sources.all()) {
-    Json source = Json().add("name", name).add("state", to_string(health.state)).add("detail", health.detail);
-    sources.push(health.last_message ? source.add("last_message", to_string(*health.last_message))
-                                     : source.add_null("last_message"));
+json::object heartbeat(Live& live, Seq version, const TreeNode* root) {
+  json::array sources;
+  for (const auto& [name, health] : live.sources.all()) {
+    sources.emplace_back(json::object{
+        {"name", legible(name)},
+        {"state", to_string(health.state)},
+        {"detail", legible(health.detail)},
+        {"last_message", health.last_message ? json::value(to_string(*health.last_message)) : nullptr}});
   }
-  const LiveStore::Status status = call.live.store.status();
-  Json beat = call.reply_object().add("version", version);
-  if (call.live.relay != nullptr) call.live.relay->describe(beat);
-  if (sum) beat.add("hash", sum->hex()).add("count", sum->count);
-  return beat.add("latest_version", status.version)
-      .add("sealed_version", status.sealed_version)
-      .add("oldest_version", status.oldest_version)
-      .add("unmatched_closes", status.unmatched.closes)
-      .add("pending", status.pending)
-      .add("statements_pending", status.statements_pending)
-      .add("rejects", status.rejects)
-      .add("breaks", status.breaks)
-      .add("sources", sources)
-      .add("time", to_string(std::chrono::system_clock::now()));
+  const LiveStatus status = live.store.status();
+  json::object beat{{"store", live.store.id()}, {"version", version}};
+  if (const Worker* worker = live.worker) {
+    beat.insert({{"cluster", worker->cluster.id},
+                 {"partition", worker->partition},
+                 {"partitions", worker->cluster.partitions},
+                 {"stream_seq", worker->stream_seq()}});
+  }
+  if (root != nullptr) beat.insert({{"hash", root->hash}, {"count", root->count}});
+  beat.insert({{"latest_version", status.version},
+               {"sealed_version", status.sealed_version},
+               {"oldest_version", status.oldest_version},
+               {"unmatched_closes", status.unmatched_closes},
+               {"pending", status.pending},
+               {"statements_pending", status.statements_pending},
+               {"rejects", status.rejects},
+               {"breaks", status.breaks},
+               {"sources", std::move(sources)},
+               {"time", to_string(std::chrono::system_clock::now())}});
+  return beat;
 }
 
 void get_status(const Call& call) {
   call.allow_only({"account"});
-  const auto [version, sum] = call.live.unmatched_hashes.latest_sum(call.text("account"));
-  call.exchange.reply(heartbeat(call, version, sum));
+  const auto [version, root] = call.live.reader.latest_root("unmatched", call.text("account"));
+  call.exchange.reply(heartbeat(call.live, version, &root));
 }
 
 void get_activity(const Call& call) {
   call.allow_only({});
-  Json samples = Json::array();
-  for (const auto& [time, daily, unmatched] : call.live.store.activity().samples())
-    samples.push(Json()
-                     .add("time", to_string(Time(std::chrono::nanoseconds(time))))
-                     .add("daily", daily)
-                     .add("unmatched", unmatched));
-  call.exchange.reply(call.reply_object().add("samples", samples));
+  json::array samples;
+  for (const Sample& sample : call.live.store.activity())
+    samples.emplace_back(json::object{
+        {"time", to_string(sample.time)}, {"daily", sample.daily}, {"unmatched", sample.unmatched}});
+  call.exchange.reply(call.reply_object({{"samples", std::move(samples)}}));
 }
 
 void get_health(const Call& call) {
@@ -47,26 +53,26 @@ void get_health(const Call& call) {
   const auto down = std::ranges::count_if(call.live.sources.all(), [](const auto& source) {
     return source.second.state == Sources::State::kDown;
   });
-  call.exchange.reply(Json().add("status", down == 0 ? "ok" : "degraded").add("sources_down", down));
+  call.exchange.reply(json::object{{"status", down == 0 ? "ok" : "degraded"}, {"sources_down", down}});
 }
 
 void get_metrics(const Call& call) {
-  const std::vector<Seq> consumers = call.live.consumers.versions();
-  const LiveStore::Status status = call.live.store.status();
+  const LiveStatus status = call.live.store.status();
+  const auto [consumers, lag] = call.live.consumers.count_and_lag(status.version);
+  call.live.metrics.show_reloads(status.reloads);
   std::vector<Metrics::Gauge> gauges;
   const auto gauge = [&](const char* name, const char* help, auto value, const std::string& source = {}) {
     gauges.push_back({name, help, static_cast<double>(value), source});
   };
   gauge("version", "The last seq on disk", status.version);
   gauge("daily_rows", "Rows since the last roll", status.version - status.sealed_version);
-  gauge("unmatched_rows", "Rows in the Delta Table", status.unmatched.rows);
-  gauge("unmatched_closes", "Closing legs that found nothing to close", status.unmatched.closes);
+  gauge("unmatched_rows", "Rows in the Delta Table", status.unmatched);
+  gauge("unmatched_closes", "Closing legs that found nothing to close", status.unmatched_closes);
   gauge("pending_edits", "Edits that wait for their trade", status.pending);
   gauge("rejects", "Rows in the rejects table", status.rejects);
   gauge("breaks", "Open breaks", status.breaks);
-  gauge("consumers", "Open streams", consumers.size());
-  gauge("consumer_lag_versions", "How far the slowest stream is behind",
-        consumers.empty() ? 0 : status.version - std::ranges::min(consumers));
+  gauge("consumers", "Open streams", consumers);
+  gauge("consumer_lag_versions", "How far the slowest stream is behind", lag);
   for (const auto& [name, health] : call.live.sources.all()) {
     gauge("source_up", "1 if a session is logged on, or a file can be read",
           health.state == Sources::State::kUp, name);
@@ -75,7 +81,7 @@ void get_metrics(const Call& call) {
     gauge("source_last_message_seconds", "When it last sent anything, since 1970",
           std::chrono::duration<double>(health.last_message->time_since_epoch()).count(), name);
   }
-  call.exchange.reply(200, "text/plain; version=0.0.4; charset=utf-8", call.live.metrics.text(gauges));
+  call.exchange.reply("text/plain; version=0.0.4; charset=utf-8", call.live.metrics.text(gauges));
 }
 
 }  // namespace deltamatch

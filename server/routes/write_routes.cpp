@@ -1,5 +1,8 @@
 #include <fmt/format.h>
-#include <simdjson.h>
+
+#include <boost/json/parse.hpp>
+#include <boost/json/value_from.hpp>
+#include <boost/json/value_to.hpp>
 
 #include "server/routes/request_rows.hpp"
 #include "server/routes/routes.hpp"
@@ -8,11 +11,11 @@ namespace deltamatch {
 namespace {
 
 void reply_version(const Call& call, Seq version) {
-  call.exchange.reply(call.reply_object().add("version", version));
+  call.exchange.reply(call.reply_object({{"version", version}}));
 }
 
 void require_lone_server(const Call& call) {
-  if (call.live.relay == nullptr) return;
+  if (call.live.worker == nullptr) return;
   throw conflict(
       "wrong_role",
       call.exchange.url.path[1] == "trades"
@@ -20,69 +23,88 @@ void require_lone_server(const Call& call) {
           : "a worker does not reconcile: use `deltamatch reconcile` on its store");
 }
 
-template <class Step>
-auto through_stream(Step step) {
-  try {
-    return step();
-  } catch (const NetworkError& error) {
-    throw HttpError(503,
-                    std::string("some partitions may have it, and it can be sent again: ") + error.what());
+/// Trades or a statement, from their being read to their being answered.
+class PostedBatch {
+ public:
+  PostedBatch(const Call& call, const Reading& reading)
+      : call_(call), is_partial_(wants_partial(call)), rows_(call, reading) {
+    booking = {rows_.runs(), is_partial_ && !rows_.has_too_many_rejects() ? Booking::OnReject::kTell
+                                                                          : Booking::OnReject::kRefuseAll};
   }
-}
+
+  /// `pending` is how many of its side's edits now wait.
+  void reply(std::uint64_t pending) {
+    const Receipt& receipt = booking.receipt;
+    call_.live.sources.heard_from("http");
+    if (!receipt.rejects.empty() && booking.on_reject == Booking::OnReject::kRefuseAll) {
+      refuse_rows(fmt::format("{}{} of the rows {} rejected", rows_.has_too_many_rejects() ? "at least " : "",
+                              receipt.rejects.size(), receipt.rejects.size() == 1 ? "is" : "are"),
+                  receipt.rejects);
+    }
+    json::object body{{"store", call_.live.store.id()},
+                      {"version", receipt.version},
+                      {"accepted", receipt.accepted},
+                      {"duplicates", receipt.duplicates},
+                      {"skipped", skipped_in(rows_.runs())}};
+    if (pending > 0) body["pending"] = pending;
+    if (is_partial_)
+      body.insert({{"rejected", receipt.rejects.size()}, {"rejects", to_json(receipt.rejects)}});
+    if (!receipt.late_rejects.empty()) body["late_rejects"] = to_json(receipt.late_rejects);
+    call_.exchange.reply(body);
+  }
+
+  Booking booking;
+
+ private:
+  static bool wants_partial(const Call& call) {
+    require_lone_server(call);
+    call.allow_only({"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency",
+                     "source", "partial"});
+    return call.choice("partial", {"false", "true"}) == "true";
+  }
+
+  const Call call_;
+  const bool is_partial_;
+  RequestRows rows_;
+};
 
 }  // namespace
+
+void post_trades(const Call& call, WriteQueue& queue, const Done& done) {
+  const auto posted = std::make_shared<PostedBatch>(call, call.reading);
+  queue.book(posted->booking, [posted, &store = call.live.store, done](std::exception_ptr failure) {
+    try {
+      if (!failure) posted->reply(store.status().pending);
+    } catch (const HttpError&) {
+      failure = std::current_exception();
+    }
+    done(failure);
+  });
+}
+
+void post_statement(const Call& call) {
+  PostedBatch posted(call, call.statement_reading);
+  BreakDesk(call.live.store).book_statement(posted.booking);
+  posted.reply(call.live.store.status().statements_pending);
+}
 
 void post_to_stream(const Call& call) {
   call.allow_only(
       {"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency", "source"});
-  if (call.live.relay == nullptr)
+  if (call.live.worker == nullptr)
     throw conflict("wrong_role", "this server is no cluster's worker: post to /v1/trades");
-  RequestBlocks blocks;
-  read_body(call, blocks);
+  RequestRows rows(call, call.reading);
   std::vector<Reject> rejects;
-  for (const Block& block : blocks.used())
-    rejects.insert(rejects.end(), block.rejects.begin(), block.rejects.end());
+  for (Rows& run : rows.runs()) rejects.insert(rejects.end(), run.rejects().begin(), run.rejects().end());
   if (!rejects.empty()) refuse_rows("some of the rows cannot be read", rejects);
   try {
-    through_stream([&] { call.live.relay->publish(blocks.used()); });
+    call.live.worker->publish(rows.runs());
   } catch (const InputError& error) {
     throw HttpError(413, error.what());
   }
   call.live.sources.heard_from("http");
-  call.exchange.reply(call.reply_object()
-                          .add("published", call.live.count_relayed("http", blocks.used()))
-                          .add("skipped", Live::skipped_in(blocks.used())));
-}
-
-void post_rows(const Call& call) {
-  require_lone_server(call);
-  call.allow_only({"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency",
-                   "source", "partial"});
-  const bool partial = call.choice("partial", {"false", "true"}) == "true";
-  RequestBlocks blocks;
-  read_body(call, blocks);
-  const bool may_be_partial = partial && !blocks.has_too_many_rejects();
-  const OnReject on_reject = may_be_partial ? OnReject::kTell : OnReject::kRefuseAll;
-  const Receipt receipt = is_statement(call) ? call.live.store.book_statement(blocks.used(), on_reject)
-                                             : call.live.book("http", blocks.used(), on_reject);
-  call.live.sources.heard_from("http");
-  if (!receipt.rejects.empty() && !may_be_partial) {
-    refuse_rows(fmt::format("{}{} of the rows {} rejected", blocks.has_too_many_rejects() ? "at least " : "",
-                            receipt.rejects.size(), receipt.rejects.size() == 1 ? "is" : "are"),
-                receipt.rejects);
-  }
-  Json reply = call.reply_object();
-  reply.add("version", receipt.version)
-      .add("accepted", receipt.accepted)
-      .add("duplicates", receipt.duplicates);
-  reply.add("skipped", Live::skipped_in(blocks.used()));
-  const LiveStore::Status status = call.live.store.status();
-  if (const std::size_t pending = is_statement(call) ? status.statements_pending : status.pending;
-      pending > 0)
-    reply.add("pending", pending);
-  if (partial) reply.add("rejected", receipt.rejects.size()).add("rejects", to_json(receipt.rejects));
-  if (!receipt.late_rejects.empty()) reply.add("late_rejects", to_json(receipt.late_rejects));
-  call.exchange.reply(reply);
+  call.exchange.reply(call.reply_object(
+      {{"published", call.live.count_relayed("http", rows.runs())}, {"skipped", skipped_in(rows.runs())}}));
 }
 
 void post_resolution(const Call& call) {
@@ -92,37 +114,34 @@ void post_resolution(const Call& call) {
   std::string reason;
   std::optional<Seq> version;
   try {
-    simdjson::dom::parser parser;
-    const std::string_view body = call.exchange.body();
-    const simdjson::dom::element request = parser.parse(body.data(), body.size());
-    for (const std::uint64_t seq : request["seq"]) breaks.push_back(seq);
-    reason = trim(request["reason"].get_string().value());
+    const json::value request = json::parse(call.exchange.body);
+    breaks = json::value_to<std::vector<Seq>>(request.at("seq"));
+    reason = trim(request.at("reason").as_string());
     // Any other key may be a misspelt guard.
-    if (const std::size_t keys = simdjson::dom::object(request).size(); keys > 2) {
-      version = request["version"].get_uint64().value();
+    if (const std::size_t keys = request.as_object().size(); keys > 2) {
+      version = request.at("version").to_number<Seq>();
       if (keys > 3) breaks.clear();
     }
-  } catch (const simdjson::simdjson_error&) {
+  } catch (const std::exception&) {
     breaks.clear();
   }
   if (breaks.empty() || reason.empty() || reason.size() > 4096)
     throw HttpError(
         400,
         R"(the body must be {"seq":[…],"reason":"…"}, with some breaks, a reason of up to 4 KiB, and at most a "version" more)");
-  const auto seen = version ? std::optional(call.live.breaks_at(*version)) : std::nullopt;
+  const auto seen = version ? std::optional(call.live.reader.breaks_at(*version)) : std::nullopt;
   try {
-    reply_version(call,
-                  call.live.store.resolve(breaks, call.exchange.url.path.back() == "pair", reason, seen));
-  } catch (const Reconciler::NotOpen& error) {
+    reply_version(
+        call,
+        BreakDesk(call.live.store).resolve(breaks, call.exchange.url.path.back() == "pair", reason, seen));
+  } catch (const BreakDesk::NotOpen& error) {
     throw conflict("not_open", error.what());
   }
 }
 
 void post_roll(const Call& call) {
   call.allow_only({});
-  if (call.live.relay == nullptr) return reply_version(call, call.live.store.roll());
-  through_stream([&] { call.live.relay->roll({}); });
-  reply_version(call, call.live.store.status().sealed_version);
+  reply_version(call, call.live.roll({}));
 }
 
 void post_reload(const Call& call) {
@@ -132,19 +151,11 @@ void post_reload(const Call& call) {
 
 void post_vacuum(const Call& call) {
   call.allow_only({});
-  const Vacuumed done = call.live.relay == nullptr
-                            ? call.live.store.vacuum()
-                            : through_stream([&] { return call.live.relay->vacuum(); });
-  const auto list = [](const std::vector<std::string>& names) {
-    Json all = Json::array();
-    for (const std::string& name : names) all.push(name);
-    return all;
-  };
-  call.exchange.reply(call.reply_object()
-                          .add("version", call.live.store.status().version)
-                          .add("oldest_version", done.oldest_version)
-                          .add("set_aside", list(done.set_aside))
-                          .add("deleted", list(done.deleted)));
+  const Vacuumed done = call.live.worker == nullptr ? call.live.store.vacuum() : call.live.worker->vacuum();
+  call.exchange.reply(call.reply_object({{"version", call.live.store.status().version},
+                                         {"oldest_version", done.oldest_version},
+                                         {"set_aside", json::value_from(done.set_aside)},
+                                         {"deleted", json::value_from(done.deleted)}}));
 }
 
 }  // namespace deltamatch

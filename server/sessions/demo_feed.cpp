@@ -4,8 +4,6 @@
 
 #include <random>
 
-#include "feeds/trade_file.hpp"
-
 namespace deltamatch {
 namespace {
 
@@ -58,18 +56,15 @@ class Desk {
 }  // namespace
 
 void run_demo_feed(Live& live) {
-  const Reading reading({});
+  const Reading reading;
   Desk desk;
-  Block block;
+  Rows run;
   live.sources.set("demo", Sources::State::kUp);
   do {
     const std::string rows = desk.next_rows();
     MemoryBytes bytes(rows);
-    for (TradeFile file("demo", bytes, reading, live.reading_settings); file.next(block);) {
-      file.parse(block);
-      file.finish(block);
-      live.book("demo", {&block, 1}, OnReject::kKeep);
-    }
+    for (RowReader file("demo", bytes, reading, live.reading_settings); file.read(run);)
+      live.take("demo", {&run, 1});
     live.sources.heard_from("demo");
   } while (live.stop.sleep_for(std::chrono::milliseconds(100)));
 }

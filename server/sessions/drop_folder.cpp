@@ -68,8 +68,7 @@ void DropFolder::step() {
     const auto& [name, known] = entry;
     if (present.contains(name)) return false;
     leave_behind(known);
-    if (known.done || known.booked > 0)
-      source_.live.book(source_.name, {}, OnReject::kKeep, {{key_start_ + name, ""}});
+    if (known.done || known.booked > 0) source_.live.take(source_.name, {}, {{key_start_ + name, ""}});
     return true;
   });
   if (oldest_first.empty()) left_behind_.clear();
@@ -100,7 +99,7 @@ void DropFolder::load(const std::string& name, Known& known) {
     return SourcePosition{key_start_ + name,
                           fmt::format("{} {} {:d} {}", known.signature, offset, known.done, known.content)};
   };
-  FileIntake intake(source_, folder_ / name, TradeFile::Extent::kFile);
+  FileIntake intake(source_, folder_ / name, RowReader::Extent::kFile);
   if (signature_of(intake.status()) != known.signature) throw FileReplaced();
   const std::uint64_t content = intake.content_hash();
   intake.go_on_from(known.booked);
@@ -108,7 +107,7 @@ void DropFolder::load(const std::string& name, Known& known) {
     if (!left_behind_.contains(content)) intake.drain(position);
     known.done = !source_.live.stop.raised();
     if (known.done) known.content = content;
-    source_.live.book(source_.name, {}, OnReject::kKeep, position(known.booked));
+    source_.live.take(source_.name, {}, position(known.booked));
   } catch (const InputError& error) {
     known.done = true;
     source_.reject_file(folder_ / name, error.what(), position(known.booked));

@@ -8,10 +8,10 @@ constexpr std::uint64_t kStillLearning = 1 << 20;
 
 void FileSource::reject_file(const Path& path, std::string_view reason,
                              const std::optional<SourcePosition>& position) const {
-  Block block;
-  block.reset(path.string());
-  block.reject({0, ""}, {"", "", std::string(reason)});
-  live.book(name, {&block, 1}, OnReject::kKeep, position);
+  Rows rows;
+  rows.clear(path.string());
+  rows.reject(0, "", reason);
+  live.take(name, {&rows, 1}, position);
 }
 
 std::optional<struct stat> status_of(const Path& path) {
@@ -23,7 +23,7 @@ std::int64_t modified_at(const struct stat& status) {
   return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
 }
 
-FileIntake::FileIntake(const FileSource& source, Path path, TradeFile::Extent extent)
+FileIntake::FileIntake(const FileSource& source, Path path, RowReader::Extent extent)
     : source_(source),
       path_(std::move(path)),
       extent_(extent),
@@ -67,7 +67,7 @@ std::size_t FileIntake::read(std::span<char> buffer) {
   const std::size_t count = read_at(bytes_read_, buffer.first(wanted));
   // Asked after the read, since the file may be emptied at any moment before it.
   const bool is_same =
-      extent_ == TradeFile::Extent::kGrowing ? head_now(seen_.st_size) == head_ : !has_changed();
+      extent_ == RowReader::Extent::kGrowing ? head_now(seen_.st_size) == head_ : !has_changed();
   if (count < wanted || !is_same) throw FileReplaced();
   bytes_read_ += count;
   return count;
@@ -83,29 +83,23 @@ void FileIntake::drain(absl::FunctionRef<SourcePosition(std::uint64_t)> position
       file_.emplace(path_.string(), static_cast<ByteSource&>(*this), source_.reading, live.reading_settings,
                     extent_);
     }
-    while (!live.stop.raised() && file_->next(block_, booked_)) {
+    while (!live.stop.raised() && file_->read(rows_, booked_)) {
       has_records = true;
-      file_->parse(block_);
-      file_->finish(block_);
-      // Blocks that were read ahead have no offset of their own, so they go together.
-      if (block_.is_ready) {
-        std::vector<Block> ahead = file_->take_held(std::move(block_));
-        block_ = Block();
-        if (file_->offset() > booked_)
-          live.book(source_.name, ahead, OnReject::kKeep, position_at(file_->offset()));
+      if (std::vector<Rows> ahead = file_->take_read_ahead(rows_); !ahead.empty()) {
+        if (file_->offset() > booked_) live.take(source_.name, ahead, position_at(file_->offset()));
         booked_ = std::max(booked_, file_->offset());
         live.sources.heard_from(source_.name);
         continue;
       }
-      if (file_->offset() <= booked_ && block_.unfinished.empty()) continue;
+      if (file_->offset() <= booked_ && !rows_.is_cut_short()) continue;
       // The few rows that there were at first may not have shown what these do.
-      if (!is_new && !block_.rejects.empty() && file_->offset() < kStillLearning &&
+      if (!is_new && !rows_.rejects().empty() && file_->offset() < kStillLearning &&
           relearned_at_ != booked_) {
         relearned_at_ = booked_;
         file_.reset();
         return drain(position_at);
       }
-      live.book(source_.name, {&block_, 1}, OnReject::kKeep, position_at(file_->offset()));
+      live.take(source_.name, {&rows_, 1}, position_at(file_->offset()));
       booked_ = file_->offset();
       live.sources.heard_from(source_.name);
     }
@@ -128,7 +122,7 @@ bool FileIntake::gives_up_on_open_quote() {
 }
 
 void FileIntake::stop_growing() {
-  extent_ = TradeFile::Extent::kWhole;
+  extent_ = RowReader::Extent::kWhole;
   if (file_) file_->stop_growing();
 }
 

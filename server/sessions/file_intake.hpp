@@ -1,12 +1,15 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
 #include <sys/stat.h>
 
-#include "system/descriptor.hpp"
-#include "feeds/trade_file.hpp"
 #include "server/state/server_state.hpp"
+#include "system/descriptor.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
+
+using Path = std::filesystem::path;
 
 /// What the files of one source have in common.
 struct FileSource {
@@ -33,7 +36,7 @@ struct FileReplaced : std::exception {};
 /// whatever reads it may throw `FileReplaced`.
 class FileIntake final : ByteSource {
  public:
-  FileIntake(const FileSource& source, Path path, TradeFile::Extent extent);
+  FileIntake(const FileSource& source, Path path, RowReader::Extent extent);
 
   /// The first `booked` bytes of its text are in the store. They are read again but not booked, since line
   /// numbers and derived ids depend on them.
@@ -41,7 +44,7 @@ class FileIntake final : ByteSource {
   /// Takes in what has been appended. False if it has not changed.
   bool look_again();
 
-  /// Books what is there now, each block with the position after it. A stop ends it early.
+  /// Books what is there now, each run of rows with the position after it. A stop ends it early.
   void drain(absl::FunctionRef<SourcePosition(std::uint64_t offset)> position_at);
   void stop_growing();
   /// True if a row has held up those after it for too long. The next `drain` rejects it.
@@ -65,7 +68,7 @@ class FileIntake final : ByteSource {
 
   const FileSource& source_;
   Path path_;
-  TradeFile::Extent extent_;
+  RowReader::Extent extent_;
   Descriptor descriptor_;
   struct stat seen_ {};
   /// Its first bytes, by which a file that was emptied and filled again is told from one that grew.
@@ -76,8 +79,8 @@ class FileIntake final : ByteSource {
   std::optional<std::uint64_t> relearned_at_;
   std::uint64_t held_at_ = 0;
   Clock::time_point held_since_ = Clock::now();
-  std::optional<TradeFile> file_;
-  Block block_;
+  std::optional<RowReader> file_;
+  Rows rows_;
 };
 
 }  // namespace deltamatch

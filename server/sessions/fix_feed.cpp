@@ -4,7 +4,6 @@
 
 #include <sstream>
 
-#include "feeds/fix/decoder.hpp"
 #include "net/log.hpp"
 #include "net/secret.hpp"
 
@@ -30,11 +29,10 @@ QuickFixSession::Held read_position(const std::string& position, SessionNumbers&
 
 }  // namespace
 
-FixFeed::FixFeed(FixFeedConfig config, Reading reading, Live& live)
+FixFeed::FixFeed(FixFeedConfig config, const Reading& reading, Live& live)
     : config_(std::move(config)),
       live_(live),
-      reading_(std::move(reading)),
-      source_(reading_.profile ? *reading_.profile : profile_for_header({}), reading_.options),
+      reader_(config_.name, reading, live.reading_settings),
       tls_(config_.tls ? std::optional(Tls(Tls::Role::kClient, *config_.tls)) : std::nullopt) {
   SessionSettings settings = config_.session;
   settings.password = read_secret(config_.password_file, config_.password_variable);
@@ -127,29 +125,11 @@ void FixFeed::commit() {
   }
   if (position.position == committed_.position && delivered_.empty() && lost_.empty()) return;
 
-  block_.text.truncate(0);
-  for (const auto& [number, text] : delivered_) block_.text.append(text);
-  block_.reset(config_.name);
-  FixDecoder decoder(source_, live_.reading_settings, block_);
-  FixMessage message;
-  std::string_view rest = block_.text.view();
-  for (const auto& [number, text] : delivered_) {
-    const Record record{static_cast<std::uint32_t>(number), rest.substr(0, text.size())};
-    rest.remove_prefix(text.size());
-    if (find_fix_message(record.text, 0) == 0) {
-      message.read(record.text);
-      decoder.decode(message, record);
-    } else {
-      block_.reject(record, {"", "", "does not start as a FIX message does"});
-    }
-  }
-  for (const int number : lost_) {
-    block_.reject(
-        {static_cast<std::uint32_t>(number), ""},
-        {"", "", "never came before the session ended or its numbers were reset, so fills may be missing"});
-  }
-  block_.batch.derive_ids(occurrences_);
-  live_.book(config_.name, {&block_, 1}, OnReject::kKeep, position);
+  reader_.read(delivered_, rows_);
+  for (const int number : lost_)
+    rows_.reject(static_cast<std::uint32_t>(number), "",
+                 "never came before the session ended or its numbers were reset, so fills may be missing");
+  live_.take(config_.name, {&rows_, 1}, position);
   delivered_.clear();
   lost_.clear();
   committed_ = position;

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "feeds/source.hpp"
-#include "server/state/server_state.hpp"
 #include "config/serve_config.hpp"
+#include "deltamatch/fix_reader.hpp"
 #include "server/sessions/quickfix_session.hpp"
+#include "server/state/server_state.hpp"
 
 namespace deltamatch {
 
@@ -12,7 +12,7 @@ namespace deltamatch {
 class FixFeed final : QuickFixSession::Line {
  public:
   /// Throws an `InputError` for a setting that cannot be used.
-  FixFeed(FixFeedConfig config, Reading reading, Live& live);
+  FixFeed(FixFeedConfig config, const Reading& reading, Live& live);
 
   /// Until the server stops.
   void run();
@@ -30,8 +30,7 @@ class FixFeed final : QuickFixSession::Line {
 
   const FixFeedConfig config_;
   Live& live_;
-  const Reading reading_;
-  const Source source_;
+  FixReader reader_;
   const std::optional<Tls> tls_;
   SourcePosition committed_;
   std::optional<QuickFixSession> session_;
@@ -40,12 +39,11 @@ class FixFeed final : QuickFixSession::Line {
   bool hung_up_ = false;
   /// Why the line is likely down, once it is.
   std::string last_event_;
-  std::vector<std::pair<int, std::string>> delivered_;
+  std::vector<FixReader::Message> delivered_;
   std::vector<int> lost_;
   int gap_ = 0;
   Clock::time_point gap_since_;
-  Block block_;
-  Batch::Occurrences occurrences_;
+  Rows rows_;
 };
 
 }  // namespace deltamatch

@@ -9,7 +9,7 @@
 namespace deltamatch {
 namespace {
 
-using Extent = TradeFile::Extent;
+using Extent = RowReader::Extent;
 using std::chrono::milliseconds;
 
 /// A program may go on writing to its file for a moment after that is renamed.
@@ -27,7 +27,7 @@ FollowedFile::FollowedFile(const FileSource& source, Path path)
   // What was rotated away before it was first followed is not wanted, and all that is rotated from now on is.
   for (const RotatedFile& rotated : rotations_of(path_, 0))
     mark_.time = std::max(mark_.time, modified_at(rotated.status));
-  source.live.book(source.name, {}, OnReject::kKeep, position());
+  source.live.take(source.name, {}, position());
 }
 
 SourcePosition FollowedFile::position() const {

@@ -46,7 +46,7 @@ bool is_same_file(const RotatedFile& one, const RotatedFile& other) {
 
 }  // namespace
 
-std::unique_ptr<FileIntake> RotatedFile::open(const FileSource& source, TradeFile::Extent extent) const {
+std::unique_ptr<FileIntake> RotatedFile::open(const FileSource& source, RowReader::Extent extent) const {
   auto intake = std::make_unique<FileIntake>(source, path, extent);
   if (intake->status().st_ino != status.st_ino) throw FileReplaced();
   return intake;

@@ -14,7 +14,7 @@ struct RotatedFile {
 
   /// Throws `FileReplaced` if the name is now another file's.
   [[nodiscard]] std::unique_ptr<FileIntake> open(const FileSource& source,
-                                                 TradeFile::Extent extent = TradeFile::Extent::kWhole) const;
+                                                 RowReader::Extent extent = RowReader::Extent::kWhole) const;
 };
 
 /// The files beside `path` whose names are rotated ones or start with its own, or that have this inode;

@@ -6,6 +6,8 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
+#include <mutex>
+
 namespace deltamatch {
 
 struct Metrics::Families {
@@ -15,10 +17,11 @@ struct Metrics::Families {
     return prometheus::BuildCounter().Name("deltamatch_" + name).Help(help).Register(registry);
   }
 
+  std::mutex showing;
   prometheus::Registry registry;
   Counters& rows = counters("rows_total", "Rows received, by source and by what became of them");
   Counters& replies = counters("http_replies_total", "Replies, by status");
-  // Finding a counter by its labels costs more than booking a trade, so the two that every request moves are
+  // Break a counter by its labels costs more than booking a trade, so the two that every request moves are
   // held.
   prometheus::Counter& accepted_by_http = rows.Add({{"source", "http"}, {"outcome", "accepted"}});
   prometheus::Counter& replies_ok = replies.Add({{"status", "200"}});
@@ -53,8 +56,9 @@ void Metrics::count_reply(unsigned status) {
       .Increment();
 }
 
-void Metrics::count_reloads(std::uint64_t books) {
-  families_->reloads.Increment(static_cast<double>(books));
+void Metrics::show_reloads(std::uint64_t books) {
+  const std::lock_guard lock(families_->showing);
+  families_->reloads.Increment(static_cast<double>(books) - families_->reloads.Value());
 }
 
 void Metrics::observe_commit(Clock::duration time) {

@@ -26,7 +26,8 @@ class Metrics {
 
   void count_rows(const std::string& source, const Receipt& receipt, std::uint64_t skipped);
   void count_reply(unsigned status);
-  void count_reloads(std::uint64_t books);
+  /// Of all there have been.
+  void show_reloads(std::uint64_t books);
   void observe_commit(Clock::duration time);
 
   [[nodiscard]] std::string text(const std::vector<Gauge>& gauges) const;

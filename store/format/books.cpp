@@ -135,8 +135,8 @@ void SavedBooks::restore(FrameReader& file, Core& core) const {
   Decoder in(bytes);
   std::vector<SavedRow> edits;
   decode_rows(in, edits);
-  for (const SavedRow& edit : edits) core.restore_pending(edit);
-  for_each(file, [&](const SavedBook& book) { core.restore(book); });
+  for (const SavedRow& edit : edits) core.playback.restore_pending(edit);
+  for_each(file, [&](const SavedBook& book) { core.playback.restore(book); });
 }
 
 bool SavedBooks::find(FrameReader& file, const BookKey& key, Take take) const {

@@ -5,23 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "deltamatch/tables.hpp"
+#include "values/codec.hpp"
 
 namespace deltamatch {
 
-using Positions = std::map<std::string, std::string>;
-
 /// An empty position forgets its source.
-inline void move_position(Positions& positions, const std::string& source, const std::string& position) {
+inline void move_position(SourcePositions& positions, const std::string& source,
+                          const std::string& position) {
   position.empty() ? void(positions.erase(source)) : void(positions[source] = position);
-}
-
-template <class Codec, class AnyReject>
-void reject_layout(Codec& codec, AnyReject& reject) {
-  codec.number(reject.line);
-  codec.number(reject.seq);
-  for (auto* text : {&reject.file, &reject.column, &reject.value, &reject.reason, &reject.text})
-    codec.text(*text);
 }
 
 /// What is kept of a batch besides its rows.
@@ -30,7 +21,7 @@ struct Commit {
   Seq version = 0;
   std::int64_t time = 0;
   std::vector<std::string> new_columns;
-  Positions positions;
+  SourcePositions positions;
   /// Those that nobody could be told of.
   std::vector<Reject> rejects{};
   /// A statement's rows, a resolution or new rules: see `Statements`.

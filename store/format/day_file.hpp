@@ -18,7 +18,7 @@ struct DayContents {
   std::vector<std::uint64_t> buckets;
   std::vector<Commit> commits;
   /// All sources' positions, and the books, when the day closed.
-  Positions positions;
+  SourcePositions positions;
   SavedBooks closing;
   /// Only in a base: the books at the floor.
   SavedBooks at_floor;

@@ -152,6 +152,14 @@ std::uint64_t FrameWriter::add(std::string_view payload) {
   return offset;
 }
 
+void FrameWriter::add_frames(FrameReader& from, std::uint64_t offset) {
+  while (offset < from.size) {
+    const std::string payload = from.read(offset);
+    add(payload);
+    offset += payload.size() + kFrameOverhead;
+  }
+}
+
 void FrameWriter::add_contents(std::string_view payload) {
   add(bytes_of(add_compressed(payload)));
 }

@@ -75,6 +75,8 @@ class FrameWriter {
   /// Each returns the frame's offset.
   std::uint64_t add(std::string_view payload);
   std::uint64_t add_compressed(std::string_view payload) { return add(compress(payload)); }
+  /// Those of another file from `offset` on, one by one, so that damage is found and not copied.
+  void add_frames(FrameReader& from, std::uint64_t offset);
   void add_contents(std::string_view payload);
   void publish();
 

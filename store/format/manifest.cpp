@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <random>
-
-#include "values/codec.hpp"
 #include "store/format/frames.hpp"
+#include "values/codec.hpp"
 
 namespace deltamatch {
 namespace {
@@ -60,11 +58,6 @@ std::uint64_t Manifest::sealed_rejects() const {
   std::uint64_t count = 0;
   for (const SealedDay& day : days) count += day.after >= oldest_version ? day.rejects : 0;
   return count;
-}
-
-std::string Manifest::new_id() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
 std::optional<Manifest> read_manifest(FileSystem& files, const Path& folder) {

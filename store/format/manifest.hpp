@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "deltamatch/settings.hpp"
+#include "deltamatch/store.hpp"
 #include "engine/history/coverage.hpp"
 #include "store/file_system.hpp"
 
@@ -16,9 +16,6 @@ constexpr const char* kHeadName = "head";
 constexpr const char* kCheckpointName = "checkpoint";
 constexpr const char* kSetAsideName = "set-aside";
 constexpr std::string_view kChangesKind = "changes";
-
-/// A century, which nanoseconds can still count back.
-constexpr std::int64_t kMostDaysKept = 36'500;
 
 /// Says which files are the store. Replacing it is the one step at which a roll or a vacuum takes effect.
 struct Manifest {
@@ -65,7 +62,6 @@ struct Manifest {
   [[nodiscard]] std::uint64_t sealed_rejects() const;
 
   static std::string numbered(std::string_view kind, Seq version);
-  static std::string new_id();
 };
 
 /// Nothing if there is none.

@@ -1,6 +1,7 @@
 #include "store/format/published.hpp"
 
 #include "engine/history/saving.hpp"
+#include "reconcile/break_text.hpp"
 
 namespace deltamatch {
 namespace {
@@ -15,7 +16,7 @@ enum Mark : std::uint32_t {
   kClosing = 8,
   kFeeKnown = 16,
   /// One for each of the quantity, price and fee that is not the row's, and for an original quantity.
-  kFirstFigure = 32
+  kFigureMark = 32
 };
 
 std::array<Decimal, 4> usual_figures(const Row& row) {
@@ -28,11 +29,10 @@ constexpr std::array kFigures{&Lot::quantity, &Lot::price, &Lot::fee, &Lot::orig
 void write_lot(const Lot& lot, const Row& row, std::uint32_t marks, Encoder& out) {
   const auto usual = usual_figures(row);
   marks |= (lot.closing ? kClosing : 0U) | (lot.fee_known ? kFeeKnown : 0U);
-  for (std::size_t i = 0; i < usual.size(); ++i)
-    marks |= lot.*kFigures[i] != usual[i] ? kFirstFigure << i : 0;
+  for (std::size_t i = 0; i < usual.size(); ++i) marks |= lot.*kFigures[i] != usual[i] ? kFigureMark << i : 0;
   out.number(marks);
   for (std::size_t i = 0; i < usual.size(); ++i) {
-    if ((marks & kFirstFigure << i) != 0) out.decimal(lot.*kFigures[i]);
+    if ((marks & kFigureMark << i) != 0) out.decimal(lot.*kFigures[i]);
   }
 }
 
@@ -40,7 +40,7 @@ Lot read_lot(Decoder& in, const Row& row, std::uint64_t marks) {
   const auto usual = usual_figures(row);
   Lot lot{};
   for (std::size_t i = 0; i < usual.size(); ++i) {
-    (marks & kFirstFigure << i) != 0 ? in.decimal(lot.*kFigures[i]) : void(lot.*kFigures[i] = usual[i]);
+    (marks & kFigureMark << i) != 0 ? in.decimal(lot.*kFigures[i]) : void(lot.*kFigures[i] = usual[i]);
   }
   lot.multiplier = row.multiplier();
   lot.side = row.side;
@@ -52,14 +52,20 @@ Lot read_lot(Decoder& in, const Row& row, std::uint64_t marks) {
 template <class Codec>
 void breaks_layout(Codec& codec, std::vector<BreakChange>& changes) {
   codec.list(changes, [&](BreakChange& change) {
-    for (std::optional<Finding>* side : {&change.before, &change.after}) {
+    for (std::optional<Break>* side : {&change.before, &change.after}) {
       bool is_there = side->has_value();
       codec.number(is_there);
       if (!is_there) continue;
-      Finding& found = *side ? **side : side->emplace();
-      codec.number(found.first.seq);
-      codec.number(found.age);
-      for (std::string& cell : found.cells) codec.text(cell);
+      Break& found = *side ? **side : side->emplace();
+      Seq seq = found.seq;
+      std::int64_t age = found.age;
+      BreakCells cells = cells_of(found);
+      codec.number(seq);
+      codec.number(age);
+      for (std::string& cell : cells) codec.text(cell);
+      if constexpr (std::is_same_v<Codec, Decoder>) found = break_of(cells);
+      found.seq = seq;
+      found.age = age;
     }
   });
 }
@@ -132,7 +138,7 @@ void Published::for_each_seq(absl::FunctionRef<void(Seq)> take) const {
     const std::uint64_t step = in.next();
     seq += step >> 1;
     for (std::uint64_t lots = 1 + (step & 1); lots > 0; --lots) {
-      for (int figures = std::popcount(in.next() / kFirstFigure); figures > 0; --figures) in.decimal(figure);
+      for (int figures = std::popcount(in.next() / kFigureMark); figures > 0; --figures) in.decimal(figure);
     }
   }
 }
@@ -149,7 +155,7 @@ void Published::for_each_received(absl::FunctionRef<void(Seq, const TradeView&)>
 }
 
 Publisher::Publisher(Core& core) : version_(core.version()), unmatched_(count_unmatched(core)) {
-  core.keep_changes();
+  core.announcer.keep_changes();
 }
 
 std::string Publisher::take(Core& core, std::int64_t time, std::string_view journalled) {
@@ -166,7 +172,7 @@ std::string Publisher::take(Core& core, std::int64_t time, std::string_view jour
   }
 
   Seq last_seq = 0;
-  ChangeLog& changes = core.keep_changes();
+  ChangeLog& changes = core.announcer.keep_changes();
   changes.net_unmatched(daily, [&](Seq seq, const Lot* before, const Lot* after) {
     lots_.number((seq - std::exchange(last_seq, seq)) << 1 |
                  static_cast<Seq>(before != nullptr && after != nullptr));

@@ -7,7 +7,7 @@ namespace deltamatch::test {
 namespace {
 
 std::size_t rows_taken_the_short_way(std::string_view text) {
-  const Reading reading({});
+  const Reading reading;
   const Settings settings;
   MemoryBytes bytes(text);
   Block block;

@@ -1,10 +1,10 @@
 #include "store/journal.hpp"
 
-#include "values/invariant.hpp"
-#include "feeds/trade_file.hpp"
-#include "store/writer.hpp"
+#include "deltamatch/loader.hpp"
+#include "deltamatch/snapshot.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/memory_disk.hpp"
+#include "values/invariant.hpp"
 
 namespace deltamatch::fuzz {
 namespace {
@@ -62,14 +62,14 @@ void read_journal_frame(std::string_view payload) {
 std::string journal_frame_seed() {
   test::MemoryDisk disk;
   Store store("s", options_on(disk));
-  const Reading reading({});
+  const Reading reading;
   const Settings settings;
   MemoryBytes source(kEveryKindOfRow);
-  Block block;
-  for (TradeFile file("f", source, reading, settings); file.next(block);) {
-    file.parse(block);
-    file.finish(block);
-    writer_of(store).write([&] { writer_of(store).book(block.batch); });
+  {
+    Loader loader(store);
+    Rows rows;
+    for (RowReader file("f", source, reading, settings); file.read(rows);) loader.book(rows);
+    loader.finish(1);
   }
   invariant(store.version() == 8, "the seed has every kind of row");
   return FrameReader(disk, journal_path(), FileKind::kJournal).read(kHeaderSize);

@@ -1,54 +1,46 @@
-#include "api/wire.hpp"
-#include "engine/core.hpp"
+#include "deltamatch/loader.hpp"
+#include "deltamatch/wire.hpp"
 #include "feeds/source.hpp"
-#include "feeds/trade_file.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "values/invariant.hpp"
 
 namespace deltamatch::fuzz {
 namespace {
 
-void for_each_block(std::string_view bytes, const std::function<void(Block&)>& visit) {
-  static Block block;
-  static const Reading kReading({});
+void for_each_run(std::string_view bytes, const std::function<void(Rows&)>& visit) {
+  static Rows rows;
+  const Reading reading;
   const Settings settings;
   MemoryBytes source(bytes);
-  for (TradeFile file("f", source, kReading, settings, TradeFile::Extent::kFile); file.next(block);) {
-    file.parse(block);
-    file.finish(block);
-    visit(block);
-  }
+  for (RowReader file("f", source, reading, settings, RowReader::Extent::kFile); file.read(rows);)
+    visit(rows);
 }
 
-/// One engine is given each block as it was read, and matches once. The other is given it through the wire
+/// One engine is given each run as it was read, and matches once. The other is given it through the wire
 /// form, a row at a time, and matches after each.
 class Twins {
  public:
-  void book(Block& block) {
-    static Block sent;
-    for (std::size_t row = 0; row < block.batch.rows().size(); ++row) {
-      const std::string bytes = to_wire(block.batch, row, row + 1);
+  void book(Rows& rows) {
+    static Rows sent;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      const std::string bytes = to_wire(rows, row, row + 1);
       from_wire(bytes, sent);
-      invariant(sent.batch.rows().size() == 1, "a row that was read can be sent");
-      apply(sent, by_row_);
-      core_of(by_row_).match();
+      invariant(sent.size() == 1, "a row that was read can be sent");
+      Loader loader(by_row_);
+      loader.book(sent);
+      loader.finish(1);
     }
-    apply(block, at_once_);
+    Loader(at_once_).book(rows);
   }
 
   void require_same() {
-    core_of(at_once_).match();
+    Loader(at_once_).finish(1);
     invariant(at_once_.daily() == by_row_.daily(), "the wire form loses nothing");
     invariant(at_once_.unmatched() == by_row_.unmatched() && at_once_.positions() == by_row_.positions(),
               "the Delta Table equals a rebuild from the Daily Table");
   }
 
  private:
-  static void apply(Block& block, Engine& engine) {
-    core_of(engine).prepare(block.batch, false);
-    core_of(engine).apply();
-  }
-
   const Settings settings_{.account_methods = {{"P", Method::kAverage}}};
   Engine at_once_{settings_};
   Engine by_row_{settings_};
@@ -59,7 +51,7 @@ class Twins {
 void read_file(std::string_view bytes) {
   Twins twins;
   try {
-    for_each_block(bytes, [&](Block& block) { twins.book(block); });
+    for_each_run(bytes, [&](Rows& rows) { twins.book(rows); });
   } catch (const InputError&) {
     return;
   }
@@ -67,21 +59,20 @@ void read_file(std::string_view bytes) {
 }
 
 void read_wire(std::string_view bytes) {
-  static Block block;
+  static Rows rows;
   try {
-    from_wire(bytes, block);
+    from_wire(bytes, rows);
   } catch (const InputError&) {
     return;
   }
   Twins twins;
-  twins.book(block);
+  twins.book(rows);
   twins.require_same();
 }
 
 std::string wire_seed() {
   std::string seed;
-  for_each_block(kEveryKindOfRow,
-                 [&](Block& block) { seed = to_wire(block.batch, 0, block.batch.rows().size()); });
+  for_each_run(kEveryKindOfRow, [&](Rows& rows) { seed = to_wire(rows, 0, rows.size()); });
   return seed;
 }
 

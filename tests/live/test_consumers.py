@@ -101,8 +101,9 @@ def test_a_stalled_consumer_holds_up_nobody_and_misses_nothing(server):
 def test_a_consumer_that_is_cut_off_for_stalling_resumes_without_a_gap(serve):
     server = serve(config="idle_seconds = 1\n")
     stalled = open_stream(server)
-    for start in range(0, 30_000, 1000):
-        version = server.post(batch(*lots(1000, start, "n" * 300)))["version"]
+    # Small batches, so that some fit whole into what the sockets hold.
+    for start in range(0, 30_000, 50):
+        version = server.post(batch(*lots(50, start, "n" * 300)))["version"]
     eventually(lambda: server.metric("consumers") == 0)
     mirror = Mirror(server)
     mirror.follow_to(lambda: version, stalled)

@@ -1,8 +1,9 @@
 #include "tests/support/day.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "tables/write_table.hpp"
+#include "deltamatch/table.hpp"
 
 namespace deltamatch::test {
 namespace {
@@ -41,11 +42,6 @@ std::string with_times(std::string_view text) {
   return full;
 }
 
-struct TextOutput final : Output {
-  void write(std::string_view bytes) override { text += bytes; }
-  std::string text;
-};
-
 }  // namespace
 
 std::string project(std::string_view csv, std::string_view columns) {
@@ -64,7 +60,7 @@ std::string project(std::string_view csv, std::string_view columns) {
 
 std::string table_csv(Engine& engine, std::string_view name, unsigned threads) {
   TextOutput output;
-  write_table(EngineTables(core_of(engine), {}).make(name), TableFormat::kCsv, output, threads);
+  table_of(engine, name).write(TableFormat::kCsv, output, threads);
   return output.text;
 }
 

@@ -3,8 +3,8 @@
 #include <array>
 #include <random>
 
-#include "values/arithmetic.hpp"
 #include "tests/support/fraction.hpp"
+#include "values/arithmetic.hpp"
 
 namespace deltamatch::test {
 namespace {

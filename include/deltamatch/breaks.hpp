@@ -1,0 +1,98 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "deltamatch/trade.hpp"
+
+/// What a reconciliation goes by, and what it finds. docs/reconciliation.md has the rules.
+namespace deltamatch {
+
+/// How far their figure may be from ours, inclusive: the larger of an amount, and a fraction of ours.
+struct Tolerance {
+  Decimal absolute{};
+  /// At most 1.
+  Decimal relative{};
+
+  [[nodiscard]] Decimal around(Decimal ours) const;
+  [[nodiscard]] bool allows(Decimal ours, Decimal theirs) const {
+    return ours == theirs || (ours < theirs ? theirs - ours : ours - theirs) <= around(ours);
+  }
+};
+
+struct Rules {
+  using Aliases = std::map<std::string, std::string, std::less<>>;
+
+  Tolerance quantity{}, price{};
+  Tolerance fee{Decimal("0.01")};
+  /// Between the average prices of a group, and between their cash values.
+  Tolerance average{0, Decimal("0.0005")};
+  Decimal cash = 1;
+  /// How far trade dates and times may differ. A negative `time` is no limit.
+  std::chrono::days days{0};
+  std::chrono::nanoseconds time{-1};
+
+  /// Which columns count.
+  bool by_id = true;
+  bool has_account = true;
+  bool has_currency = true;
+  bool has_date = true;
+  /// Rows outside these trade dates take no part.
+  Date first_date{std::chrono::days(INT32_MIN)};
+  Date last_date{std::chrono::days(INT32_MAX)};
+  Aliases accounts{}, symbols{};
+};
+
+/// Rows of the two sides that were compared, or of one side alone.
+struct Comparison {
+  /// One side's rows as one: their total quantity and fee, and their average price.
+  struct Leg {
+    std::vector<Seq> rows;
+    std::vector<std::string> ids;
+    std::optional<Decimal> quantity, price, fee;
+    friend bool operator==(const Leg&, const Leg&) = default;
+  };
+
+  std::string account, symbol, currency;
+  /// A position has neither of these two.
+  Side side = Side::kNone;
+  std::optional<Date> trade_date;
+  Leg ours, theirs;
+  /// Of its first row, ours if it has any. In a store, `seq` is its key.
+  Time time;
+  Seq seq = 0;
+  friend bool operator==(const Comparison&, const Comparison&) = default;
+};
+
+struct Break : Comparison {
+  enum class Kind : std::uint8_t { kMismatch, kOnlyOurs, kOnlyTheirs };
+  enum class Field : std::uint8_t { kAccount, kCurrency, kSide, kTradeDate, kTime, kQuantity, kPrice, kFee };
+
+  Kind kind = Kind::kMismatch;
+  /// In which a mismatch differs beyond tolerance.
+  std::vector<Field> fields;
+  /// In a store: days from its trade date to its account's latest statement.
+  std::int64_t age = 0;
+  friend bool operator==(const Break&, const Break&) = default;
+};
+
+enum class Pass : std::uint8_t { kNone, kId, kOneToOne, kManyToOne, kManyToMany, kNearMiss };
+
+struct Pair : Comparison {
+  Pass pass = Pass::kNone;
+  /// What was tolerated, as theirs less ours.
+  Decimal quantity_difference, price_difference, cash_difference, fee_difference;
+
+  [[nodiscard]] bool is_tolerated() const {
+    return quantity_difference != 0 || price_difference != 0 || fee_difference != 0;
+  }
+};
+
+/// The word that the tables use.
+std::string_view to_string(Break::Kind kind);
+std::string_view to_string(Break::Field field);
+std::string_view to_string(Pass pass);
+
+}  // namespace deltamatch

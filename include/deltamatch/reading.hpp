@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "deltamatch/settings.hpp"
+#include "deltamatch/trade.hpp"
+
+namespace deltamatch {
+
+struct Profile;
+
+/// A file, profile or setting that cannot be used at all. A bad row is a `Reject` instead.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// How to read a source. What is left empty comes from the profile, or from the file itself.
+struct ReadOptions {
+  /// The name of a built-in profile, or the path of a TOML file.
+  std::string profile{};
+  /// For times that carry no zone, and for trade dates: an IANA name, as `America/Chicago`.
+  std::string timezone{};
+  /// `dmy` or `mdy`.
+  std::string date_order{};
+  /// `point` or `comma`.
+  std::string decimal{};
+  /// Any name that iconv knows.
+  std::string encoding{};
+  /// For trades that give none.
+  std::string account{};
+  std::string currency{};
+};
+
+/// `preferred`, with each gap filled from `fallback`.
+ReadOptions overlay(ReadOptions preferred, const ReadOptions& fallback);
+
+bool is_built_in_profile(std::string_view name);
+
+/// Options that have been checked, with their profile loaded. Making one throws an `InputError`.
+struct Reading {
+  explicit Reading(ReadOptions given = {});
+  /// With these laid over its own.
+  [[nodiscard]] Reading with(const ReadOptions& given) const;
+
+  ReadOptions options;
+  std::shared_ptr<const Profile> profile;
+  /// The date of the rows of a file that has no column for one; without it such a file is refused.
+  std::optional<Date> undated{};
+  /// The most text that is held, so that conventions can be learned from all of it.
+  std::size_t most_held = std::size_t{2} << 30;
+};
+
+/// A time in any form that a file may have; a date alone is the end of that day. Nothing for empty text.
+/// `name` is for the `InputError`.
+std::optional<Time> read_moment(std::string_view name, std::string_view text, const ReadOptions& options);
+
+/// How a file is read.
+struct FileLayout {
+  /// For a person: its format, or why it cannot be read.
+  std::string description;
+  bool is_readable = false;
+  /// The same as TOML, for a profile to start from.
+  std::string profile;
+};
+FileLayout layout_of(const std::string& path, const Reading& reading, const Settings& settings);
+
+}  // namespace deltamatch

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "deltamatch/output.hpp"
+#include "deltamatch/snapshot.hpp"
+
+namespace deltamatch {
+
+struct TableParts;
+
+enum class TableFormat : std::uint8_t { kAligned, kCsv, kJson };
+
+/// A store's tables. An engine has the first five.
+constexpr std::array<std::string_view, 9> kTables{"unmatched", "matches",    "positions",
+                                                  "daily",     "pending",    "rejects",
+                                                  "breaks",    "statements", "resolutions"};
+
+/// Where a page starts. It is good for the same table at the same version.
+struct TablePlace {
+  std::size_t part = 0;
+  std::size_t row = 0;
+};
+
+/// Rows that are made as they are written, so a table of any size takes little memory. It borrows what it was
+/// made from, which must not change, or be asked for another table, while it is in use.
+class Table {
+ public:
+  explicit Table(std::shared_ptr<const TableParts> parts) : parts_(std::move(parts)) {}
+
+  [[nodiscard]] const std::vector<std::string>& columns() const;
+
+  /// `threads` of 0 is one for each processor. No byte depends on it.
+  void write(TableFormat format, Output& output, unsigned threads = 1) const;
+  /// Up to `limit` rows, as a whole document. Returns where the next page starts, if there is one.
+  std::optional<TablePlace> write_page(TableFormat format, Output& output, TablePlace start,
+                                       std::uint64_t limit) const;
+
+  /// A cell for each column, empty if it is absent. They last only for the call.
+  void for_each_row(const std::function<void(std::span<const std::string_view>)>& visit) const;
+  /// Each row as a JSON object on one line.
+  void for_each_object(const std::function<void(std::string_view)>& visit) const;
+
+ private:
+  std::shared_ptr<const TableParts> parts_;
+};
+
+/// Each throws an `InputError` for a name that it has no table of, or a filter that the table could only
+/// ignore.
+Table table_of(const Engine& engine, std::string_view name, const Filter& filter = {});
+Table table_of(const Snapshot& snapshot, std::string_view name, const Filter& filter = {});
+/// An engine's tables, with all the history that they reach into. No other thread may be writing.
+Table table_of(Store& store, std::string_view name, const Filter& filter = {});
+void require_applicable(std::string_view name, const Filter& filter, const When& when);
+
+Table rejects_table(const std::vector<Reject>& rejects);
+/// A row for each thing that happened to each trade.
+Table lineage_table(const std::vector<Lineage>& lineages);
+
+}  // namespace deltamatch

@@ -1,0 +1,72 @@
+#include "server/state/server_state.hpp"
+
+#include <fmt/format.h>
+
+#include "net/log.hpp"
+
+namespace deltamatch {
+namespace {
+
+void log_kept(const std::vector<Reject>& rejects) {
+  constexpr std::size_t kMostLogged = 10;
+  for (const Reject& reject : std::span(rejects).first(std::min(rejects.size(), kMostLogged)))
+    log_warning("rejected: " + to_string(reject));
+  if (rejects.size() > kMostLogged)
+    log_warning(fmt::format("and {} more: see the rejects table", rejects.size() - kMostLogged));
+}
+
+}  // namespace
+
+Live::Live(const std::filesystem::path& folder, StoreOptions options, Stop& process_stop,
+           std::function<void()> published)
+    : stop(process_stop),
+      store(folder, std::move(options), {std::move(published), log_warning, [this] { stop.raise(); }}) {}
+
+void Live::book(const std::string& source, std::span<Booking> batches) {
+  const Clock::time_point began = Clock::now();
+  store.book(batches);
+  for (const Booking& batch : batches) {
+    if (batch.receipt.accepted > 0) metrics.observe_commit(Clock::now() - began);
+    metrics.count_rows(source, batch.receipt, skipped_in(batch.rows));
+    log_kept(batch.receipt.late_rejects);
+    if (batch.on_reject == Booking::OnReject::kKeep) log_kept(batch.receipt.rejects);
+  }
+}
+
+void Live::take(const std::string& source, std::span<Rows> runs,
+                const std::optional<SourcePosition>& position) {
+  if (worker != nullptr) {
+    worker->pass_on(runs);
+    count_relayed(source, std::exchange(runs, {}));
+  }
+  Booking batch{.rows = runs, .position = position};
+  book(source, {&batch, 1});
+}
+
+Seq Live::roll(std::optional<Time> if_began_before) {
+  const Seq before = store.status().sealed_version;
+  if (worker != nullptr) worker->roll(if_began_before);
+  const Seq sealed = worker != nullptr ? store.status().sealed_version : store.roll();
+  if (sealed != before) log_info(fmt::format("sealed the day at version {}", sealed));
+  return sealed;
+}
+
+std::uint64_t Live::count_relayed(const std::string& source, std::span<Rows> runs) {
+  Receipt sent;
+  for (Rows& rows : runs) {
+    sent.accepted += rows.size();
+    sent.rejects.insert(sent.rejects.end(), rows.rejects().begin(), rows.rejects().end());
+  }
+  metrics.count_rows(source, sent, skipped_in(runs));
+  return sent.accepted;
+}
+
+std::uint64_t skipped_in(std::span<const Rows> runs) {
+  std::uint64_t skipped = 0;
+  for (const Rows& rows : runs) {
+    for (const auto& [reason, count] : rows.skipped()) skipped += count;
+  }
+  return skipped;
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,1 @@
+deltamatch_folder(system USES values LINKS fmt::fmt Threads::Threads)

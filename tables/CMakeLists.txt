@@ -1,0 +1,1 @@
+deltamatch_folder(tables USES values system engine reconcile LINKS absl::strings fmt::fmt)

@@ -1,0 +1,1 @@
+deltamatch_folder(toml USES values LINKS fmt::fmt tomlplusplus::tomlplusplus)

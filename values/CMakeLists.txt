@@ -1,0 +1,1 @@
+deltamatch_folder(values LINKS absl::str_format absl::strings Boost::json simdjson::simdjson)
