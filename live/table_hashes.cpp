@@ -1,6 +1,7 @@
 #include "live/table_hashes.hpp"
 
 #include "engine/queries.hpp"
+#include "tables/trade_rows.hpp"
 
 namespace deltamatch {
 namespace {
@@ -41,19 +42,25 @@ void hash_break_changes(const Published& batch, Take take) {
 
 TableHashes::TableHashes(LiveWriter& live, ChangeFeed& changes, bool of_breaks)
     : live_(live), changes_(changes), of_breaks_(of_breaks) {
-  if (of_breaks) {
-    const auto [open, version] = live.open_breaks();
+  hash_all_rows();
+}
+
+void TableHashes::hash_all_rows() {
+  tree_ = {};
+  by_account_.clear();
+  if (of_breaks_) {
+    const auto [open, version] = live_.open_breaks();
     version_ = version;
     for (const Break& found : open) add(found.seq, found.account, hash_break(found));
     return;
   }
-  const auto attributes = live.board.read().attributes;
-  const auto lock = live.store.hold();
-  const Core& core = live.store.core();
+  const auto lock = live_.store.hold();
+  const Core& core = live_.store.core();
+  const std::vector<std::string> attributes = names_in(core.daily().attributes);
   version_ = core.version();
   for_each_unmatched(core, {}, [&](Seq seq, const Lot& lot) {
     const TradeView row = unmatched_view(lot, core.daily());
-    add(seq, row.account, hash_row(seq, row, *attributes));
+    add(seq, row.account, hash_row(seq, row, attributes));
   });
 }
 
@@ -87,8 +94,13 @@ void TableHashes::add(Seq seq, std::string_view account, const RowSum& sum) {
 }
 
 void TableHashes::catch_up() {
-  hash_changes(version_, live_.board.read().version,
-               [&](Seq seq, std::string_view account, const RowSum& sum) { add(seq, account, sum); });
+  try {
+    hash_changes(version_, live_.board.read().version,
+                 [&](Seq seq, std::string_view account, const RowSum& sum) { add(seq, account, sum); });
+  } catch (const StoreError&) {
+    // A vacuum may take the changes away before they are read, or while they are.
+    hash_all_rows();
+  }
 }
 
 std::pair<Seq, RowSum> TableHashes::latest_sum(const std::string& account) {

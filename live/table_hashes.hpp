@@ -22,6 +22,7 @@ class TableHashes {
   /// Each row that comes, and the negative of each that goes.
   void hash_changes(Seq& reached, Seq last, TakeSum take);
   void add(Seq seq, std::string_view account, const RowSum& sum);
+  void hash_all_rows();
   void catch_up();
 
   LiveWriter& live_;

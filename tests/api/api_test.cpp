@@ -75,6 +75,23 @@ TEST_SUITE("api") {
     CHECK(engine.explain("never sent").empty());
   }
 
+  TEST_CASE("the hash tree outlives a vacuum of changes that it had not yet read") {
+    const Scratch scratch;
+    Time now = std::chrono::sys_days(std::chrono::year(2026) / 3 / 3);
+    LiveStore store(scratch.path("store"), {.clock = [&] { return now; }});
+    LiveReader behind(store);
+    Rows rows = rows_in(kOurDay);
+    Booking booking{.rows = {&rows, 1}};
+    store.book({&booking, 1});
+    store.roll();
+    now += std::chrono::days(100);
+    REQUIRE(store.vacuum().oldest_version > 0);
+    behind.keep_house();
+    const TreeNode root = behind.latest_root("unmatched", "").second;
+    CHECK(root.count == 1);
+    CHECK(root.hash == LiveReader(store).latest_root("unmatched", "").second.hash);
+  }
+
   TEST_CASE("a break is a record with figures") {
     const Engine theirs = engine_with(kApiHeader +
                                       "new,a,,2026-03-02T14:30:00Z,DESK,AAPL,buy,100,10\n"
