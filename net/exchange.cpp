@@ -17,7 +17,8 @@ HttpError::HttpError(unsigned code, const std::string& message)
 
 void Exchange::count_body(std::size_t size) {
   if (size <= counted_) return;
-  if ((all_bodies_ += size - std::exchange(counted_, size)) > 4 * kMostBodyBytes)
+  const std::size_t all = all_bodies_ += size - std::exchange(counted_, size);
+  if (all > 4 * kMostBodyBytes)
     throw HttpError(503, "the requests under way have 256 MiB between them: send this one again");
 }
 

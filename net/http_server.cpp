@@ -31,7 +31,8 @@ awaitable<void> parse_more(Connection& connection, RequestParser& parser, Clock:
   if (error == http::error::body_limit) throw HttpError(413, "the body is over 64 MiB: send it in parts");
   if (!error) co_return;
   if (error != http::error::need_more) throw HttpError(400, "this is not HTTP/1.1: " + error.message());
-  if (connection.inbox.size() > 4 * kMostHeaderBytes) throw HttpError(400, "a line of HTTP is too long");
+  if (connection.inbox.size() > std::size_t{4} * kMostHeaderBytes)
+    throw HttpError(400, "a line of HTTP is too long");
   const std::optional<std::size_t> count = co_await connection.read(deadline, false);
   if (!count) throw HttpError(408, "the request did not arrive in time");
   if (count == 0) throw HttpError(400, "the connection was closed in the middle of a request");

@@ -1,5 +1,6 @@
 #include "deltamatch/loader.hpp"
 #include "deltamatch/wire.hpp"
+#include "feeds/block.hpp"
 #include "feeds/source.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "values/invariant.hpp"
