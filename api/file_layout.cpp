@@ -12,7 +12,7 @@ namespace {
 std::string starter_profile(const Layout& layout) {
   std::string text = "\n[columns]\n";
   const std::vector<std::string_view> missing = layout.missing();
-  for (std::size_t at = 0; at < kFieldNames.size(); ++at) {
+  for (std::size_t at = 0; at < kFirstEventField; ++at) {
     const auto field = static_cast<Field>(at);
     if (layout.has(field)) {
       text += fmt::format("{} = {}\n", kFieldNames[at], json_string(layout.name(field)));

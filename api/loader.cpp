@@ -4,6 +4,7 @@
 #include "api/memory_warmer.hpp"
 #include "engine/explain.hpp"
 #include "engine/queries.hpp"
+#include "engine/warnings.hpp"
 #include "store/writer.hpp"
 #include "system/threads.hpp"
 
@@ -68,6 +69,7 @@ Overview overview_of(const Engine& engine, std::size_t most) {
   for (auto edit = core.pending().begin();
        edit != core.pending().end() && overview.first_pending.size() < most; ++edit)
     overview.first_pending.push_back(received(core.daily(), *edit, 0));
+  overview.warnings = warnings_of(core, {});
   return overview;
 }
 

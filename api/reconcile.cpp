@@ -42,7 +42,7 @@ void leave_out_lacking(const std::string& name, const Core& side, Rules& rules,
 Holdings holdings_in(const Core& core) {
   Holdings holdings;
   for_each_unmatched(core, {}, [&](Seq /*seq*/, const Lot& lot) {
-    const BookKey key = core.daily().keys[core.daily()[lot.slot].key];
+    const BookKey key = core.daily().keys[book_of(lot, core.daily())];
     holdings[{std::string(key.account), std::string(key.symbol), std::string(key.currency)}] +=
         lot.side == Side::kBuy ? lot.quantity : -lot.quantity;
   });

@@ -34,22 +34,17 @@ struct FullRow {
       codec.number(given);
       if (given) code(field ? *field : field.emplace());
     };
-    const auto since_1970 = [&](auto& moment) { codec.count(moment); };
     const auto decimal = [&](Decimal& figure) { codec.decimal(figure); };
-    codec.number(trade.action);
-    codec.number(trade.side);
-    codec.number(trade.effect);
-    for (bool* mark : {&trade.derivative, &trade.correction, &trade.whole_row, &trade.date_implied})
-      codec.number(*mark);
-    optional(trade.time, since_1970);
-    optional(trade.trade_date, since_1970);
-    for (auto* text : texts()) codec.text(*text);
-    for (auto* figure :
-         {&trade.quantity, &trade.price, &trade.fee, &trade.multiplier, &trade.original_quantity})
-      optional(*figure, decimal);
-    optional(trade.ratio, [&](Ratio& ratio) {
-      decimal(ratio.new_shares);
-      decimal(ratio.old_shares);
+    for_each_of<Action, Side, Effect, bool>([&](auto& value) { codec.number(value); });
+    for_each_of<std::optional<Time>, std::optional<Date>>(
+        [&](auto& value) { optional(value, [&](auto& moment) { codec.count(moment); }); });
+    for_each_of<std::string_view>([&](auto& value) { codec.text(value); });
+    for_each_of<std::optional<Decimal>>([&](auto& value) { optional(value, decimal); });
+    for_each_of<std::optional<Ratio>>([&](auto& value) {
+      optional(value, [&](Ratio& ratio) {
+        decimal(ratio.new_shares);
+        decimal(ratio.old_shares);
+      });
     });
     codec.list(attributes, [&](Attribute& attribute) {
       codec.number(attribute.first);
@@ -57,9 +52,17 @@ struct FullRow {
     });
   }
 
-  std::array<std::string_view*, 8> texts() {
-    return {&trade.id,       &trade.ref, &trade.account, &trade.symbol,
-            &trade.currency, &trade.lot, &trade.order,   &trade.alias};
+  /// The columns of the first type, then those of the second, and so on. A released server reads these runs,
+  /// so a later column travels as an attribute.
+  template <class... Values, class Visit>
+  void for_each_of(Visit visit) {
+    const auto of_type = [&]<class Value>(std::type_identity<Value> /*type*/) {
+      for_each_column([&]<class Column>(Column column) {
+        if constexpr (std::is_same_v<typename Column::Value, Value> && Column::kSinceFormat == 1)
+          visit(column.in(trade));
+      });
+    };
+    (of_type(std::type_identity<Values>()), ...);
   }
 };
 
@@ -84,8 +87,8 @@ TradeView read_full(Decoder& in, std::size_t columns, std::string& packed) {
   FullRow row;
   row.layout(in);
   TradeView& trade = row.trade;
-  require(trade.action <= Action::kExpire && trade.side <= Side::kSell && trade.effect <= Effect::kClose);
-  for (const std::string_view* text : row.texts()) require(is_utf8(*text));
+  row.for_each_of<Action, Side, Effect>([](auto value) { require(has_word(value)); });
+  row.for_each_of<std::string_view>([](std::string_view text) { require(is_utf8(text)); });
   packed.clear();
   std::size_t least = 0;
   for (const auto& [column, value] : row.attributes) {
@@ -171,7 +174,8 @@ std::string wire_start(Rows& rows) {
   const Batch::Entry& entry = batch.entries()[index];
   const Row& own = batch.rows()[index];
   const BookKey key = batch.key_of(index);
-  Encoder out{std::move(run)};
+  Encoder out;
+  out.bytes.swap(run);
   out.number(own.line);
   if (auto plain = as_plain(own, key); plain && plain->attributes.empty() && !entry.derivative) {
     out.number(kIsPlain + kIsBuy * unsigned{own.side == Side::kBuy} +

@@ -28,7 +28,7 @@ ExitCode order(const Flags& flags, const std::string& message, std::string_view 
 
 ExitCode run_cluster_init(const Flags& flags) {
   const Config config = with_nats(flags);
-  Cluster::Plan plan{flags.partitions, flags.replicas, {}, config.store};
+  Cluster::Plan plan{flags.partitions, flags.replicas, {}, config.store, AccountGroups(flags.together)};
   if (flags.keep_days) plan.keep = std::chrono::days(*flags.keep_days);
   const Stop never;
   const Cluster cluster(config.nats, never, plan);

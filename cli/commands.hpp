@@ -28,6 +28,7 @@ struct Flags {
   std::vector<std::string> files;
   std::string print;
   std::string out;
+  bool strict = false;
 
   std::string store;
   std::string to;
@@ -54,6 +55,7 @@ struct Flags {
   std::string nats, stream;
   std::optional<unsigned> partition, replicas, keep_days;
   unsigned partitions = 0;
+  std::vector<std::string> together;
 
   std::string ours, theirs, positions, rules, trade_date;
   ReadOptions ours_input, theirs_input;

@@ -47,6 +47,10 @@ void add_input_flags(CLI::App& command, ReadOptions& input, const std::string& s
   add("--encoding", input.encoding, "NAME", "Default: UTF-8, or what a byte-order mark says");
   add("--account", input.account, "ACCOUNT", "For trades that name none");
   add("--currency", input.currency, "CURRENCY", "For trades that name none");
+  add("--instruments", input.instruments, "FILE", "A table of multipliers, options' terms and aliases");
+  add("--premium", input.premium, "RULE",
+      "At an exercise or assignment. Default: carry it into the delivery's price")
+      ->check(CLI::IsMember({"carry", "realize"}));
 }
 
 void add_client_flags(CLI::App& command, Flags& flags) {
@@ -85,10 +89,14 @@ CLI::App& add_replay(CLI::App& app, Flags& flags) {
   replay
       .add_option("--print", flags.print,
                   "The table for standard output. Default: unmatched, or none with --out")
-      ->check(is_table(6));
+      ->check(is_table(7));
   replay
-      .add_option("--out", flags.out, "Write unmatched.csv, matches.csv, positions.csv and rejects.csv here")
+      .add_option("--out", flags.out,
+                  "Write unmatched.csv, matches.csv, positions.csv, warnings.csv and rejects.csv here")
       ->type_name("DIR");
+  replay.add_flag(
+      "--strict", flags.strict,
+      "Exit with 1 if there is any warning. This is not [store] strict, which rejects unknown columns");
   replay.add_option("--store", flags.store, "Add the trades to the store here, making it if need be")
       ->type_name("DIR");
   auto* to =
@@ -140,8 +148,8 @@ void add_store_commands(CLI::App& app, Flags& flags, Commands& commands) {
   };
   CLI::App& show = add("show", run_show, "Print a table of a store, now or in the past");
   show.add_option("table", flags.print)->required()->check(is_table());
-  show.add_option("--account", flags.filter.account, "Only this account");
-  show.add_option("--symbol", flags.filter.symbol, "Only this symbol");
+  show.add_option("--account", flags.filter.account, "Only this account, or those that fit a pattern");
+  show.add_option("--symbol", flags.filter.symbol, "Only this symbol, or those that fit a pattern");
   add_when_flags(show, flags);
 
   CLI::App& explain =
@@ -219,7 +227,7 @@ void add_live_commands(CLI::App& app, Flags& flags, Commands& commands) {
       .add_option("--after", flags.after,
                   "Start after this version, or one for each partition, and not from a snapshot")
       ->type_name("VERSION");
-  follow.add_option("--account", flags.filter.account, "Only this account");
+  follow.add_option("--account", flags.filter.account, "Only this account, or those that fit a pattern");
   add_client_flags(follow, flags);
   add_common_flags(follow, flags);
   commands.emplace_back(&follow, run_follow);
@@ -241,6 +249,11 @@ void add_cluster_commands(CLI::App& app, Flags& flags, Commands& commands) {
       ->required()
       ->transform(whole_number())
       ->check(CLI::Range(1U, kMostPartitions));
+  init.add_option(
+          "--together", flags.together,
+          "Accounts that transfer to each other, and so share a partition. Give it once for each group")
+      ->type_name("A,B")
+      ->allow_extra_args(false);
   init.add_option("--replicas", flags.replicas, "Default: 3")->check(CLI::Range(1U, 5U));
   init.add_option("--keep-days", flags.keep_days, "How long the stream keeps a message. Default: for ever")
       ->transform(whole_number())

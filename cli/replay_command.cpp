@@ -9,8 +9,8 @@ namespace deltamatch {
 namespace {
 
 /// The largest is first, so that the disk takes it while the others are made.
-constexpr std::array<std::string_view, 4> kOutFiles{"matches.csv", "unmatched.csv", "positions.csv",
-                                                    "rejects.csv"};
+constexpr std::array<std::string_view, 5> kOutFiles{"matches.csv", "unmatched.csv", "positions.csv",
+                                                    "warnings.csv", "rejects.csv"};
 
 /// `run` is given the options.
 template <class Run>
@@ -52,6 +52,8 @@ ReplaySummary send(const Destination& destination, const Flags& flags, const Con
 ExitCode replay_to_cluster(const Flags& flags, const Config& config) {
   if (!flags.print.empty() && flags.print != "rejects")
     throw InputError("a cluster's tables are its workers': use `show " + flags.print + " --url`");
+  if (flags.strict)
+    throw InputError("a cluster's warnings are its workers': use `show warnings --url`, not --strict");
   const Stop never;
   Cluster cluster(config.nats, never);
   Outbox outbox(cluster, {never});
@@ -67,8 +69,8 @@ ExitCode replay_to_cluster(const Flags& flags, const Config& config) {
       {1, {.multipliers = cluster.settings.multipliers}, publish, [&] { outbox.finish(); }}, flags, config);
   if (outbox.edits_to_all() > 0)
     summary.notes.push_back(std::to_string(outbox.edits_to_all()) +
-                            " of the edits name no account: the workers reject any that is not of a split or "
-                            "an expiry for all accounts");
+                            " of the edits name no account: the workers reject any that is not of an event "
+                            "for all accounts");
   if (!flags.print.empty()) print_rejects(summary, flags, config);
   return report_published(summary);
 }
@@ -88,15 +90,19 @@ ExitCode replay_to_server(const Flags& flags, const Config& config) {
   } else {
     print_from(server, flags.print.empty() ? "unmatched" : flags.print, {}, flags.table_format());
   }
-  return report(summary, server);
+  return report(summary, server, flags.strict);
 }
 
 /// Of an engine or a store.
 template <class Books>
 ExitCode write_tables(Books& books, const ReplaySummary& summary, OutFolder& out, const Flags& flags,
                       const Config& config) {
+  Overview left = overview_of(books, kMostNamed);
+  left.warnings.insert(left.warnings.begin(), summary.warnings.begin(), summary.warnings.end());
   const auto write = [&](std::string_view name, TableFormat format, Output& output) {
-    (name == "rejects" ? rejects_table(summary.rejects) : table_of(books, name))
+    (name == "rejects"    ? rejects_table(summary.rejects)
+     : name == "warnings" ? warnings_table(left.warnings)
+                          : table_of(books, name))
         .write(format, output, config.threads);
   };
   for (std::size_t i = 0; i < out.files.size(); ++i)
@@ -106,7 +112,7 @@ ExitCode write_tables(Books& books, const ReplaySummary& summary, OutFolder& out
     StandardOutput output;
     write(flags.print.empty() ? "unmatched" : flags.print, flags.table_format(), output);
   }
-  return report(summary, overview_of(books, kMostNamed));
+  return report(summary, left, flags.strict);
 }
 
 }  // namespace

@@ -50,6 +50,48 @@ std::string name_rejects(const ReplaySummary& summary) {
   return name_some(first_rejects, summary.rejects.size(), "rejects");
 }
 
+/// A line for the first of each kind and cause.
+std::vector<std::string> name_warnings(const std::vector<Warning>& warnings) {
+  std::vector<std::pair<const Warning*, std::size_t>> groups;
+  for (const Warning& warning : warnings) {
+    const auto group =
+        std::ranges::find_if(groups, [&](const auto& one) { return one.first->cause == warning.cause; });
+    group != groups.end() ? void(++group->second) : void(groups.emplace_back(&warning, 1));
+  }
+  std::vector<std::string> lines;
+  for (const auto& [first, count] : groups | std::views::take(kMostNamed)) {
+    lines.push_back(fmt::format("{}: warning: {}: {} {}: {}{}", printable(source_of(*first)),
+                                to_string(first->kind), in_quotes(first->id), in_quotes(first->symbol),
+                                printable(first->message),
+                                count == 1 ? "" : fmt::format("; and {} more like it", count - 1)));
+  }
+  if (!warnings.empty()) lines.push_back(counted(warnings.size(), "warning") + ": see --print warnings");
+  return lines;
+}
+
+std::vector<Warning> warnings_at(Remote& server) try {
+  std::vector<Warning> warnings;
+  for (const auto row : server.ask({{"v1", "warnings"}})["rows"]) {
+    const std::string source = text_at(row, "source");
+    const std::string message = text_at(row, "message");
+    const std::size_t colon = source.rfind(':');
+    Warning& warning = warnings.emplace_back(
+        Warning{.id = text_at(row, "id"),
+                .symbol = text_at(row, "symbol"),
+                .file = colon == std::string::npos ? "" : source.substr(0, colon),
+                .line = std::strtoull(source.c_str() + source.find_last_of(": ") + 1, nullptr, 10),
+                .message = message,
+                .cause = message.substr(0, message.find(" ("))});
+    while (to_string(warning.kind) != text_at(row, "kind") && warning.kind != Warning::Kind::kAssumed)
+      warning.kind = static_cast<Warning::Kind>(static_cast<int>(warning.kind) + 1);
+  }
+  return warnings;
+} catch (const Refusal& refusal) {
+  // A released server has no such table.
+  if (refusal.status != 404) throw;
+  return {};
+}
+
 std::string notes_of(const ReplaySummary& summary) {
   std::string text;
   for (const std::string& note : summary.notes) text += "note: " + printable(note) + '\n';
@@ -68,6 +110,7 @@ std::vector<std::string> account_for(const ReplaySummary& summary, const Overvie
     lines.push_back(to_string(reject));
   if (left.pending > 0) lines.push_back(counted(left.pending, "pending edit"));
   std::ranges::transform(left.first_pending, std::back_inserter(lines), describe_pending);
+  std::ranges::copy(name_warnings(left.warnings), std::back_inserter(lines));
   for (const std::string& note : summary.notes) lines.push_back("note: " + printable(note));
   return lines;
 }
@@ -92,7 +135,7 @@ ExitCode report(const std::vector<std::string>& notices) {
   return notices.empty() ? kAllWell : kNeedsAttention;
 }
 
-ExitCode report(const ReplaySummary& summary, const Overview& left) {
+ExitCode report(const ReplaySummary& summary, const Overview& left, bool strict) {
   std::vector<std::string> first_pending;
   std::ranges::transform(left.first_pending, std::back_inserter(first_pending), describe_pending);
   std::string text = name_rejects(summary);
@@ -104,8 +147,11 @@ ExitCode report(const ReplaySummary& summary, const Overview& left) {
     text += fmt::format("warning: {} found nothing to close (effect=close): history is missing\n",
                         counted(left.unmatched_closes, "closing leg"));
   }
+  for (const std::string& line : name_warnings(left.warnings)) text += line + '\n';
   std::cerr << text + notes_of(summary);
-  return summary.rejects.empty() && left.pending == 0 ? kAllWell : kNeedsAttention;
+  const bool has_warnings = !left.warnings.empty() || left.unmatched_closes > 0;
+  return summary.rejects.empty() && left.pending == 0 && !(strict && has_warnings) ? kAllWell
+                                                                                   : kNeedsAttention;
 }
 
 ExitCode report_published(const ReplaySummary& summary) {
@@ -113,10 +159,11 @@ ExitCode report_published(const ReplaySummary& summary) {
   return summary.rejects.empty() ? kAllWell : kNeedsAttention;
 }
 
-ExitCode report(const ReplaySummary& summary, Remote& server) {
+ExitCode report(const ReplaySummary& summary, Remote& server, bool strict) {
   const auto status = server.ask({{"v1", "status"}});
   Overview left{status["version"], status["count"], status["unmatched_closes"], status["pending"]};
-  if (left.pending == 0) return report(summary, left);
+  left.warnings = warnings_at(server);
+  if (left.pending == 0) return report(summary, left, strict);
   for (const auto edit : server.ask({{"v1", "pending"}, {{"limit", std::to_string(kMostNamed)}}})["rows"]) {
     left.first_pending.push_back(
         {{.seq = edit["seq"],
@@ -125,7 +172,7 @@ ExitCode report(const ReplaySummary& summary, Remote& server) {
          ""});
   }
   left.pending = std::max(left.pending, left.first_pending.size());
-  return report(summary, left);
+  return report(summary, left, strict);
 }
 
 }  // namespace deltamatch

@@ -31,9 +31,9 @@ constexpr std::size_t kMostNamed = 50;
 /// What opening a store found wrong.
 ExitCode report(const std::vector<std::string>& notices);
 
-/// Accounts for every row, and names those that need attention.
-ExitCode report(const ReplaySummary& summary, const Overview& left);
-ExitCode report(const ReplaySummary& summary, Remote& server);
+/// Accounts for every row, and names those that need attention. With `strict`, a warning does.
+ExitCode report(const ReplaySummary& summary, const Overview& left, bool strict);
+ExitCode report(const ReplaySummary& summary, Remote& server, bool strict);
 ExitCode report_published(const ReplaySummary& summary);
 
 /// Lines that account for every row of one file, and name those that need attention.

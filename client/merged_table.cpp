@@ -80,6 +80,34 @@ class PartitionRows {
   std::size_t at_ = 0;
 };
 
+/// An event for all accounts finds no lots in most partitions. That is a warning only if it is so in every
+/// one.
+class SharedWarnings {
+ public:
+  SharedWarnings(const Workers& workers, const Query& query, const Stop& stop)
+      : partitions_(workers.partitions()) {
+    for (unsigned number = 0; number < partitions_; ++number) {
+      PartitionRows rows(workers, number, "warnings", query, stop);
+      for (rows.start(); rows.has_row(); rows.advance())
+        counts_[identity(rows)] += rows.account().empty() ? 1 : 0;
+    }
+  }
+
+  /// True once for each such warning, and for any that names an account.
+  bool keeps(const PartitionRows& rows) {
+    return !rows.account().empty() || std::exchange(counts_[identity(rows)], 0) >= partitions_;
+  }
+
+ private:
+  static std::array<std::string, 3> identity(const PartitionRows& rows) {
+    return {simdjson::minify(rows.row()["id"].value()), simdjson::minify(rows.row()["symbol"].value()),
+            simdjson::minify(rows.row()["source"].value())};
+  }
+
+  unsigned partitions_;
+  std::map<std::array<std::string, 3>, unsigned> counts_;
+};
+
 void write_row(const PartitionRows& from, const std::vector<std::string>& columns, RowWriter& out) {
   out.count(from.partition);
   const simdjson::dom::object row = from.row();
@@ -132,6 +160,9 @@ Merged write_merged(const Workers& workers, const std::string& route, const Quer
   const auto place = [](const PartitionRows& rows) {
     return std::pair(!rows.has_row(), rows.has_row() ? rows.account() : std::string_view());
   };
+  std::optional<SharedWarnings> shared;
+  if (route == "warnings" && std::ranges::count(merged.versions, std::optional<std::uint64_t>()) == 0)
+    shared.emplace(workers, query, stop);
   for (;; ++merged.rows) {
     PartitionRows& first = *std::ranges::min_element(partitions, {}, place);
     if (!first.has_row() || written.size() > (1 << 16)) {
@@ -139,7 +170,7 @@ Merged write_merged(const Workers& workers, const std::string& route, const Quer
       written.truncate(0);
     }
     if (!first.has_row()) break;
-    write_row(first, columns, out);
+    if (!shared || shared->keeps(first)) write_row(first, columns, out);
     first.advance();
   }
   text.finish();

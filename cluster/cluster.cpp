@@ -4,7 +4,6 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include "cluster/message.hpp"
 #include "deltamatch/reading.hpp"
@@ -30,11 +29,6 @@ std::string settings_stream(const std::string& stream) {
 }
 
 }  // namespace
-
-unsigned partition_of(std::string_view account, unsigned partitions) {
-  return static_cast<unsigned>(crc32_z(0, reinterpret_cast<const Bytef*>(account.data()), account.size()) %
-                               partitions);
-}
 
 void persist(const Patience& patience, absl::FunctionRef<void()> step) {
   const Clock::time_point began = Clock::now();
@@ -62,13 +56,16 @@ Cluster::Cluster(const NatsConfig& config, const Stop& stop, const std::optional
 }
 
 std::string Cluster::description() const {
-  return fmt::format("deltamatch cluster 1 {} {}", id, partitions);
+  return fmt::format("deltamatch cluster 1 {} {}{}", id, partitions, together.words());
 }
 
 bool Cluster::read_description(const std::optional<StreamState>& found) {
   if (!found) return false;
   const std::vector<std::string> words = absl::StrSplit(found->description, ' ');
-  if (words.size() == 5 && absl::SimpleAtoi(words[4], &partitions)) id = words[3];
+  if (words.size() >= 5 && absl::SimpleAtoi(words[4], &partitions)) {
+    id = words[3];
+    together = AccountGroups::from_words({words.begin() + 5, words.end()});
+  }
   if (found->description != description() || partitions == 0 || partitions > kMostPartitions)
     throw InputError(
         fmt::format("the stream {} is not a cluster that this release knows: its description is {}", stream,
@@ -86,6 +83,7 @@ void Cluster::create(const Plan& plan) {
   if (!read_description(jetstream.state(stream))) {
     id = random_id();
     partitions = plan.partitions;
+    together = plan.together;
     jetstream.add_stream({stream, subjects(), description(), plan.replicas.value_or(kUsualReplicas),
                           plan.keep.value_or(std::chrono::days(0))});
   }
@@ -93,6 +91,9 @@ void Cluster::create(const Plan& plan) {
   if (partitions != plan.partitions)
     throw InputError(
         fmt::format("the stream {} has {} partitions, which cannot be changed", stream, partitions));
+  if (!plan.together.words().empty() && plan.together.words() != together.words())
+    throw InputError(fmt::format(
+        "the stream {} was made with other accounts --together, which cannot be changed", stream));
   if (made.replicas != plan.replicas.value_or(made.replicas) || (plan.keep && made.keep != *plan.keep))
     throw InputError(fmt::format(
         "the stream {} has other replicas or days to keep: change those with NATS's own tools", stream));

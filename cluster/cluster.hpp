@@ -4,14 +4,12 @@
 
 #include <atomic>
 
+#include "cluster/account_groups.hpp"
 #include "cluster/jetstream.hpp"
 #include "deltamatch/store.hpp"
 #include "net/socket.hpp"
 
 namespace deltamatch {
-
-/// The CRC-32 of the account's UTF-8, modulo the count.
-unsigned partition_of(std::string_view account, unsigned partitions);
 
 /// How long to keep trying while NATS is away: no longer than this, if given, nor past a stop.
 struct Patience {
@@ -30,6 +28,7 @@ class Cluster {
     std::optional<unsigned> replicas;
     std::optional<std::chrono::days> keep;
     StoreOptions settings;
+    AccountGroups together;
   };
 
   /// With a `plan` it is made, or if it is there already, takes the settings that can change.
@@ -52,6 +51,7 @@ class Cluster {
   const std::string stream;
   std::string id;
   unsigned partitions = 0;
+  AccountGroups together;
   /// The latest, all given. A worker takes each change from its partition, at the same place as its twin.
   StoreOptions settings;
 

@@ -42,7 +42,7 @@ std::vector<Reject> Outbox::add(Rows& rows, std::size_t first, std::size_t end) 
       lane.run += row;
     };
     if (!outline.account.empty()) {
-      add_to(partition_of(outline.account, cluster_.partitions));
+      add_to(cluster_.together.partition_of(outline.account, cluster_.partitions));
       continue;
     }
     edits_to_all_ += static_cast<std::uint64_t>(outline.is_edit);

@@ -47,9 +47,10 @@ Worker::Worker(Cluster& of_cluster, unsigned own_partition, Host host)
       host_(std::move(host)),
       booker_(host_.store, host_.book),
       position_(StreamPosition::in(host_.store.positions())) {
-  host_.store.keep_to([own_partition, count = cluster.partitions](std::string_view account) {
-    return partition_of(account, count) == own_partition;
-  });
+  host_.store.keep_to(
+      [own_partition, count = cluster.partitions, together = cluster.together](std::string_view account) {
+        return together.partition_of(account, count) == own_partition;
+      });
   host_.show_health("starting");
 }
 

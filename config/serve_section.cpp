@@ -110,8 +110,11 @@ void read_serve(const toml::table& serve, const Folder& folder, ServeConfig& con
 }  // namespace
 
 ReadOptions input_in(const toml::table& input, const Folder& folder) {
-  allow_only(input, {"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency"});
+  allow_only(input, {"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency",
+                     "instruments", "premium"});
   ReadOptions options = read_options_in(input);
+  options.instruments = path_at(input, "instruments", folder);
+  options.premium = text(input, "premium");
   options.profile = text(input, "profile");
   if (!options.profile.empty() && !is_built_in_profile(options.profile))
     options.profile = folder / options.profile;

@@ -16,8 +16,8 @@ struct Half {
   const Lot* lot;
 };
 
-TradeView view_of(const Half& half, const DailyTable& daily) {
-  return half.lot != nullptr ? unmatched_view(*half.lot, daily) : daily.view(half.slot);
+TradeView view_of(const Half& half, const DailyTable& daily, std::string& attributes) {
+  return half.lot != nullptr ? unmatched_view(*half.lot, daily, attributes) : daily.view(half.slot);
 }
 
 /// Calls `take(before, after)` for each row that differs, with null for a side that it lacks.
@@ -26,7 +26,7 @@ void join(std::vector<Half> halves, const DailyTable& daily, Take take) {
   const auto place = [](const Half& half) { return 2 * half.seq + static_cast<Seq>(half.after); };
   if (!std::ranges::is_sorted(halves, {}, place)) std::ranges::sort(halves, {}, place);
   const auto ask_for_text = [&](std::size_t later) {
-    prefetch(daily[halves[later].slot].tail);
+    daily.prefetch_tail(halves[later].slot);
     daily.keys.prefetch(daily[halves[later].slot].key);
   };
   for (std::size_t i = 0; i < halves.size(); ++i) {
@@ -39,28 +39,50 @@ void join(std::vector<Half> halves, const DailyTable& daily, Take take) {
     const Half& after = halves[++i];
     ask_ahead(i, halves.size(), ask_for_text);
     const bool plainly_differs = half.lot != nullptr && half.lot->quantity != after.lot->quantity;
-    if (plainly_differs || !same_fields(view_of(half, daily), view_of(after, daily))) take(&half, &after);
+    std::array<std::string, 2> attributes;
+    if (plainly_differs ||
+        !same_fields(view_of(half, daily, attributes[0]), view_of(after, daily, attributes[1])))
+      take(&half, &after);
   }
 }
 
-/// A slot's events alternate, so it stood before if the first is a removal, and stands if the last is not.
-std::vector<Half> net_lots(const std::vector<LotEvent>& events, const DailyTable& daily) {
-  invariant(events.size() >> 32 == 0, "fewer than 2^32 lots come or go in a batch");
-  // The slot, and below it the event's place.
-  std::vector<std::uint64_t> by_slot;
-  by_slot.reserve(events.size());
-  for (const LotEvent& event : events)
-    by_slot.push_back(std::uint64_t{event.lot.slot} << 32 | by_slot.size());
-  boost::sort::spreadsort::integer_sort(by_slot.begin(), by_slot.end());
-  std::vector<Half> halves;
-  halves.reserve(events.size());
-  for (std::size_t i = 0; i < by_slot.size(); ++i) {
-    ask_ahead(i, by_slot.size(), [&](std::size_t later) { prefetch(&daily[by_slot[later] >> 32]); });
-    const auto& [lot, added] = events[static_cast<std::uint32_t>(by_slot[i])];
-    const bool first = i == 0 || by_slot[i - 1] >> 32 != lot.slot;
-    const bool last = i + 1 == by_slot.size() || by_slot[i + 1] >> 32 != lot.slot;
-    if (added ? last : first) halves.push_back({daily[lot.slot].seq, added, lot.slot, &lot});
+/// A lot's changes in one book alternate, so it stood before if the first is a removal, and stands if the
+/// last is not. `order` has those of each lot together, in the low half of its numbers.
+template <class Same>
+void add_net(std::span<const std::uint64_t> order, const std::vector<LotChange>& changes,
+             const DailyTable& daily, Same is_same_lot, std::vector<Half>& halves) {
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    ask_ahead(i, order.size(),
+              [&](std::size_t later) { daily.prefetch_row(static_cast<Slot>(order[later] >> 32)); });
+    const auto& [lot, added] = changes[static_cast<std::uint32_t>(order[i])];
+    const bool first = i == 0 || !is_same_lot(order[i - 1], order[i]);
+    const bool last = i + 1 == order.size() || !is_same_lot(order[i], order[i + 1]);
+    if (added ? last : first) halves.push_back({seq_of(lot, daily), added, lot.slot, &lot});
   }
+}
+
+std::vector<Half> net_lots(const std::vector<LotChange>& changes, const DailyTable& daily) {
+  invariant(changes.size() >> 32 == 0, "fewer than 2^32 lots come or go in a batch");
+  // The slot, and below it the change's place. A slot has one lot, unless events have moved some.
+  std::vector<std::uint64_t> unmoved;
+  std::vector<std::uint64_t> moved;
+  unmoved.reserve(changes.size());
+  for (std::uint64_t at = 0; const LotChange& change : changes)
+    (change.lot.seq == 0 ? unmoved : moved).push_back(std::uint64_t{change.lot.slot} << 32 | at++);
+  std::vector<Half> halves;
+  halves.reserve(changes.size());
+  boost::sort::spreadsort::integer_sort(unmoved.begin(), unmoved.end());
+  add_net(
+      unmoved, changes, daily,
+      [](std::uint64_t left, std::uint64_t right) { return (left ^ right) >> 32 == 0; }, halves);
+  const auto identity = [&](std::uint64_t entry) {
+    const Lot& lot = changes[static_cast<std::uint32_t>(entry)].lot;
+    return std::tuple(lot.slot, lot.seq, book_of(lot, daily));
+  };
+  std::ranges::stable_sort(moved, {}, identity);
+  add_net(
+      moved, changes, daily,
+      [&](std::uint64_t left, std::uint64_t right) { return identity(left) == identity(right); }, halves);
   return halves;
 }
 
@@ -68,7 +90,7 @@ std::vector<Half> net_lots(const std::vector<LotEvent>& events, const DailyTable
 
 void ChangeLog::note(const Staged& batch) {
   for (const Move& move : batch.entered) entered_.push_back(move.slot);
-  for (const Move& move : batch.entered_actions) entered_.push_back(move.slot);
+  for (const Move& move : batch.entered_events) entered_.push_back(move.slot);
   for (const Move& move : batch.withdrawn) withdrawn_.push_back(move.slot);
 }
 
@@ -97,18 +119,20 @@ ChangeSet ChangeLog::take(const DailyTable& daily, Seq version) {
   std::sort(entered_.begin(), entered_.end());
   std::sort(withdrawn_.begin(), withdrawn_.end());
   std::vector<Half> trades;
-  const auto add_net = [&](const std::vector<Slot>& slots, const std::vector<Slot>& undone, bool after) {
+  const auto add_standing = [&](const std::vector<Slot>& slots, const std::vector<Slot>& undone, bool after) {
     for (const Slot slot : slots) {
       if (!std::binary_search(undone.begin(), undone.end(), slot))
         trades.push_back({daily[slot].seq, after, slot, nullptr});
     }
   };
-  add_net(withdrawn_, entered_, false);
-  add_net(entered_, withdrawn_, true);
+  add_standing(withdrawn_, entered_, false);
+  add_standing(entered_, withdrawn_, true);
   const auto to_changes = [&daily](std::vector<Half> halves) {
     const auto row = [&daily](const Half* half) {
-      return half != nullptr ? std::optional(to_trade(half->seq, view_of(*half, daily), daily.attributes))
-                             : std::nullopt;
+      std::string attributes;
+      return half != nullptr
+                 ? std::optional(to_trade(half->seq, view_of(*half, daily, attributes), daily.attributes))
+                 : std::nullopt;
     };
     std::vector<Change> changes;
     join(std::move(halves), daily, [&](const Half* before, const Half* after) {

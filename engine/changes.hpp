@@ -6,7 +6,7 @@
 
 #include "deltamatch/tables.hpp"
 #include "engine/daily/ledger.hpp"
-#include "engine/delta/lot.hpp"
+#include "engine/delta/trace.hpp"
 
 namespace deltamatch {
 

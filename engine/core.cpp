@@ -65,6 +65,7 @@ void Core::apply() {
   for (const Binding& binding : batch.bindings) pending_.erase(binding.edit);
   if (Recall* recall = playback.recall()) recall->for_matching(batch);
   delta_.queue(batch);
+  if (Recall* recall = playback.recall()) recall->follow_links();
   if (ChangeLog* log = announcer.log()) log->note(batch);
 }
 
@@ -76,8 +77,8 @@ void Core::match(const Executor& executor) {
 void Core::reload(std::string_view account) {
   require_idle();
   if (playback.recall() != nullptr) playback.recall_books(books_in_order(*this, {std::string(account), ""}));
-  delta_.reload(account, effects_if_heard());
-  announcer.announce(daily(), version_);
+  delta_.reload(account);
+  match();
 }
 
 }  // namespace deltamatch

@@ -5,6 +5,7 @@
 #include "engine/core.hpp"
 #include "engine/explain.hpp"
 #include "engine/queries.hpp"
+#include "engine/warnings.hpp"
 
 namespace deltamatch {
 namespace {
@@ -64,11 +65,10 @@ void Engine::unsubscribe(Subscription subscription) {
 std::vector<Trade> Engine::unmatched(const Filter& filter) const {
   const DailyTable& daily = core_->daily();
   std::vector<Trade> rows;
-  for (const KeyId key : books_in_order(*core_, filter)) {
-    for (const Lot& lot : core_->delta().book(key)->state(daily).lots) {
-      rows.push_back(to_trade(daily[lot.slot].seq, unmatched_view(lot, daily), daily.attributes));
-    }
-  }
+  std::vector<Lot> lots;
+  for (const KeyId key : books_in_order(*core_, filter)) core_->delta().book(key)->append_lots(daily, lots);
+  rows.reserve(lots.size());
+  for (const Lot& lot : lots) rows.push_back(to_trade(lot, daily));
   return rows;
 }
 
@@ -76,8 +76,10 @@ std::vector<Match> Engine::matches(const Filter& filter) const {
   const DailyTable& daily = core_->daily();
   std::vector<Match> rows;
   for (const KeyId key : books_in_order(*core_, filter)) {
-    core_->delta().book(key)->for_each_match(
-        daily, [&](const Pairing& pairing) { rows.push_back(to_match(daily, daily.keys[key], pairing)); });
+    const OnMatch keep = [&](const Pairing& pairing) {
+      rows.push_back(to_match(daily, daily.keys[key], pairing));
+    };
+    core_->delta().book(key)->replay(daily, {.on_match = &keep});
   }
   return rows;
 }
@@ -94,6 +96,10 @@ std::vector<Trade> Engine::daily(const Filter& filter) const {
 
 std::vector<Trade> Engine::pending(const Filter& filter) const {
   return to_trades(core_->daily(), pending_rows(*core_, filter));
+}
+
+std::vector<Warning> Engine::warnings(const Filter& filter) const {
+  return warnings_of(*core_, filter);
 }
 
 std::vector<Lineage> Engine::explain(std::string_view id) const {

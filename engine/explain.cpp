@@ -22,28 +22,68 @@ absl::btree_map<Seq, Slot> trades_named(const Core& core, std::string_view id) {
   return found;
 }
 
-void add_matching(Core& core, Slot state, Lineage& lineage) {
-  const DailyTable& daily = core.daily();
-  const Row& row = daily[state];
-  std::vector<KeyId> books;
-  daily.keys.for_each_in(daily.keys.holding(row.key), [&](KeyId key) {
-    if (core.delta().book(key) != nullptr && (row.action != Action::kNew || key == row.key))
-      books.push_back(key);
-  });
-  std::ranges::sort(books, {}, [&](KeyId key) { return daily.keys[key]; });
-  core.playback.recall_books(books);
-  for (const KeyId key : books) {
-    const Book& book = *core.delta().book(key);
-    book.for_each_match(daily, [&](const Pairing& match) {
-      if (daily[match.open].seq == row.seq || daily[match.close].seq == row.seq)
-        lineage.matches.push_back(to_match(daily, daily.keys[key], match));
+/// Follows one row's lots from book to book.
+class LotTracer {
+ public:
+  LotTracer(Core& core, Slot state, Lineage& lineage)
+      : core_(core), daily_(core.daily()), row_(daily_[state]), lineage_(lineage) {}
+
+  void trace() {
+    daily_.keys.for_each_in(daily_.keys.holding(row_.key), [&](KeyId key) {
+      if (core_.delta().book(key) != nullptr && (row_.action != Action::kNew || key == row_.key))
+        books_.push_back(key);
     });
-    for (const Lot& lot : book.state(daily).lots) {
-      if (daily[lot.slot].seq == row.seq)
-        lineage.unmatched = to_trade(row.seq, unmatched_view(lot, daily), daily.attributes);
+    std::ranges::sort(books_, {}, [&](KeyId key) { return daily_.keys[key]; });
+    // More are found on the way.
+    for (std::size_t next = 0; next < books_.size();) trace_in(books_[next++]);
+    std::ranges::stable_sort(lineage_.steps, {}, [](const Lineage::Step& step) {
+      return std::pair(step.event.row.time, step.event.row.seq);
+    });
+    if (!lineage_.lots.empty()) lineage_.unmatched = lineage_.lots.front();
+  }
+
+ private:
+  [[nodiscard]] bool is_own(Slot slot) const { return daily_[slot].seq == row_.seq; }
+
+  void trace_in(KeyId key) {
+    core_.playback.recall_books({key});
+    const OnMatch on_match = [&](const Pairing& match) {
+      if (!is_own(match.open) && !is_own(match.close)) return;
+      lineage_.matches.push_back(to_match(daily_, daily_.keys[key], match));
+      lineage_.opened.push_back(is_own(match.open));
+    };
+    const OnEvent on_event = [&](const EventResult& result) { add_steps(result); };
+    const Book& book = *core_.delta().book(key);
+    book.replay(daily_, {.on_match = &on_match, .on_event = &on_event});
+    std::vector<Lot> lots;
+    book.append_lots(daily_, lots);
+    for (const Lot& lot : lots) {
+      if (is_own(lot.slot)) lineage_.lots.push_back(to_trade(lot, daily_));
     }
   }
-}
+
+  void add_steps(const EventResult& result) {
+    for (std::size_t at = 0; at < result.taken.size(); ++at) {
+      if (!is_own(result.event) && !is_own(result.taken[at].slot)) continue;
+      Lineage::Step& step = lineage_.steps.emplace_back();
+      step.event = received(daily_, result.event, daily_[result.event].seq);
+      step.before = to_trade(result.taken[at], daily_);
+      if (!result.sent.empty())
+        step.after = to_trade(result.sent[std::min(at, result.sent.size() - 1)], daily_);
+    }
+    for (const Lot& lot : result.sent) {
+      const KeyId book = book_of(lot, daily_);
+      if ((is_own(result.event) || is_own(lot.slot)) && std::ranges::count(books_, book) == 0)
+        books_.push_back(book);
+    }
+  }
+
+  Core& core_;
+  const DailyTable& daily_;
+  Row row_;
+  Lineage& lineage_;
+  std::vector<KeyId> books_;
+};
 
 }  // namespace
 
@@ -62,7 +102,7 @@ std::vector<Lineage> lineages_of(Core& core, std::string_view id) {
     lineage.pending = core.pending().contains(first);
     for (const auto& bound : core.ledger().lineages.edits(first))
       lineage.edits.push_back(received(core.daily(), bound.edit, bound.since));
-    if (is_trade) add_matching(core, core.ledger().lineages.standing(first).state, lineage);
+    if (is_trade) LotTracer(core, core.ledger().lineages.standing(first).state, lineage).trace();
   }
   return all;
 }

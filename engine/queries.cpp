@@ -7,8 +7,8 @@ namespace deltamatch {
 namespace {
 
 bool passes(const Filter& filter, const BookKey& key) {
-  return (filter.account.empty() || key.account == filter.account) &&
-         (filter.symbol.empty() || key.symbol == filter.symbol);
+  return (filter.account.empty() || selects(filter.account, key.account)) &&
+         (filter.symbol.empty() || selects(filter.symbol, key.symbol));
 }
 
 /// The first eight bytes, as a number that sorts as they do.
@@ -61,21 +61,38 @@ std::vector<KeyId> keys_in_order(const BookKeys& keys, const Filter& filter,
     bool whole_account;
   };
   std::vector<Sortable> sorted;
+  sorted.reserve(filter.account.empty() && filter.symbol.empty() ? keys.size() : 0);
   for (KeyId key = 0; key < keys.size(); ++key) {
     const BookKey parts = keys[key];
     if (!wanted(key) || !passes(filter, parts)) continue;
     const bool whole = parts.account.size() <= sizeof(std::uint64_t) && !parts.account.ends_with('\0');
     sorted.push_back({leading_bytes(parts.account), leading_bytes(parts.symbol), key, whole});
   }
-  std::sort(sorted.begin(), sorted.end(), [&](const Sortable& left, const Sortable& right) {
-    if (left.account != right.account) return left.account < right.account;
+  const auto precedes = [&](const Sortable& left, const Sortable& right) {
     if (left.whole_account && right.whole_account && left.symbol != right.symbol)
       return left.symbol < right.symbol;
     return keys[left.key] < keys[right.key];
-  });
-  std::vector<KeyId> order;
-  order.reserve(sorted.size());
-  for (const Sortable& entry : sorted) order.push_back(entry.key);
+  };
+  // A comparison sort of many books is mostly mispredicted branches, so they are first counted out by
+  // account.
+  absl::flat_hash_map<std::uint64_t, std::uint32_t> ends;
+  for (const Sortable& entry : sorted) ++ends[entry.account];
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> accounts(ends.begin(), ends.end());
+  std::ranges::sort(accounts);
+  for (std::uint32_t start = 0; const auto& [account, count] : accounts)
+    ends[account] = std::exchange(start, start + count);
+  std::vector<KeyId> order(sorted.size());
+  for (std::uint32_t at = 0; at < sorted.size(); ++at) order[ends[sorted[at].account]++] = at;
+  std::vector<Sortable> own;
+  for (std::size_t first = 0; const auto& [account, count] : accounts) {
+    for (own.clear(); own.size() < count;) {
+      const std::size_t at = first + own.size();
+      ask_ahead(at, order.size(), [&](std::size_t later) { prefetch(&sorted[order[later]]); });
+      own.push_back(sorted[order[at]]);
+    }
+    std::ranges::sort(own, precedes);
+    for (const Sortable& entry : own) order[first++] = entry.key;
+  }
   return order;
 }
 
@@ -100,7 +117,7 @@ Match to_match(const DailyTable& daily, const BookKey& key, const Pairing& pairi
 std::vector<KeyId> books_in_order(const Core& core, const Filter& filter) {
   return keys_in_order(core.daily().keys, filter, [&](KeyId key) {
     const Book* book = core.delta().book(key);
-    return book != nullptr && book->has_trades;
+    return book != nullptr && book->is_listed();
   });
 }
 
@@ -113,7 +130,7 @@ void for_each_unmatched(const Core& core, const Filter& filter,
     if (book == nullptr || !passes(filter, daily.keys[key])) continue;
     lots.clear();
     book->append_lots(daily, lots);
-    for (const Lot& lot : lots) visit(daily[lot.slot].seq, lot);
+    for (const Lot& lot : lots) visit(seq_of(lot, daily), lot);
   }
 }
 

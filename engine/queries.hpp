@@ -13,7 +13,7 @@ std::vector<KeyId> keys_in_order(const BookKeys& keys, const Filter& filter,
 
 Match to_match(const DailyTable& daily, const BookKey& key, const Pairing& pairing);
 
-/// The books that have trades, by account, symbol and currency.
+/// The books that the tables show, by account, symbol and currency.
 std::vector<KeyId> books_in_order(const Core& core, const Filter& filter);
 
 /// In no order.

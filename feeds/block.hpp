@@ -40,7 +40,7 @@ struct Block {
   bool may_be_cut = false;
 
   Batch batch;
-  std::vector<Record> added;
+  Scratch<Record> added;
   /// Set if the records are not text.
   std::string (*text_of_record)(std::string_view record, const Batch& batch) = nullptr;
   std::vector<Reject> rejects;
@@ -74,13 +74,16 @@ struct Block {
 
   [[nodiscard]] std::optional<Fault> add(TradeView& trade, const Record& record) {
     auto fault = batch.add(trade, record.line);
-    if (!fault) added.push_back(record);
+    if (!fault) added.append() = record;
     return fault;
   }
+  template <class Load = LoadExactly>
   [[nodiscard]] bool add(const PlainTrade& trade, const Record& record) {
-    if (!batch.add(trade, record.line)) return false;
+    if (!batch.add<Load>(trade, record.line)) return false;
     ++plain_rows;
-    added.push_back(record);
+    Record& kept = added.append();
+    kept.line = record.line;
+    kept.text = {record.text.data(), record.text.size()};
     return true;
   }
 };

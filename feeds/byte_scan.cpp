@@ -1,95 +1,124 @@
 #include "feeds/byte_scan.hpp"
 
-#if defined(__x86_64__)
-#include <immintrin.h>
-#endif
-
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
-namespace deltamatch {
-namespace {
+// Highway compiles this file again for each kind of processor.
+#define HWY_DISABLED_TARGETS (HWY_SSE4 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "feeds/byte_scan.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace deltamatch::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr std::size_t kStep = 64;
-constexpr int kGroup = 4;
-using Wanted = std::array<char, 3>;
+
+/// A bit for each of a step's bytes.
+struct StepBits {
+  std::uint64_t delimiters = 0, line_feeds = 0, quotes = 0, low = 0;
+};
+
+HWY_INLINE StepBits bits_of(const char* step, char delimiter) {
+  const hn::CappedTag<std::int8_t, kStep> lanes;
+  StepBits bits;
+  for (std::size_t at = 0; at < kStep; at += hn::Lanes(lanes)) {
+    const auto bytes = hn::LoadU(lanes, reinterpret_cast<const std::int8_t*>(step + at));
+    const auto bits_where = [&](auto mask) HWY_ATTR {
+      std::array<std::uint8_t, 8> stored;
+      std::uint64_t found = 0;
+      // No more is read back than was written, which would stall.
+      std::memcpy(&found, stored.data(), hn::StoreMaskBits(lanes, mask, stored.data()));
+      return found << at;
+    };
+    bits.delimiters |= bits_where(hn::Eq(bytes, hn::Set(lanes, static_cast<std::int8_t>(delimiter))));
+    bits.line_feeds |= bits_where(hn::Eq(bytes, hn::Set(lanes, '\n')));
+    bits.quotes |= bits_where(hn::Eq(bytes, hn::Set(lanes, '"')));
+    bits.low |= bits_where(hn::Lt(bytes, hn::Set(lanes, '\'' + 1)));
+  }
+  return bits;
+}
 
 /// Writes offsets in whole groups, some perhaps unused, since a loop of the exact length mispredicts.
-[[gnu::always_inline]] inline std::uint32_t* emit(std::uint64_t found, std::size_t base, std::uint32_t* out) {
-  std::uint32_t* const end = out + std::popcount(found);
-  for (; out < end; out += kGroup) {
-    for (int i = 0; i < kGroup; ++i, found &= found - 1)
-      out[i] = static_cast<std::uint32_t>(base + std::countr_zero(found));
-  }
+template <int Group>
+HWY_INLINE std::uint32_t* emit(std::uint64_t found, std::uint32_t base, std::uint32_t* out) {
+  std::uint32_t* const end = out + hwy::PopCount(found);
+  do {
+    for (int i = 0; i < Group; ++i, found &= found - 1)
+      out[i] = base + static_cast<std::uint32_t>(std::countr_zero(found));
+    out += Group;
+  } while (out < end);
   return end;
 }
 
-/// Eight bytes at a time in an ordinary register.
-std::uint32_t* scan_portable(const char* text, std::size_t size, Wanted wanted, std::uint32_t* out) {
-  constexpr std::uint64_t kEachByte = 0x0101'0101'0101'0101;
-  constexpr std::uint64_t kLowBits = kEachByte * 0x7F;
-  for (std::size_t base = 0; base < size; base += kStep) {
-    std::uint64_t found = 0;
-    for (std::size_t at = 0; at < kStep; at += 8) {
-      std::uint64_t bytes = 0;
-      std::memcpy(&bytes, text + base + at, sizeof bytes);
-      std::uint64_t high_bits = 0;
-      for (const char c : wanted) {
-        const std::uint64_t differs = bytes ^ kEachByte * static_cast<unsigned char>(c);
-        high_bits |= ~(((differs & kLowBits) + kLowBits) | differs | kLowBits);
-      }
-      found |= ((high_bits >> 7) * 0x0102'0408'1020'4080 >> 56) << at;
+void scan(std::string_view text, char delimiter, std::uint32_t*& all_marks, std::uint32_t*& all_stops) {
+  std::uint32_t* marks = all_marks;
+  std::uint32_t* stops = all_stops;
+  std::uint64_t edge_before = 1;
+  std::array<char, kStep + 1> last{};
+  for (std::uint32_t base = 0; base < text.size(); base += kStep) {
+    const char* step = text.data() + base;
+    std::uint64_t in_text = ~std::uint64_t{0};
+    if (const std::size_t left = text.size() - base; left <= kStep) [[unlikely]] {
+      last.fill('\n');
+      step = static_cast<const char*>(std::memcpy(last.data(), step, left));
+      in_text >>= kStep - left;
     }
-    out = emit(found, base, out);
+    const StepBits bits = bits_of(step, delimiter);
+    const std::uint64_t edges = bits.delimiters | bits.line_feeds;
+    const std::uint64_t edge_after =
+        std::uint64_t{step[kStep] == delimiter} | std::uint64_t{step[kStep] == '\n'};
+    const std::uint64_t at_edges = edges << 1 | edge_before | edges >> 1 | edge_after << (kStep - 1);
+    edge_before = edges >> (kStep - 1);
+    marks = emit<10>((edges | bits.quotes) & in_text, base, marks);
+    stops = emit<2>((bits.line_feeds | bits.quotes | (bits.low & ~edges & at_edges)) & in_text, base, stops);
   }
-  return out;
+  all_marks = marks;
+  all_stops = stops;
 }
 
-#if defined(__x86_64__)
-[[gnu::target("avx2,bmi,popcnt")]] std::uint32_t* scan_avx2(const char* text, std::size_t size, Wanted wanted,
-                                                            std::uint32_t* out) {
-  const __m256i first = _mm256_set1_epi8(wanted[0]);
-  const __m256i second = _mm256_set1_epi8(wanted[1]);
-  const __m256i third = _mm256_set1_epi8(wanted[2]);
-  for (std::size_t base = 0; base < size; base += kStep) {
-    std::uint64_t found = 0;
-    for (std::size_t at = 0; at < kStep; at += 32) {
-      const __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(text + base + at));
-      const __m256i either =
-          _mm256_or_si256(_mm256_cmpeq_epi8(bytes, first), _mm256_cmpeq_epi8(bytes, second));
-      const int bits = _mm256_movemask_epi8(_mm256_or_si256(either, _mm256_cmpeq_epi8(bytes, third)));
-      found |= std::uint64_t{static_cast<std::uint32_t>(bits)} << at;
-    }
-    out = emit(found, base, out);
-  }
-  return out;
-}
-#else
-constexpr auto scan_avx2 = scan_portable;
+}  // namespace deltamatch::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace deltamatch {
+
+// Highway's own dispatch is in its shared library, which times the processor for 4 ms whenever it is loaded.
+const std::vector<ByteScan::Kernel>& ByteScan::kernels() {
+  static const std::vector<Kernel> kKernels = [] {
+    std::vector<Kernel> usable;
+#if HWY_ARCH_X86
+    const bool has_avx2 =
+        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
+    if (has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl"))
+      usable.push_back(HWY_CHOOSE_AVX3(scan));
+    if (has_avx2) usable.push_back(HWY_CHOOSE_AVX2(scan));
+    if (__builtin_cpu_supports("ssse3")) usable.push_back(HWY_CHOOSE_SSSE3(scan));
 #endif
-
-}  // namespace
-
-ByteScan::Kernel ByteScan::best_kernel() {
-#if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi")) return Kernel::kAvx2;
-#endif
-  return Kernel::kPortable;
+    usable.push_back(&HWY_STATIC_DISPATCH(scan));
+    std::erase(usable, nullptr);
+    return usable;
+  }();
+  return kKernels;
 }
 
-std::span<const std::uint32_t> ByteScan::find(std::string_view text, Wanted wanted) {
-  if (capacity_ < text.size() + kGroup) {
-    capacity_ = 2 * text.size() + kGroup;
-    offsets_ = std::make_unique_for_overwrite<std::uint32_t[]>(capacity_);
+ByteScan::Found ByteScan::find(std::string_view text, char delimiter) {
+  constexpr std::size_t kSpare = 16;
+  if (capacity_ < text.size() + kSpare) {
+    capacity_ = 2 * text.size() + kSpare;
+    offsets_ = std::make_unique_for_overwrite<std::uint32_t[]>(2 * capacity_);
   }
-  const std::size_t whole = text.size() / kStep * kStep;
-  std::uint32_t* out =
-      (kernel_ == Kernel::kAvx2 ? scan_avx2 : scan_portable)(text.data(), whole, wanted, offsets_.get());
-  for (std::size_t at = whole; at < text.size(); ++at) {
-    if (text[at] == wanted[0] || text[at] == wanted[1] || text[at] == wanted[2])
-      *out++ = static_cast<std::uint32_t>(at);
-  }
-  return {offsets_.get(), out};
+  std::uint32_t* marks = offsets_.get();
+  std::uint32_t* stops = offsets_.get() + capacity_;
+  kernel_(text, delimiter, marks, stops);
+  *stops = ~std::uint32_t{0};
+  return {{offsets_.get(), marks}, {offsets_.get() + capacity_, stops}};
 }
 
 }  // namespace deltamatch
+#endif

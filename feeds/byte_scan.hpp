@@ -1,25 +1,35 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
+#include <vector>
 
 namespace deltamatch {
 
-/// Finds every place where any of three bytes stands, 64 bytes of text at a step.
+/// Finds what gives CSV text its shape, 64 bytes at a step, with the widest vectors that the processor has.
 class ByteScan {
  public:
-  enum class Kernel : std::uint8_t { kPortable, kAvx2 };
+  /// Offsets into the text, ascending.
+  struct Found {
+    /// Each delimiter, line feed and quote.
+    std::span<std::uint32_t> marks;
+    /// Each line feed and quote, and each byte at a cell's edge that might have to be trimmed: those up to
+    /// `'`, and those past ASCII. After them stands one that is past the text.
+    std::span<const std::uint32_t> stops;
+  };
 
-  /// The fastest that this processor has.
-  static Kernel best_kernel();
+  /// It writes the marks and the stops, and moves both cursors on.
+  using Kernel = void (*)(std::string_view text, char delimiter, std::uint32_t*& marks,
+                          std::uint32_t*& stops);
+  /// Those that this processor can run, the fastest first.
+  static const std::vector<Kernel>& kernels();
 
-  explicit ByteScan(Kernel kernel = best_kernel()) : kernel_(kernel) {}
+  explicit ByteScan(Kernel kernel = kernels().front()) : kernel_(kernel) {}
 
-  /// Offsets into `text`, ascending. Valid until the next call.
-  std::span<const std::uint32_t> find(std::string_view text, std::array<char, 3> wanted);
+  /// Valid until the next call.
+  Found find(std::string_view text, char delimiter);
 
  private:
   Kernel kernel_;

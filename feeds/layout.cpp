@@ -67,10 +67,11 @@ std::string column_for(std::string_view purpose, const ColumnNames& names) {
 void claim_fields(const Profile& profile, bool own, Claims& claims, Layout& layout) {
   for (std::size_t field = 0; field < layout.cells.size(); ++field) {
     if (profile.own_columns[field] != own) continue;
-    // A second name is kept as an attribute too, since no table has a column for it.
-    const bool is_alias = field == static_cast<std::size_t>(Field::kAlias);
+    // A second name is kept as an attribute too, since no table has a column for it. An event's column is one
+    // on a trade.
+    const bool is_attribute = field == static_cast<std::size_t>(Field::kAlias) || field >= kFirstEventField;
     layout.cells[field] =
-        is_alias ? claims.find(profile.columns[field]) : claims.claim(profile.columns[field], own);
+        is_attribute ? claims.find(profile.columns[field]) : claims.claim(profile.columns[field], own);
     if (own && layout.cells[field] == claims.absent() && !profile.columns[field].empty()) {
       layout.unmet.push_back(column_for(kFieldNames[field], profile.columns[field]));
     }
@@ -87,6 +88,8 @@ void claim_fields(const Profile& profile, bool own, Claims& claims, Layout& layo
 }
 
 void name_attributes(const Claims& claims, Layout& layout) {
+  // A table of our own has a `seq`, and its lots keep what moved them.
+  const bool is_ours = layout.has(Field::kSeq);
   absl::flat_hash_set<std::string> taken;
   for (std::size_t cell = 0; cell < layout.names.size(); ++cell) {
     if (claims.claimed(cell)) continue;
@@ -94,7 +97,8 @@ void name_attributes(const Claims& claims, Layout& layout) {
     std::string name = given.empty() ? "column_" + std::to_string(cell + 1) : given;
     // Under its own name it would be taken for the field when the output is read again.
     const auto is_field = [&](std::string_view field) { return fold(field) == fold(name); };
-    if (is_field("fee") || std::any_of(kFieldNames.begin(), kFieldNames.end() - 1, is_field))
+    if (is_field("seq") || (name == kMovedBy && !is_ours) ||
+        std::ranges::any_of(kColumnNames<column::kDaily | column::kUnmatched>, is_field))
       name.insert(0, "source_");
     if (taken.contains(name)) name += '_' + std::to_string(cell + 1);
     taken.insert(name);
@@ -161,7 +165,8 @@ std::vector<std::string_view> Layout::missing(bool needs_time) const {
 }
 
 std::size_t Layout::fields_found() const {
-  return cells.size() - static_cast<std::size_t>(std::ranges::count(cells, names.size()));
+  return kFirstEventField -
+         static_cast<std::size_t>(std::ranges::count(std::span(cells).first(kFirstEventField), names.size()));
 }
 
 }  // namespace deltamatch

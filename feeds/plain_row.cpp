@@ -17,65 +17,119 @@ void RowDecoder::plan_plain_rows() {
       layout_.fee.empty() || (layout_.fee.size() == 1 && layout_.fee[0].named_currency.empty());
   may_be_plain_ =
       has_point && has_simple_fee && layout_.rules.empty() && !source_.has_aliases() && block_.valid_utf8;
-  for (const Field field : {Field::kRef, Field::kAlias, Field::kLot, Field::kMultiplier,
-                            Field::kOriginalQuantity, Field::kRatio}) {
-    if (layout_.has(field)) empty_if_plain_.push_back(layout_.cell(field));
+  constexpr std::array kPlainFields{Field::kAction,   Field::kId,     Field::kTime,     Field::kTradeDate,
+                                    Field::kAccount,  Field::kSymbol, Field::kCurrency, Field::kSide,
+                                    Field::kQuantity, Field::kPrice,  Field::kEffect,   Field::kOrder,
+                                    Field::kSeq};
+  for (std::uint8_t number = 0; number < kFirstEventField; ++number) {
+    if (const Field field{number}; layout_.has(field) && std::ranges::count(kPlainFields, field) == 0)
+      empty_if_plain_.push_back(layout_.cell(field));
   }
+  usual_ = source_.options.account + source_.options.currency + std::string(LoadPadded::kReadable, ' ');
+  usual_account_ = std::string_view(usual_).substr(0, source_.options.account.size());
+  usual_currency_ = std::string_view(usual_).substr(usual_account_.size(), source_.options.currency.size());
+  is_fee_negated_ = !layout_.fee.empty() && layout_.fee[0].negated;
   fee_cell_ = layout_.fee.empty() ? layout_.names.size() : layout_.fee[0].amount;
   if (!layout_.fee.empty() && layout_.fee[0].currency != layout_.names.size())
     empty_if_plain_.push_back(layout_.fee[0].currency);
 }
 
-[[gnu::flatten]] bool RowDecoder::decode_plain(const Record& record) {
+template <class Load, class Cell>
+[[gnu::always_inline]] inline bool RowDecoder::decode_plain(Cell cell_at, const Record& record) {
+  const auto cell = [&](Field field) __attribute__((always_inline)) {
+    return cell_at(at_[static_cast<std::size_t>(field)]);
+  };
   for (const std::size_t at : empty_if_plain_) {
-    if (!cells_[at].empty()) [[unlikely]]
+    if (!cell_at(at).empty()) [[unlikely]]
       return false;
   }
   if (const std::string_view action = cell(Field::kAction); !action.empty()) {
-    const Meaning* meaning = actions_.find(action);
+    const Meaning* meaning = actions_.find<Load>(action);
     if (meaning == nullptr || !is_plain_trade(*meaning) || meaning->side != Side::kNone) [[unlikely]]
       return false;
   }
-  const Meaning* side = cell(Field::kSide).empty() ? nullptr : sides_.find(cell(Field::kSide));
+  const std::string_view side_word = cell(Field::kSide);
+  const Meaning* side = side_word.empty() ? nullptr : sides_.find<Load>(side_word);
   if (side == nullptr || !is_plain_trade(*side)) [[unlikely]]
     return false;
   Effect effect = side->effect;
-  if (!cell(Field::kEffect).empty()) {
-    const Meaning* meaning = effects_.find(cell(Field::kEffect));
+  if (const std::string_view word = cell(Field::kEffect); !word.empty()) {
+    const Meaning* meaning = effects_.find<Load>(word);
     if (meaning == nullptr || effect != Effect::kNone) [[unlikely]]
       return false;
     effect = meaning->effect;
   }
 
   std::optional<Time> time;
-  if (cell(Field::kTradeDate) != last_date_text_ || !clock_.read_like_last(cell(Field::kTime), time))
+  if (cell(Field::kTradeDate) != last_date_text_ || !clock_.read_like_last<Load>(cell(Field::kTime), time))
       [[unlikely]]
     return false;
-  const bool has_fee = !cells_[fee_cell_].empty();
-  const std::int64_t quantity = read_nanos(cell(Field::kQuantity));
-  const std::int64_t price = read_nanos(cell(Field::kPrice));
-  const std::int64_t fee = has_fee ? read_nanos(cells_[fee_cell_]) : 0;
-  if ((quantity | price | fee) < 0 || !time || is_rounded_number(cell(Field::kId))) [[unlikely]]
+  const std::string_view fee_text = cell_at(fee_cell_);
+  const std::string_view id = cell(Field::kId);
+  const std::int64_t quantity = read_nanos<Load>(cell(Field::kQuantity));
+  const std::int64_t price = read_nanos<Load>(cell(Field::kPrice));
+  const std::int64_t fee = fee_text.empty() ? 0 : read_nanos<Load>(fee_text);
+  if ((quantity | price | fee) < 0 || !time || is_rounded_number(id)) [[unlikely]]
     return false;
-  attribute_columns_.empty() ? attributes_.clear() : read_attributes();
+  attributes_.clear();
+  for (std::size_t i = 0; i < attribute_columns_.size(); ++i) {
+    // The long way says so if it is one column too many.
+    const std::string_view value = cell_at(layout_.attributes[i].cell);
+    if (!value.empty() && !attribute_columns_[i]) [[unlikely]]
+      return false;
+    add_attribute(i, value);
+  }
 
   const auto or_else = [](std::string_view own, std::string_view usual) { return own.empty() ? usual : own; };
-  const PlainTrade trade{
-      .id = without_placeholder(cell(Field::kId)),
-      .key = {or_else(cell(Field::kAccount), source_.options.account), cell(Field::kSymbol),
-              or_else(cell(Field::kCurrency), source_.options.currency)},
-      .order = without_placeholder(cell(Field::kOrder)),
-      .attributes = attributes_,
-      .time = *time,
-      .date = last_date_ ? *last_date_ : clock_.date_of(*time),
-      .quantity = quantity,
-      .price = price,
-      .fee = has_fee && layout_.fee[0].negated ? -fee : fee,
-      .side = side->side,
-      .effect = effect,
-      .date_implied = !last_date_,
-      .has_fee = has_fee};
-  return block_.add(trade, record);
+  const PlainTrade trade{.id = without_placeholder(id),
+                         .key = {or_else(cell(Field::kAccount), usual_account_), cell(Field::kSymbol),
+                                 or_else(cell(Field::kCurrency), usual_currency_)},
+                         .order = without_placeholder(cell(Field::kOrder)),
+                         .attributes = attributes_,
+                         .time = *time,
+                         .date = last_date_ ? *last_date_ : clock_.date_of(*time),
+                         .quantity = quantity,
+                         .price = price,
+                         .fee = is_fee_negated_ ? -fee : fee,
+                         .side = side->side,
+                         .effect = effect,
+                         .date_implied = !last_date_,
+                         .has_fee = !fee_text.empty()};
+  return block_.add<Load>(trade, record);
+}
+
+[[gnu::flatten]] bool RowDecoder::decode_plain_cells(const Record& record) {
+  return decode_plain<LoadExactly>([&](std::size_t at) { return cells_[at]; }, record);
+}
+
+[[gnu::flatten, gnu::hot]] void RowDecoder::decode_plain_run(CsvPlace& at) {
+  if (!may_be_plain_) return;
+  const char* const text = at.text.data();
+  const std::size_t width = layout_.names.size();
+  while (*at.stop < at.row) ++at.stop;
+  // A cell starts after the mark before it, and the first row has none.
+  for (; at.row > 0 && static_cast<std::size_t>(at.marks_end - at.mark) >= width; ++at.line) {
+    const std::uint32_t* const before = at.mark - 1;
+    std::uint32_t& last = at.mark[width - 1];
+    const std::uint32_t line_end = last;
+    const std::uint32_t* stop = at.stop;
+    if (*stop + 1 == line_end && text[*stop] == '\r' && static_cast<signed char>(text[*stop - 1]) > '\'')
+      ++stop;
+    if (*stop != line_end || text[line_end] != '\n') return;
+    last = *at.stop;
+    const bool is_taken = decode_plain<LoadPadded>(
+        [&](std::size_t cell) __attribute__((always_inline)) {
+          return cell == width
+                     ? std::string_view()
+                     : std::string_view(text + before[cell] + 1, before[cell + 1] - before[cell] - 1);
+        },
+        {at.line, {text + at.row, line_end + 1 - at.row}});
+    last = line_end;
+    if (!is_taken) return;
+    at.row = line_end + 1;
+    at.mark += width;
+    at.stop = stop + 1;
+  }
 }
 
 }  // namespace deltamatch

@@ -70,6 +70,12 @@ void read_all_words(const toml::table& words, Profile& profile) {
               {"cancel", {Action::kCancel}},
               {"split", {Action::kSplit}},
               {"expire", {Action::kExpire}},
+              {"transfer", {Action::kTransfer}},
+              {"convert", {Action::kConvert}},
+              {"spinoff", {Action::kSpinoff}},
+              {"exercise", {Action::kExercise}},
+              {"assign", {Action::kAssign}},
+              {"cash_in_lieu", {Action::kCashInLieu}},
               {"insert", {.whole_row = true}},
               {"update", {.action = Action::kAmend, .whole_row = true}},
               {"delete", {.action = Action::kCancel, .whole_row = true}},
@@ -261,9 +267,9 @@ const Profile& profile_for_header(std::span<const std::string_view> names) {
 }
 
 ReadOptions overlay(ReadOptions preferred, const ReadOptions& fallback) {
-  for (const auto option :
-       {&ReadOptions::profile, &ReadOptions::timezone, &ReadOptions::date_order, &ReadOptions::decimal,
-        &ReadOptions::encoding, &ReadOptions::account, &ReadOptions::currency}) {
+  for (const auto option : {&ReadOptions::profile, &ReadOptions::timezone, &ReadOptions::date_order,
+                            &ReadOptions::decimal, &ReadOptions::encoding, &ReadOptions::account,
+                            &ReadOptions::currency, &ReadOptions::instruments, &ReadOptions::premium}) {
     if ((preferred.*option).empty()) preferred.*option = fallback.*option;
   }
   return preferred;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "deltamatch/reading.hpp"
+#include "engine/rows/schema.hpp"
 
 namespace toml {
 inline namespace v3 {
@@ -20,47 +21,54 @@ class table;
 
 namespace deltamatch {
 
-/// What a column can mean, besides a part of the fee.
+/// What a column can mean, besides a part of the fee. A table that is read again has a `seq`, which is
+/// dropped.
+/// An event's own columns come last.
+constexpr std::size_t kFirstEventField = kColumnCount<column::kRead> + 1;
+constexpr auto kFieldNames = [] {
+  std::array<std::string_view, kFirstEventField + kEventColumns.size()> names{};
+  auto* next = std::ranges::copy(kColumnNames<column::kRead>, names.begin()).out;
+  *next++ = "seq";
+  std::ranges::transform(kEventColumns, next, &EventColumn::name);
+  return names;
+}();
+
+consteval std::uint8_t field_number(std::string_view name) {
+  return static_cast<std::uint8_t>(
+      &kFieldNames.at(std::ranges::find(kFieldNames, name) - kFieldNames.begin()) - kFieldNames.data());
+}
+
+/// A place in `kFieldNames`. Those that have a rule of their own are named here.
 enum class Field : std::uint8_t {
-  kAction,
-  kId,
-  kRef,
-  kTime,
-  kTradeDate,
-  kAccount,
-  kSymbol,
-  kCurrency,
-  kSide,
-  kQuantity,
-  kPrice,
-  kMultiplier,
-  kEffect,
-  kLot,
-  kOrder,
-  kRatio,
-  kOriginalQuantity,
-  kSeq,
-  kAlias
+  kAction = field_number("action"),
+  kId = field_number("id"),
+  kRef = field_number("ref"),
+  kTime = field_number("time"),
+  kTradeDate = field_number("trade_date"),
+  kAccount = field_number("account"),
+  kSymbol = field_number("symbol"),
+  kCurrency = field_number("currency"),
+  kSide = field_number("side"),
+  kQuantity = field_number("quantity"),
+  kPrice = field_number("price"),
+  kMultiplier = field_number("multiplier"),
+  kEffect = field_number("effect"),
+  kLot = field_number("lot"),
+  kOrder = field_number("order"),
+  kRatio = field_number("ratio"),
+  kAlias = field_number("alias"),
+  kSeq = field_number("seq")
 };
-constexpr std::array<std::string_view, 19> kFieldNames{"action",
-                                                       "id",
-                                                       "ref",
-                                                       "time",
-                                                       "trade_date",
-                                                       "account",
-                                                       "symbol",
-                                                       "currency",
-                                                       "side",
-                                                       "quantity",
-                                                       "price",
-                                                       "multiplier",
-                                                       "effect",
-                                                       "lot",
-                                                       "order",
-                                                       "ratio",
-                                                       "original_quantity",
-                                                       "seq",
-                                                       "alias"};
+
+/// Visits each column of the schema that holds a `Value` and can be read, with its field.
+template <class Value, class Visit>
+[[gnu::always_inline]] inline void for_each_field(Visit visit) {
+  std::uint8_t field = 0;
+  for_each_column<column::kRead>([&]<class Column>(Column column) __attribute__((always_inline)) {
+    if constexpr (std::is_same_v<typename Column::Value, Value>) visit(Field{field}, column);
+    ++field;
+  });
+}
 
 /// Lower case, with only letters and digits kept: the form in which names are compared.
 std::string fold(std::string_view name);

@@ -9,6 +9,14 @@
 #include "values/text.hpp"
 
 namespace deltamatch {
+namespace {
+
+/// A contract trades on the day that it ends, and a fraction is paid for after the event that left it.
+bool follows_its_day(Action action) {
+  return action == Action::kExpire || is_delivery(action) || action == Action::kCashInLieu;
+}
+
+}  // namespace
 
 [[gnu::noinline]] const Meaning* RowDecoder::WordCache::look_up(std::string_view word) const {
   const auto found = words_.find(fold_word(word));
@@ -39,7 +47,7 @@ void RowDecoder::fail(Field field, const char* reason) const {
 void RowDecoder::decode(std::span<const std::string_view> cells, const Record& record) {
   cells_ = cells.data();
   try {
-    if (!may_be_plain_ || !decode_plain(record)) decode_any(cells, record);
+    if (!may_be_plain_ || !decode_plain_cells(record)) decode_any(cells, record);
   } catch (RowError& error) {
     block_.reject(record, std::move(error.fault));
   }
@@ -57,20 +65,21 @@ void RowDecoder::decode(std::span<const std::string_view> cells, const Record& r
     if (auto fault = block_.add(trade, record)) fail(Field::kId, "is required: a delete must name its row");
     return;
   }
+  for_each_field<std::string_view>([&](Field field, auto column) {
+    if (field != Field::kId) column.in(trade) = cell(field);
+  });
   trade.ref = read_id(Field::kRef);
-  if (cell(Field::kAlias) != trade.id) trade.alias = without_placeholder(cell(Field::kAlias));
-  trade.account = cell(Field::kAccount);
-  trade.symbol = cell(Field::kSymbol);
-  trade.currency = cell(Field::kCurrency);
   trade.lot = read_id(Field::kLot);
-  trade.order = without_placeholder(cell(Field::kOrder));
+  trade.alias = trade.alias == trade.id ? std::string_view() : without_placeholder(trade.alias);
+  trade.order = without_placeholder(trade.order);
   source_.complete(trade);
   read_when(trade);
-  if (at_end_of_day_ || trade.action == Action::kExpire) [[unlikely]]
+  if (at_end_of_day_ || follows_its_day(trade.action)) [[unlikely]]
     move_to_end_of_day(trade);
   read_figures(trade);
   read_attributes();
   read_fee(trade);
+  if (trade.action != Action::kNew) read_event_columns(trade);
   trade.attributes = attributes_;
   if (auto fault = block_.add(trade, record)) {
     fault->column = layout_.name_for(fault->column);
@@ -132,7 +141,7 @@ bool RowDecoder::passes_rules(TradeView& trade) {
   return false;
 }
 
-/// A contract trades on the day that it expires, so a bare date means after all of that.
+/// Only if it has a bare date, or a rule says so.
 [[gnu::noinline]] void RowDecoder::move_to_end_of_day(TradeView& trade) {
   const Field field = cell(Field::kTime).empty() ? Field::kTradeDate : Field::kTime;
   if (!trade.time || !trade.trade_date ||
@@ -160,7 +169,7 @@ bool RowDecoder::passes_rules(TradeView& trade) {
     return true;
   };
   if (!read(Field::kAction, actions_, sides_,
-            "is not new, amend, cancel, split or expire: a profile can add words, or skip such rows"))
+            "is not new, amend, cancel or an event: a profile can add words, or skip such rows"))
     return false;
   if (trade.whole_row && trade.action == Action::kCancel) return true;
   if (!read(Field::kSide, sides_, actions_, "is not buy or sell: a profile can add words for them"))
@@ -219,13 +228,10 @@ bool RowDecoder::passes_rules(TradeView& trade) {
 }
 
 [[gnu::always_inline]] inline void RowDecoder::read_figures(TradeView& trade) {
-  const auto read = [&](Field field, std::optional<Decimal> & number) __attribute__((always_inline)) {
-    if (!cell(field).empty()) read_number(cell(field), source_.decimal_mark, layout_.name(field), number);
-  };
-  read(Field::kQuantity, trade.quantity);
-  read(Field::kPrice, trade.price);
-  read(Field::kMultiplier, trade.multiplier);
-  read(Field::kOriginalQuantity, trade.original_quantity);
+  for_each_field<std::optional<Decimal>>([&](Field field, auto column) __attribute__((always_inline)) {
+    if (!cell(field).empty())
+      read_number(cell(field), source_.decimal_mark, layout_.name(field), column.in(trade));
+  });
   if (trade.quantity && (trade.side == Side::kNone || *trade.quantity < 0)) read_sign(trade);
   if (!cell(Field::kRatio).empty()) read_ratio(trade);
 }
@@ -286,13 +292,15 @@ void RowDecoder::read_sign(TradeView& trade) {
 [[gnu::noinline]] void RowDecoder::read_attributes() {
   attributes_.clear();
   foreign_fee_.clear();
-  for (std::size_t i = 0; i < attribute_columns_.size(); ++i) {
-    const Layout::Attribute& attribute = layout_.attributes[i];
-    if (cells_[attribute.cell].empty()) continue;
-    std::optional<AttributeColumn>& column = attribute_columns_[i];
-    if (!column) column = block_.attribute_column(attribute.name);
-    append_attribute(attributes_, *column, cells_[attribute.cell]);
-  }
+  for (std::size_t i = 0; i < attribute_columns_.size(); ++i)
+    add_attribute(i, cells_[layout_.attributes[i].cell]);
+}
+
+[[gnu::noinline]] void RowDecoder::add_attribute(std::size_t index, std::string_view value) {
+  if (value.empty()) return;
+  std::optional<AttributeColumn>& column = attribute_columns_[index];
+  if (!column) column = block_.attribute_column(layout_.attributes[index].name);
+  append_attribute(attributes_, *column, value);
 }
 
 }  // namespace deltamatch

@@ -13,6 +13,17 @@
 
 namespace deltamatch {
 
+/// The start of a row in CSV text that has been scanned, and which has `TextBuffer::kPadding` after it.
+struct CsvPlace {
+  std::string_view text;
+  std::size_t row;
+  std::uint32_t line;
+  /// The next of `ByteScan`'s marks, and their end; and a stop that is not past the next.
+  std::uint32_t* mark;
+  std::uint32_t* marks_end;
+  const std::uint32_t* stop;
+};
+
 /// Turns rows of cells, from CSV or JSON, into a block's trades, skips and rejects.
 class RowDecoder {
  public:
@@ -20,6 +31,8 @@ class RowDecoder {
 
   /// `cells` are trimmed, and end in the layout's empty cell.
   void decode(std::span<const std::string_view> cells, const Record& record);
+  /// Takes everyday trades straight from their marks, up to the first row that is not one.
+  void decode_plain_run(CsvPlace& at);
 
  private:
   /// A column holds a handful of words many times over, so each is folded and looked up once.
@@ -27,9 +40,10 @@ class RowDecoder {
    public:
     explicit WordCache(const Words& words) : words_(words) {}
     /// Null for a word that means nothing.
+    template <class Load = LoadExactly>
     const Meaning* find(std::string_view word) {
       if (word.size() >= sizeof(std::uint64_t)) return look_up(word);
-      const std::uint64_t bytes = load_short(word) | word.size() << 56;
+      const std::uint64_t bytes = Load()(word) | word.size() << 56;
       Seen& seen = seen_[bytes * 0x9E37'79B9'7F4A'7C15 >> 59];
       if (seen.bytes != bytes) seen = {bytes, look_up(word)};
       return seen.meaning;
@@ -53,7 +67,9 @@ class RowDecoder {
 
   void plan_plain_rows();
   /// A short way for the everyday trade. False leaves the row to `decode_any`, which alone finds faults.
-  bool decode_plain(const Record& record);
+  template <class Load, class Cell>
+  bool decode_plain(Cell cell_at, const Record& record);
+  bool decode_plain_cells(const Record& record);
   void decode_any(std::span<const std::string_view> cells, const Record& record);
 
   bool passes_rules(TradeView& trade);
@@ -69,7 +85,10 @@ class RowDecoder {
   void read_sign(TradeView& trade);
   void read_ratio(TradeView& trade) const;
   void read_fee(TradeView& trade);
+  void read_event_columns(TradeView& trade);
+  void add_option_terms(std::string_view symbol, std::map<std::string_view, std::string>& given) const;
   void read_attributes();
+  void add_attribute(std::size_t index, std::string_view value);
 
   const Source& source_;
   const Layout& layout_;
@@ -88,6 +107,10 @@ class RowDecoder {
   std::string tested_;
   bool at_end_of_day_ = false;
   bool may_be_plain_ = false;
+  bool is_fee_negated_ = false;
+  /// The default account and currency, padded as cells are.
+  std::string usual_;
+  std::string_view usual_account_, usual_currency_;
   absl::InlinedVector<std::size_t, 8> empty_if_plain_;
   std::size_t fee_cell_ = 0;
 };

@@ -22,6 +22,12 @@ void choose(const std::string& given, std::pair<const char*, Choice> first,
   choice = given == first.first ? first.second : second.second;
 }
 
+std::string_view unaliased(const absl::flat_hash_map<std::string, std::string>& aliases,
+                           std::string_view name) {
+  const auto found = aliases.find(absl::string_view(name.data(), name.size()));
+  return found == aliases.end() ? name : found->second;
+}
+
 }  // namespace
 
 absl::TimeZone zone_named(const std::string& name) {
@@ -36,11 +42,14 @@ absl::TimeZone zone_named(const std::string& name) {
 Reading::Reading(ReadOptions given)
     : options(std::move(given)), profile(options.profile.empty() ? nullptr : load_profile(options.profile)) {
   const Source checks_options(profile_for_header({}), options);
+  if (!options.instruments.empty()) instruments = std::make_shared<const Instruments>(options.instruments);
 }
 
 Reading Reading::with(const ReadOptions& given) const {
   Reading laid_over = *this;
-  if (const Reading checked(given); checked.profile) laid_over.profile = checked.profile;
+  const Reading checked(given);
+  if (checked.profile) laid_over.profile = checked.profile;
+  if (checked.instruments) laid_over.instruments = checked.instruments;
   laid_over.options = overlay(given, options);
   return laid_over;
 }
@@ -59,27 +68,48 @@ std::optional<Time> read_moment(std::string_view name, std::string_view text, co
   }
 }
 
-Source::Source(const Profile& chosen, const ReadOptions& given)
+Source::Source(const Profile& chosen, const ReadOptions& given, std::shared_ptr<const Instruments> known)
     : profile(chosen),
       options(overlay(given, profile.defaults)),
+      instruments(std::move(known)),
       zone(zone_named(options.timezone)),
       signed_quantity(profile.signed_quantity),
-      has_aliases_(!profile.account_aliases.empty() || !profile.symbol_aliases.empty()) {
+      has_aliases_(!profile.account_aliases.empty() || !profile.symbol_aliases.empty() || instruments) {
   options.account = std::string(trim(options.account));
   options.currency = std::string(trim(options.currency));
+  // A broker may mask the start of an account's number with stars.
+  if (const std::size_t shown = options.account.find_first_not_of('*');
+      options.account.ends_with('*') ||
+      (shown != std::string::npos && options.account.find_first_of("*?", shown) != std::string::npos)) {
+    throw InputError(
+        "the account " + in_quotes(options.account) +
+        " is for rows that name none, so it cannot be a pattern: `show --account` filters by one");
+  }
+  bool realizes = false;
+  choose<bool>(options.premium, {"carry", false}, {"realize", true}, realizes);
   choose<DateOrder>(options.date_order, {"dmy", DateOrder::kDayFirst}, {"mdy", DateOrder::kMonthFirst},
                     date_order);
   choose<DecimalMark>(options.decimal, {"point", DecimalMark::kPoint}, {"comma", DecimalMark::kComma},
                       decimal_mark);
 }
 
+std::string_view Source::account_for(std::string_view spelling) const {
+  return unaliased(profile.account_aliases, spelling);
+}
+
+std::string_view Source::symbol_for(std::string_view spelling) const {
+  spelling = unaliased(profile.symbol_aliases, spelling);
+  return instruments ? instruments->symbol_for(spelling) : spelling;
+}
+
 void Source::rename(TradeView& trade) const {
-  const auto apply = [](const auto& aliases, std::string_view& name) {
-    if (const auto found = aliases.find(absl::string_view(name.data(), name.size())); found != aliases.end())
-      name = found->second;
-  };
-  apply(profile.account_aliases, trade.account);
-  apply(profile.symbol_aliases, trade.symbol);
+  trade.account = account_for(trade.account);
+  trade.symbol = symbol_for(trade.symbol);
+  if (!instruments || (trade.action != Action::kNew && !trade.whole_row && !is_delivery(trade.action)))
+    return;
+  const Instruments::Terms terms = instruments->terms_of(trade.symbol);
+  if (!trade.multiplier) trade.multiplier = terms.multiplier;
+  trade.derivative = trade.derivative || terms.needs_multiplier;
 }
 
 void SourceClock::remember(std::string_view text, Time time) {

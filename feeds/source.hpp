@@ -6,6 +6,7 @@
 #include <string>
 
 #include "engine/rows/trade_view.hpp"
+#include "feeds/instruments.hpp"
 #include "feeds/number_text.hpp"
 #include "feeds/profile.hpp"
 #include "feeds/time_text.hpp"
@@ -16,9 +17,11 @@ namespace deltamatch {
 /// its first rows showed.
 struct Source {
   /// Throws an `InputError` for an option that is not valid. `chosen` must outlive it.
-  Source(const Profile& chosen, const ReadOptions& given);
+  Source(const Profile& chosen, const ReadOptions& given, std::shared_ptr<const Instruments> known = {});
+  Source(const Profile& chosen, const Reading& reading)
+      : Source(chosen, reading.options, reading.instruments) {}
 
-  /// Applies the aliases, and the default account and currency.
+  /// Applies the aliases and the instruments, and the default account and currency.
   void complete(TradeView& trade) const {
     if (has_aliases_) rename(trade);
     const bool is_whole = trade.action == Action::kNew || trade.whole_row;
@@ -29,14 +32,18 @@ struct Source {
   }
 
   [[nodiscard]] bool has_aliases() const { return has_aliases_; }
+  [[nodiscard]] std::string_view account_for(std::string_view spelling) const;
+  [[nodiscard]] std::string_view symbol_for(std::string_view spelling) const;
 
   const Profile& profile;
   ReadOptions options;
+  /// Null if none were given.
+  std::shared_ptr<const Instruments> instruments;
   absl::TimeZone zone;
   DateOrder date_order = DateOrder::kUnknown;
   DecimalMark decimal_mark = DecimalMark::kLikelyPoint;
   bool signed_quantity;
-  /// Where a file has no way to name an account, its splits and expiries are for the default one alone.
+  /// Where a file has no way to name an account, its events are for the default one alone.
   bool has_accounts = true;
   std::optional<Date> undated;
 
@@ -54,6 +61,7 @@ class SourceClock {
   SourceClock(const Source& source, absl::TimeZone zone) : source_(source), zone_(zone) {}
 
   /// True, with `time` set, if `text` is in the same minute and form as the last one remembered.
+  template <class Load = LoadExactly>
   bool read_like_last(std::string_view text, std::optional<Time>& time) const;
 
   /// `stamp` has a date, and was read from `text`.
@@ -85,7 +93,8 @@ class SourceClock {
   Date date_;
 };
 
-inline bool SourceClock::read_like_last(std::string_view text, std::optional<Time>& time) const {
+template <class Load>
+bool SourceClock::read_like_last(std::string_view text, std::optional<Time>& time) const {
   const std::size_t start = before_seconds_.size();
   if (start == 0 || text.size() < start + 2 + after_seconds_.size() ||
       !same_bytes(text.data(), before_seconds_))
@@ -98,7 +107,7 @@ inline bool SourceClock::read_like_last(std::string_view text, std::optional<Tim
     const std::string_view fraction(text.data() + start + 3, end - start - 3);
     if (text[start + 2] != '.' || fraction.size() - 1 >= 9) return false;
     const std::size_t places = std::min<std::size_t>(fraction.size(), 8);
-    nanos = eight_digits(load_short({fraction.data(), places}), places) * kPowersOfTen[9 - places];
+    nanos = eight_digits(Load()({fraction.data(), places}), places) * kPowersOfTen[9 - places];
     if (nanos < 0 || !is_digit(fraction.back())) return false;
     if (fraction.size() == 9) nanos += fraction.back() - '0';
   }

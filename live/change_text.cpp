@@ -43,7 +43,7 @@ std::size_t ChangeText::write(const Published& batch, std::string_view lead, Out
   };
   if (table == "breaks") {
     const auto is_wanted = [&](const std::optional<Break>& found) {
-      return found && (account.empty() || found->account == account);
+      return found && selects(account, found->account);
     };
     for (const BreakChange& change : batch.break_changes()) {
       const bool stands = is_wanted(change.after);
@@ -60,7 +60,7 @@ std::size_t ChangeText::write(const Published& batch, std::string_view lead, Out
              [&] { (is_daily ? write_daily_row : write_unmatched_row)(seq, row, attributes_, writer_); });
   };
   const auto is_wanted = [&](const TradeView* row) {
-    return row != nullptr && (account.empty() || row->account == account);
+    return row != nullptr && selects(account, row->account);
   };
   if (is_daily) {
     batch.for_each_received([&](Seq seq, const TradeView& row) {

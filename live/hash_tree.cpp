@@ -25,11 +25,11 @@ class CanonicalText {
     text_.advance_to(out);
   }
 
-  template <class Value, class Write>
-  void cell(const std::optional<Value>& value, Write write) {
-    std::array<char, kMaxDigitsText> digits{};
-    cell({digits.data(), value ? write(digits.data(), *value) : digits.data()});
-  }
+  void cell(Side value) { cell(to_string(value)); }
+  void cell(Effect value) { cell(to_string(value)); }
+  void cell(const std::optional<Time>& value) { cell(value, write_time); }
+  void cell(const std::optional<Date>& value) { cell(value, write_date); }
+  void cell(const std::optional<Decimal>& value) { cell(value, write_decimal); }
 
   /// Its SHA-256 as a big-endian number. The text starts again.
   RowSum take_hash() {
@@ -46,6 +46,12 @@ class CanonicalText {
   }
 
  private:
+  template <class Value, class Write>
+  void cell(const std::optional<Value>& value, Write write) {
+    std::array<char, kMaxDigitsText> digits{};
+    cell(std::string_view(digits.data(), value ? write(digits.data(), *value) : digits.data()));
+  }
+
   TextBuffer text_;
   std::unique_ptr<EVP_MD, decltype(&EVP_MD_free)> sha256_{EVP_MD_fetch(nullptr, "SHA256", nullptr),
                                                           EVP_MD_free};
@@ -61,16 +67,11 @@ std::string RowSum::hex() const {
 RowSum hash_row(Seq seq, const TradeView& row, const std::vector<std::string>& attributes) {
   thread_local CanonicalText text;
   const fmt::format_int digits(seq);
-  text.cell({digits.data(), digits.size()});
-  text.cell(row.id);
-  text.cell(row.time, write_time);
-  text.cell(row.trade_date, write_date);
-  for (const std::string_view part : {row.account, row.symbol, row.currency, to_string(row.side)})
-    text.cell(part);
-  for (const auto* figure : {&row.quantity, &row.price, &row.fee, &row.multiplier})
-    text.cell(*figure, write_decimal);
-  for (const std::string_view part : {to_string(row.effect), row.lot, row.order}) text.cell(part);
-  text.cell(row.original_quantity, write_decimal);
+  text.cell(std::string_view(digits.data(), digits.size()));
+  for_each_column<column::kUnmatched>([&]<class Column>(Column column) {
+    static_assert(Column::kSinceFormat == 1, "a released client hashes any later column as an attribute");
+    text.cell(column.in(row));
+  });
 
   absl::InlinedVector<std::pair<std::string_view, std::string_view>, 8> named;
   for_each_attribute(row.attributes, [&](AttributeColumn column, std::string_view value) {
@@ -86,9 +87,9 @@ RowSum hash_row(Seq seq, const TradeView& row, const std::vector<std::string>& a
 
 RowSum hash_break(const Break& found) {
   thread_local CanonicalText text;
-  for (const std::string& cell : cells_of(found)) text.cell(cell);
-  text.cell(std::to_string(found.seq));
-  text.cell(std::to_string(found.age));
+  for (const std::string& cell : cells_of(found)) text.cell(std::string_view(cell));
+  text.cell(std::string_view(std::to_string(found.seq)));
+  text.cell(std::string_view(std::to_string(found.age)));
   return text.take_hash();
 }
 

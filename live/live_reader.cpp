@@ -140,14 +140,15 @@ TreeNode LiveReader::tree(std::string_view table, Seq version, const std::string
   const bool needs_rows = !account.empty() || !leaves.empty();
   if (needs_rows && table == "breaks") {
     for (const Break& found : breaks_at(version)) {
-      if (account.empty() || found.account == account) add(found.seq, [&] { return hash_break(found); });
+      if (selects(account, found.account)) add(found.seq, [&] { return hash_break(found); });
     }
   } else if (needs_rows) {
     parts_->replicas.read({.version = version}, false, [&](Replicas::Replica& replica) {
       const Core& core = replica.books({account});
       const std::vector<std::string> attributes = names_in(core.daily().attributes);
       for_each_unmatched(core, {account}, [&](Seq seq, const Lot& lot) {
-        add(seq, [&] { return hash_row(seq, unmatched_view(lot, core.daily()), attributes); });
+        std::string packed;
+        add(seq, [&] { return hash_row(seq, unmatched_view(lot, core.daily(), packed), attributes); });
       });
     });
   }

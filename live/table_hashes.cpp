@@ -59,7 +59,8 @@ void TableHashes::hash_all_rows() {
   const std::vector<std::string> attributes = names_in(core.daily().attributes);
   version_ = core.version();
   for_each_unmatched(core, {}, [&](Seq seq, const Lot& lot) {
-    const TradeView row = unmatched_view(lot, core.daily());
+    std::string packed;
+    const TradeView row = unmatched_view(lot, core.daily(), packed);
     add(seq, row.account, hash_row(seq, row, attributes));
   });
 }

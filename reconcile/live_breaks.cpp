@@ -73,7 +73,8 @@ void LiveBreaks::put(const Core& core, const Row& row, Seq edited_at, bool their
 }
 
 void LiveBreaks::take_all(const Core& core, bool theirs) {
-  for_each_standing(core, [&](const Row& row, Seq edited_at) { put(core, row, edited_at, theirs); });
+  for_each_standing(core,
+                    [&](Slot state, Seq edited_at) { put(core, core.daily()[state], edited_at, theirs); });
 }
 
 void LiveBreaks::take_batch(const Core& core, bool theirs) {
@@ -83,8 +84,8 @@ void LiveBreaks::take_batch(const Core& core, bool theirs) {
       const Row& moved = core.daily()[move.slot];
       if (moved.action != Action::kNew) continue;
       remove(moved.seq);
-      const auto [row, edited_at] = standing_trade(core, core.daily().slot_of(moved.seq).value());
-      if (row != nullptr) put(core, *row, edited_at, theirs);
+      const auto [state, edited_at] = standing_trade(core, core.daily().slot_of(moved.seq).value());
+      if (state) put(core, core.daily()[*state], edited_at, theirs);
     }
   }
 }

@@ -9,7 +9,7 @@ namespace {
 class BySymbol {
  public:
   BySymbol(const Core& ours, const Core& theirs, const Rules& rules, const PairingOptions& options)
-      : rules_(rules), options_(options) {
+      : tables_{&ours.daily(), &theirs.daily()}, rules_(rules), options_(options) {
     absl::flat_hash_map<std::string_view, std::size_t> numbers;
     for (const std::size_t side : {0U, 1U}) {
       const Core& core = side == 0 ? ours : theirs;
@@ -19,11 +19,12 @@ class BySymbol {
         symbol_of.push_back(numbers.try_emplace(book.symbol, numbers.size()).first->second);
       }
       symbols_.resize(numbers.size());
-      for_each_standing(core, [&](const Row& row, Seq /*edited_at*/) {
+      for_each_standing(core, [&](Slot state, Seq /*edited_at*/) {
+        const Row row = core.daily()[state];
         const bool is_in_dates = !rules.has_date || (row.date >= day_number(rules.first_date) &&
                                                      row.date <= day_number(rules.last_date));
         if (is_in_dates && (options.resolved == nullptr || !options.resolved->contains(row.seq)))
-          symbols_[symbol_of[row.key]][side].push_back(&row);
+          symbols_[symbol_of[row.key]][side].push_back(state);
       });
     }
   }
@@ -36,12 +37,14 @@ class BySymbol {
       fills.clear();
       left.clear();
       for (const std::size_t side : {0U, 1U}) {
-        const std::vector<const Row*>& rows = symbols_[symbol][side];
+        const std::vector<Slot>& rows = symbols_[symbol][side];
+        const DailyTable& daily = *tables_[side];
         result.rows[side] += rows.size();
         for (std::size_t at = 0; at < rows.size(); ++at) {
-          ask_ahead<2>(at, rows.size(), [&](std::size_t later) { prefetch(rows[later]); });
-          ask_ahead(at, rows.size(), [&](std::size_t later) { prefetch(rows[later]->tail); });
-          fills.emplace_back(*rows[at], books_[side][rows[at]->key], side == 1);
+          ask_ahead<2>(at, rows.size(), [&](std::size_t later) { daily.prefetch_row(rows[later]); });
+          ask_ahead(at, rows.size(), [&](std::size_t later) { daily.prefetch_tail(rows[later]); });
+          const Row row = daily[rows[at]];
+          fills.emplace_back(row, books_[side][row.key], side == 1);
         }
       }
       for (const Fill& fill : fills) left.push_back(&fill);
@@ -69,12 +72,13 @@ class BySymbol {
     if (options_.with_pairs) result.pairs.push_back(std::move(pair));
   }
 
+  std::array<const DailyTable*, 2> tables_;
   const Rules& rules_;
   const PairingOptions& options_;
   /// By side and key.
   std::array<std::vector<BookKey>, 2> books_;
   /// By symbol and side.
-  std::vector<std::array<std::vector<const Row*>, 2>> symbols_;
+  std::vector<std::array<std::vector<Slot>, 2>> symbols_;
 };
 
 void merge(Reconciliation& part, Reconciliation& whole) {
@@ -96,15 +100,15 @@ void merge(Reconciliation& part, Reconciliation& whole) {
 
 StandingTrade standing_trade(const Core& core, Slot trade) {
   const auto edits = core.ledger().lineages.edits(trade);
-  if (edits.empty()) return {&core.daily()[trade], 0};
+  if (edits.empty()) return {trade, 0};
   const auto [state, cancelled] = core.ledger().lineages.standing(trade);
-  return {cancelled ? nullptr : &core.daily()[state], edits.back().since};
+  return {cancelled ? std::nullopt : std::optional(state), edits.back().since};
 }
 
-void for_each_standing(const Core& core, absl::FunctionRef<void(const Row&, Seq)> visit) {
+void for_each_standing(const Core& core, absl::FunctionRef<void(Slot, Seq)> visit) {
   const auto offer = [&](Slot slot) {
     if (core.daily()[slot].action != Action::kNew) return;
-    if (const auto [row, edited_at] = standing_trade(core, slot); row != nullptr) visit(*row, edited_at);
+    if (const auto [state, edited_at] = standing_trade(core, slot); state) visit(*state, edited_at);
   };
   core.daily().for_each_received(0, core.version(), offer);
   for (const auto& [seq, slot] : core.daily().recalled()) offer(slot);

@@ -9,11 +9,11 @@
 namespace deltamatch {
 
 /// Visits each trade in memory that is not cancelled, with the version of its last edit, or 0.
-void for_each_standing(const Core& core, absl::FunctionRef<void(const Row&, Seq edited_at)> visit);
+void for_each_standing(const Core& core, absl::FunctionRef<void(Slot state, Seq edited_at)> visit);
 
-/// The same for one trade, of which `row` is null if it is cancelled.
+/// The same for one trade, which has no `state` if it is cancelled.
 struct StandingTrade {
-  const Row* row;
+  std::optional<Slot> state;
   Seq edited_at;
 };
 StandingTrade standing_trade(const Core& core, Slot trade);

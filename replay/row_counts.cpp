@@ -45,6 +45,7 @@ void RowCounts::count_read(Rows& rows) {
 void RowCounts::count_booked(Rows& rows, Receipt receipt) {
   summary_.accepted += receipt.accepted;
   summary_.duplicates += receipt.duplicates;
+  std::ranges::move(receipt.warnings, std::back_inserter(summary_.warnings));
   for (Reject& reject : receipt.rejects) {
     reject.text = rows.text_on(reject.line);
     rows.rejects().push_back(std::move(reject));

@@ -121,12 +121,13 @@ std::optional<Seq> JournalReader::version_at(std::uint64_t offset) const {
 
 void JournalReader::read(std::uint64_t offset, Seq last, TakeBatch take) {
   std::vector<SavedRow> rows;
+  std::string tails;
   for (bool passed = false; offset < end && !passed;) {
     const std::string frame = file.read(offset);
     offset += frame.size() + kFrameOverhead;
     for_each_batch(frame, [&](const Commit& commit, Decoder& encoded) {
       if (passed) return;
-      decode_rows(encoded, rows);
+      decode_rows(encoded, rows, tails);
       take(commit, rows);
       passed = commit.version > last;
     });

@@ -2,12 +2,14 @@
 
 #include "engine/explain.hpp"
 #include "engine/queries.hpp"
+#include "engine/warnings.hpp"
 #include "store/format/published.hpp"
 
 namespace deltamatch {
 void recall_for_table(Core& core, std::string_view table, const Filter& filter) {
   if (table == "matches") core.playback.recall_books(books_in_order(core, filter));
   if (table == "daily") core.playback.recall_rows();
+  if (table == "warnings") recall_for_warnings(core);
 }
 
 void Reader::move_to(const When& when) {
@@ -47,7 +49,8 @@ Core& Reader::with_rows() {
 }
 
 Engine& Reader::engine_for(std::string_view table, const Filter& filter) {
-  if (table == "matches" || table == "daily" || until_ || (!loaded_ && version != stored.journal->version))
+  if (table == "matches" || table == "daily" || table == "warnings" || until_ ||
+      (!loaded_ && version != stored.journal->version))
     with_rows();
   if (!loaded_) loaded_ = stored.load_books();
   Core& core = loaded_->core();
@@ -101,6 +104,10 @@ std::vector<Trade> Snapshot::daily(const Filter& filter) const {
 
 std::vector<Trade> Snapshot::pending(const Filter& filter) const {
   return reader_->engine_for("pending", filter).pending(filter);
+}
+
+std::vector<Warning> Snapshot::warnings(const Filter& filter) const {
+  return reader_->engine_for("warnings", filter).warnings(filter);
 }
 
 std::vector<Lineage> Snapshot::explain(std::string_view id) const {

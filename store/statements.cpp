@@ -70,7 +70,8 @@ void Statements::play(const Commit& commit, Seq last) {
     theirs.playback.add_column(name);
   });
   std::vector<SavedRow> rows;
-  decode_rows(in, rows);
+  std::string tails;
+  decode_rows(in, rows, tails);
   const Seq first = rows.front().row.seq;
   const auto is_kept = [&](Seq seq) { return seq == 0 || seq >= first || theirs.daily().slot_of(seq); };
   // An edit goes with its trade, if a vacuum has taken that.
@@ -132,7 +133,8 @@ absl::flat_hash_set<Seq> Statements::resolved_rows(const Core& ours) const {
 
 std::vector<Break> Statements::breaks(const Core& ours) const {
   absl::flat_hash_map<std::string_view, std::optional<std::int64_t>> latest;
-  for_each_standing(theirs, [&](const Row& row, Seq /*edited_at*/) {
+  for_each_standing(theirs, [&](Slot state, Seq /*edited_at*/) {
+    const Row row = theirs.daily()[state];
     auto& date = latest[statement_account(rules, common_book(rules, theirs.daily().keys[row.key]).account)];
     date = std::max<std::int64_t>(row.date, date.value_or(row.date));
   });

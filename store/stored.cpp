@@ -64,6 +64,13 @@ Stored::Stored(FileSystem& file_system, Path store_folder, bool is_writer)
       }
     }
   }
+  for (const auto& [account, method] : manifest.settings.account_methods) {
+    if (is_writer && !manifest.settings.has_method_patterns && is_pattern(account) &&
+        !account.starts_with("**")) {
+      notices.push_back("this store is older than patterns in [methods], so " + in_quotes(account) +
+                        " is only an account's name: load the rows into a new store to have it as a pattern");
+    }
+  }
   if (!journal->notice.empty()) notices.push_back(journal->notice);
 }
 

@@ -36,8 +36,7 @@ Table breaks_table(const std::vector<Break>& breaks) {
 
 Table stored_breaks_table(std::vector<Break> breaks, const Filter& filter) {
   std::erase_if(breaks, [&](const Break& found) {
-    return (!filter.account.empty() && found.account != filter.account) ||
-           (!filter.symbol.empty() && found.symbol != filter.symbol);
+    return !selects(filter.account, found.account) || !selects(filter.symbol, found.symbol);
   });
   return row_for_each(std::move(breaks), break_columns(true),
                       [](const Break& found, RowWriter& out) { write_break(found, true, out); });

@@ -8,7 +8,7 @@
 /// An engine's tables. Each borrows the engine, which has matched.
 namespace deltamatch {
 
-/// One of the first five of `kTables`.
+/// One of the first six of `kTables`.
 Table engine_table(const Core& core, std::string_view name, const Filter& filter);
 
 /// Given `dates`, the closing leg's is a last column, and must be one of them unless there are none.

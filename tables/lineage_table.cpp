@@ -15,7 +15,7 @@ void write(const Event& event, const Lineage& lineage, RowWriter& out) {
   const Trade& row = event.row;
   out.count(lineage.first.row.seq);
   out.word(event.name);
-  count(event.received != nullptr ? row.seq : 0);
+  count(event.received != nullptr ? event.received->row.seq : 0);
   count(event.received != nullptr ? event.received->since : 0);
   out.text(event.received != nullptr ? event.received->source : "");
   count(event.received != nullptr ? event.received->line : 0);
@@ -26,6 +26,7 @@ void write(const Event& event, const Lineage& lineage, RowWriter& out) {
   out.word(to_string(row.side));
   for (const auto* figure : {&row.quantity, &row.price, &row.fee}) out.decimal(*figure);
   event.match != nullptr ? out.decimal(event.match->pnl) : out.absent();
+  out.text(event.received != nullptr && &event.received->row != &row ? event.received->row.id : "");
   out.end_row();
 }
 
@@ -50,24 +51,25 @@ void write_lineage(const Lineage& lineage, RowWriter& out, const RowDone& row_do
   const Trade& first = lineage.first.row;
   const std::string_view unbound = lineage.pending ? "pending" : "rejected";
   add({is_edit(first.action) ? unbound : to_string(first.action), first, &lineage.first});
-  Side side = first.side;
-  for (const Lineage::Received& edit : lineage.edits) {
-    add({to_string(edit.row.action), edit.row, &edit});
-    if (edit.row.side != Side::kNone) side = edit.row.side;
+  for (const Lineage::Received& edit : lineage.edits) add({to_string(edit.row.action), edit.row, &edit});
+  for (const Lineage::Step& step : lineage.steps) {
+    const std::string name(to_string(step.event.row.action));
+    add({name + "_from", step.before, &step.event});
+    if (step.after) add({name + "_to", *step.after, &step.event});
   }
-  for (const Match& match : lineage.matches) {
-    const bool opened =
-        first.action == Action::kNew && (side == Side::kBuy) == (match.direction == Direction::kLong);
-    add({opened ? "closed_by" : "closes", counterpart(match, opened), nullptr, &match});
+  for (std::size_t at = 0; at < lineage.matches.size(); ++at) {
+    const bool opened = lineage.opened.at(at);
+    add({opened ? "closed_by" : "closes", counterpart(lineage.matches[at], opened), nullptr,
+         &lineage.matches[at]});
   }
-  if (lineage.unmatched) add({"unmatched", *lineage.unmatched});
+  for (const Trade& lot : lineage.lots) add({"unmatched", lot});
 }
 
 }  // namespace
 
 Table lineage_table(const std::vector<Lineage>& lineages) {
   return to_table({{"trade", "event", "seq", "version", "file", "line", "id", "time", "trade_date", "account",
-                    "symbol", "currency", "side", "quantity", "price", "fee", "pnl"},
+                    "symbol", "currency", "side", "quantity", "price", "fee", "pnl", "event_id"},
                    lineages.size(),
                    [&lineages](std::size_t part) {
                      return 1 + lineages[part].edits.size() + lineages[part].matches.size();

@@ -19,6 +19,20 @@ constexpr auto kSpecial = [] {
   return special;
 }();
 
+/// Of eight bytes or more, a word at a time.
+bool may_be_special(std::string_view text) {
+  constexpr std::uint64_t kEach = 0x0101'0101'0101'0101;
+  const auto suspects = [](const char* at) {
+    const auto bytes = take_bytes<std::uint64_t>(at);
+    const auto below = [](std::uint64_t word, unsigned char limit) { return (word - kEach * limit) & ~word; };
+    return below(bytes, '-') | below(bytes ^ kEach * ';', 1) | below(bytes ^ kEach * '\\', 1) |
+           (bytes + kEach);
+  };
+  std::uint64_t found = suspects(text.end() - sizeof found);
+  for (; text.size() > sizeof found; text.remove_prefix(sizeof found)) found |= suspects(text.data());
+  return (found & kEach * 0x80) != 0;
+}
+
 std::string csv_cell(std::string_view text) {
   const bool quote = text.find_first_of("\",;\t\r\n") != std::string_view::npos;
   std::string cell = quote ? "\"" : "";
@@ -42,17 +56,19 @@ RowWriter::RowWriter(TableFormat format, const std::vector<std::string>& columns
     keys_.push_back((keys_.empty() ? std::string(lead) + '{' : "") + json_string(column) + ':');
 }
 
-void RowWriter::word(std::string_view value) {
-  if (json_ && value.empty()) return end(std::copy_n("null", 4, begin(4)));
-  char* at = begin_quoted(value.size());
-  put_raw(at, value);
-  end_quoted(at);
+[[gnu::noinline]] void RowWriter::write_key() {
+  out_.append(keys_[column_]);
 }
 
-[[gnu::flatten]] void RowWriter::text(std::string_view value) {
+bool RowWriter::is_plain(std::string_view value) {
   bool special = needs_guard(value);
-  for (const char c : value) special |= kSpecial[static_cast<unsigned char>(c)];
-  special ? escaped(value) : word(value);
+  if (value.size() < sizeof(std::uint64_t)) {
+    for (const char c : value) special |= kSpecial[static_cast<unsigned char>(c)];
+  } else {
+    special |= may_be_special(value) &&
+               std::ranges::any_of(value, [](unsigned char byte) { return kSpecial[byte]; });
+  }
+  return !special;
 }
 
 [[gnu::noinline]] void RowWriter::escaped(std::string_view value) {

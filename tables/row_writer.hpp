@@ -7,6 +7,7 @@
 
 #include "deltamatch/table.hpp"
 #include "values/digits.hpp"
+#include "values/packing.hpp"
 #include "values/text_buffer.hpp"
 
 namespace deltamatch {
@@ -25,11 +26,30 @@ class RowWriter {
   RowWriter(TableFormat format, const std::vector<std::string>& columns, TextBuffer& out,
             std::string_view lead = ",\n");
 
-  void text(std::string_view value);
+  void text(std::string_view value) { is_plain(value) ? word(value) : escaped(value); }
+  /// Whether every format writes it as it is.
+  static bool is_plain(std::string_view value);
   /// Text of ours, which needs no escape.
-  void word(std::string_view value);
+  void word(std::string_view value) {
+    if (json_ && value.empty()) [[unlikely]]
+      return end(std::copy_n("null", 4, begin(4)));
+    char* at = begin_quoted(value.size());
+    put_raw(at, value);
+    end_quoted(at);
+  }
+  /// A figure or a time that was written before. It is copied whole, with no branch on its size.
+  struct Digits {
+    void end_at(const char* end) { size = static_cast<std::size_t>(end - bytes.data()); }
+    std::array<char, kMaxDigitsText> bytes;
+    std::size_t size;
+  };
+  void word(const Digits& value) {
+    char* at = begin_quoted(kMaxDigitsText);
+    std::memcpy(at, value.bytes.data(), kMaxDigitsText);
+    end_quoted(at + value.size);
+  }
   void count(std::uint64_t value);
-  void absent() { word({}); }
+  void absent() { word(std::string_view()); }
 
   void decimal(Decimal value) { end_quoted(write_decimal(begin_quoted(kMaxDigitsText), value)); }
   void time(Time value) { end_quoted(times_.write(begin_quoted(kMaxDigitsText), value)); }
@@ -51,7 +71,9 @@ class RowWriter {
       write();
       start = {std::string(out_.view().substr(from)), column_};
     } else {
-      out_.append(start.bytes);
+      char* at = out_.room(start.bytes.size());
+      put_raw(at, start.bytes);
+      out_.advance_to(at);
       column_ = start.cells;
     }
   }
@@ -61,8 +83,8 @@ class RowWriter {
  private:
   /// Room for a cell of `size` bytes, after its key.
   char* begin(std::size_t size) {
-    if (!json_) return out_.room(size + 1);
-    out_.append(keys_[column_]);
+    if (json_) [[unlikely]]
+      write_key();
     return out_.room(size + 3);
   }
   void end(char* at) {
@@ -79,6 +101,7 @@ class RowWriter {
     *at = '"';
     end(at + static_cast<int>(json_));
   }
+  void write_key();
   void escaped(std::string_view value);
 
   TableFormat format_;

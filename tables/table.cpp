@@ -108,6 +108,18 @@ void Table::write(TableFormat format, Output& output, unsigned threads) const {
   document.finish();
 }
 
+Table warnings_table(std::vector<Warning> warnings) {
+  return row_for_each(std::move(warnings), {"kind", "id", "account", "symbol", "source", "message"},
+                      [](const Warning& warning, RowWriter& out) {
+                        out.word(to_string(warning.kind));
+                        for (const auto* cell : {&warning.id, &warning.account, &warning.symbol})
+                          out.text(*cell);
+                        out.text(source_of(warning));
+                        out.text(warning.message);
+                        out.end_row();
+                      });
+}
+
 Table rejects_table(const std::vector<Reject>& rejects) {
   return row_for_each(std::span(rejects), {"file", "line", "column", "value", "reason", "text"},
                       [](const Reject& reject, RowWriter& out) {

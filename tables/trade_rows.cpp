@@ -5,21 +5,34 @@
 namespace deltamatch {
 namespace {
 
-std::vector<std::string> followed_by(std::vector<std::string> columns, const std::vector<std::string>& more) {
-  columns.insert(columns.end(), more.begin(), more.end());
+template <unsigned Table>
+std::vector<std::string> columns_of(const std::vector<std::string>& attributes) {
+  std::vector<std::string> columns{"seq"};
+  columns.insert(columns.end(), kColumnNames<Table>.begin(), kColumnNames<Table>.end());
+  columns.insert(columns.end(), attributes.begin(), attributes.end());
   return columns;
 }
 
-/// The columns from `time` to `order`.
-void write_fields(const TradeView& row, RowWriter& out) {
-  out.time(row.time);
-  out.date(row.stated_date());
-  for (const std::string_view part : {row.account, row.symbol, row.currency}) out.text(part);
-  out.word(to_string(row.side));
-  for (const auto* figure : {&row.quantity, &row.price, &row.fee, &row.multiplier}) out.decimal(*figure);
-  out.word(to_string(row.effect));
-  out.text(row.lot);
-  out.text(row.order);
+template <unsigned Table>
+void write_fields(Seq seq, const TradeView& row, RowWriter& out) {
+  out.count(seq);
+  for_each_column<Table>([&]<class Column>(Column column) {
+    using Value = typename Column::Value;
+    const Value& value = column.in(row);
+    if constexpr (std::is_same_v<Value, std::string_view>) {
+      out.text(value);
+    } else if constexpr (std::is_enum_v<Value>) {
+      out.word(to_string(value));
+    } else if constexpr (std::is_same_v<Value, std::optional<Time>>) {
+      out.time(value);
+    } else if constexpr (std::is_same_v<Value, std::optional<Date>>) {
+      out.date(row.stated_date());
+    } else if constexpr (std::is_same_v<Value, std::optional<Ratio>>) {
+      out.word(value ? value->new_shares.to_string() + ':' + value->old_shares.to_string() : "");
+    } else {
+      out.decimal(value);
+    }
+  });
 }
 
 void end_with_attributes(const TradeView& row, std::size_t attributes, RowWriter& out) {
@@ -39,32 +52,21 @@ std::vector<std::string> names_in(const NameTable& attributes) {
 }
 
 std::vector<std::string> unmatched_columns(const std::vector<std::string>& attributes) {
-  return followed_by({"seq", "id", "time", "trade_date", "account", "symbol", "currency", "side", "quantity",
-                      "price", "fee", "multiplier", "effect", "lot", "order", "original_quantity"},
-                     attributes);
+  return columns_of<column::kUnmatched>(attributes);
 }
 
-void write_unmatched_row(Seq seq, const TradeView& row, std::size_t attributes, RowWriter& out) {
-  out.count(seq);
-  out.text(row.id);
-  write_fields(row, out);
-  out.decimal(row.original_quantity);
+[[gnu::flatten]] void write_unmatched_row(Seq seq, const TradeView& row, std::size_t attributes,
+                                          RowWriter& out) {
+  write_fields<column::kUnmatched>(seq, row, out);
   end_with_attributes(row, attributes, out);
 }
 
 std::vector<std::string> daily_columns(const std::vector<std::string>& attributes) {
-  return followed_by({"seq", "action", "id", "ref", "time", "trade_date", "account", "symbol", "currency",
-                      "side", "quantity", "price", "fee", "multiplier", "effect", "lot", "order", "ratio"},
-                     attributes);
+  return columns_of<column::kDaily>(attributes);
 }
 
 void write_daily_row(Seq seq, const TradeView& row, std::size_t attributes, RowWriter& out) {
-  out.count(seq);
-  out.word(to_string(row.action));
-  out.text(row.id);
-  out.text(row.ref);
-  write_fields(row, out);
-  out.word(row.ratio ? row.ratio->new_shares.to_string() + ':' + row.ratio->old_shares.to_string() : "");
+  write_fields<column::kDaily>(seq, row, out);
   end_with_attributes(row, attributes, out);
 }
 

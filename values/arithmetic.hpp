@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -22,20 +23,25 @@ constexpr Decimal abs(Decimal value) {
   return value.units() < 0 ? -value : value;
 }
 
-/// `value` × 10^Places, if that is a whole number that fits 64 bits.
-template <int Places>
-constexpr std::optional<std::int64_t> narrow(Decimal value) {
-  constexpr int kDropped = Decimal::kPlaces - Places;
-  constexpr std::int64_t kDivisor = power_of_ten(kDropped);
-  // An exact division by an odd number is a multiplication by its inverse modulo 2^64.
+/// The low 64 bits of `value` ÷ `Divisor`, if that is a whole number; else nonsense. An exact division by an
+/// odd number is a multiplication by its inverse modulo 2^64.
+template <std::int64_t Divisor, class Integer>
+constexpr std::int64_t exact_quotient(Integer value) {
+  constexpr int kTwos = std::countr_zero(std::uint64_t{Divisor});
   constexpr std::uint64_t kInverse = [] {
-    constexpr auto kOdd = static_cast<std::uint64_t>(kDivisor >> kDropped);
+    constexpr auto kOdd = static_cast<std::uint64_t>(Divisor >> kTwos);
     std::uint64_t inverse = kOdd;
     for (int step = 0; step < 5; ++step) inverse *= 2 - kOdd * inverse;
     return inverse;
   }();
-  const auto quotient =
-      static_cast<std::int64_t>(static_cast<std::uint64_t>(value.units() >> kDropped) * kInverse);
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(value >> kTwos) * kInverse);
+}
+
+/// `value` × 10^Places, if that is a whole number that fits 64 bits.
+template <int Places>
+constexpr std::optional<std::int64_t> narrow(Decimal value) {
+  constexpr std::int64_t kDivisor = power_of_ten(Decimal::kPlaces - Places);
+  const std::int64_t quotient = exact_quotient<kDivisor>(value.units());
   if (Int128{quotient} * kDivisor != value.units()) return std::nullopt;
   return quotient;
 }

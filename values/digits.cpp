@@ -86,6 +86,15 @@ char* write_fraction(char* out, std::uint64_t fraction) {
 }
 
 [[gnu::flatten]] char* write_decimal(char* out, Decimal value) {
+  // Most quantities, prices and fees are four digits either side of the point, which one word holds.
+  if (const auto steps = narrow<4>(value); steps && static_cast<std::uint64_t>(*steps) < kEightDigits) {
+    const std::uint64_t digits = spread(static_cast<std::uint64_t>(*steps));
+    const int zeros = std::countr_zero(digits | 1ULL << 24) / 8;
+    out = put(out, digits >> 8 * zeros, 4 - zeros);
+    *out = '.';
+    const int places = (70 - std::countl_zero(digits >> 32 << 1 | 1)) / 8;
+    return put(out + 1, digits >> 32, places) - static_cast<int>(places == 0);
+  }
   const bool negative = value.units() < 0;
   const UInt128 size = negative ? -static_cast<UInt128>(value.units()) : static_cast<UInt128>(value.units());
   *out = '-';
@@ -97,9 +106,19 @@ char* write_fraction(char* out, std::uint64_t fraction) {
   const auto fraction = static_cast<std::uint64_t>(size - whole * kUnit);
   out = whole < kEightDigits ? write_short_whole(out, static_cast<std::uint64_t>(whole))
                              : write_long_whole(out, whole);
-  if (fraction == 0) return out;
   *out++ = '.';
-  return write_fraction(out, fraction);
+  // Money has up to 10 places. How many it uses changes from cell to cell, so that is not branched on.
+  const std::uint64_t ten_places = fraction / kEightDigits;
+  if (ten_places * kEightDigits != fraction) [[unlikely]]
+    return write_fraction(out, fraction);
+  const std::uint64_t digits = spread(ten_places / 100);
+  const auto last_two = static_cast<unsigned>(ten_places % 100);
+  put(out, digits, 8);
+  std::memcpy(out + 8, &kPairs[last_two], 2);
+  const int of_eight = (70 - std::countl_zero(digits << 1 | 1)) / 8;
+  const int places =
+      std::max(of_eight, static_cast<int>(last_two != 0) * (10 - static_cast<int>(last_two % 10 == 0)));
+  return out + places - static_cast<int>(places == 0);
 }
 
 char* write_date(char* out, Date date) {

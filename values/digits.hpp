@@ -69,6 +69,22 @@ constexpr bool is_digit(char c) {
   return byte(0) | byte(size / 2) | byte(size - 1) | first | std::uint64_t{last} << (8 * (size - 4) & 63);
 }
 
+struct LoadExactly {
+  std::uint64_t operator()(std::string_view text) const { return load_short(text); }
+};
+
+/// The same for text that can be read on past its end.
+struct LoadPadded {
+  /// From its start, even if it is empty.
+  static constexpr std::size_t kReadable = 16;
+
+  std::uint64_t operator()(std::string_view text) const {
+    std::uint64_t bytes = 0;
+    std::memcpy(&bytes, text.data(), sizeof bytes);
+    return bytes & ~std::uint64_t{0} >> 8 * (8 - text.size());
+  }
+};
+
 /// The value of the `count` characters, one to eight, in `bytes`; negative if one is not a digit.
 [[gnu::always_inline]] inline std::int64_t eight_digits(std::uint64_t bytes, std::size_t count) {
   std::uint64_t digits = (bytes ^ 0x3030'3030'3030'3030) << 8 * (8 - count);
@@ -89,9 +105,10 @@ Digits read_longer_digits(std::string_view text);
 
 /// Reads up to 18 characters of unsigned digits with at most one point: nearly every number in a file. Up to
 /// eight are read without a loop, whose exit would be mispredicted at every other number.
+template <class Load = LoadExactly>
 [[gnu::always_inline]] inline Digits read_digits(std::string_view text) {
   if (text.size() - 1 >= 8) return read_longer_digits(text);
-  std::uint64_t bytes = load_short(text);
+  std::uint64_t bytes = Load()(text);
   std::size_t count = text.size();
   std::size_t places = 0;
   const std::uint64_t from_point = bytes ^ 0x2E2E'2E2E'2E2E'2E2E;
@@ -113,8 +130,9 @@ Digits read_longer_digits(std::string_view text);
 }
 
 /// In units of 10^-9; negative if it is not such a number, or does not fit.
+template <class Load = LoadExactly>
 [[gnu::always_inline]] inline std::int64_t read_nanos(std::string_view text) {
-  const auto [digits, places] = read_digits(text);
+  const auto [digits, places] = read_digits<Load>(text);
   std::int64_t nanos = 0;
   return places > 9 || __builtin_mul_overflow(digits, kPowersOfTen[9 - places], &nanos) ? -1 : nanos;
 }

@@ -1,9 +1,9 @@
 #include "deltamatch/settings.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <array>
+
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {
@@ -23,22 +23,13 @@ std::optional<Method> parse_method(std::string_view name) {
 }
 
 Method Settings::method_for(std::string_view account) const {
-  const auto found = account_methods.find(account);
+  const auto found = has_method_patterns ? best_fit(account_methods, account) : account_methods.find(account);
   return found == account_methods.end() ? method : found->second;
 }
 
 std::optional<Decimal> Settings::multiplier_for(std::string_view symbol) const {
-  if (const auto exact = multipliers.find(symbol); exact != multipliers.end()) return exact->second;
-  const std::string terminated(symbol);
-  std::optional<Decimal> best;
-  std::size_t longest = 0;
-  for (const auto& [pattern, multiplier] : multipliers) {
-    if (pattern.size() > longest && fnmatch(pattern.c_str(), terminated.c_str(), 0) == 0) {
-      best = multiplier;
-      longest = pattern.size();
-    }
-  }
-  return best;
+  const auto found = best_fit(multipliers, symbol);
+  return found == multipliers.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace deltamatch

@@ -2,12 +2,12 @@
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_format.h>
+#include <fnmatch.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <array>
-
 #include "deltamatch/tables.hpp"
+#include "values/words.hpp"
 
 namespace deltamatch {
 
@@ -25,6 +25,15 @@ std::string_view trim_edges(std::string_view text) {
 
 bool same_ignoring_case(std::string_view left, std::string_view right) {
   return absl::EqualsIgnoreCase({left.data(), left.size()}, {right.data(), right.size()});
+}
+
+bool is_pattern(std::string_view text) {
+  return text.find_first_of("*?[") != std::string_view::npos;
+}
+
+bool selects(std::string_view filter, std::string_view text) {
+  return filter.empty() || filter == text ||
+         (is_pattern(filter) && fnmatch(std::string(filter).c_str(), std::string(text).c_str(), 0) == 0);
 }
 
 std::string printable(std::string_view text) {
@@ -56,18 +65,24 @@ std::uint64_t hash_text(std::string_view text, std::uint64_t seed) {
 }
 
 std::string_view to_string(Action action) {
-  constexpr std::array<std::string_view, 5> kWords{"new", "amend", "cancel", "split", "expire"};
-  return kWords.at(static_cast<std::size_t>(action));
+  return kWords<Action>.at(static_cast<std::size_t>(action));
 }
 
 std::string_view to_string(Side side) {
-  constexpr std::array<std::string_view, 3> kWords{"", "buy", "sell"};
-  return kWords.at(static_cast<std::size_t>(side));
+  return kWords<Side>.at(static_cast<std::size_t>(side));
 }
 
 std::string_view to_string(Effect effect) {
-  constexpr std::array<std::string_view, 3> kWords{"", "open", "close"};
-  return kWords.at(static_cast<std::size_t>(effect));
+  return kWords<Effect>.at(static_cast<std::size_t>(effect));
+}
+
+std::string_view to_string(Warning::Kind kind) {
+  constexpr std::array<std::string_view, 4> kKinds{"no_effect", "shortfall", "open_derivative", "assumed"};
+  return kKinds.at(static_cast<std::size_t>(kind));
+}
+
+std::string source_of(const Warning& warning) {
+  return (warning.file.empty() ? "row " : warning.file + ':') + std::to_string(warning.line);
 }
 
 std::string describe(const Reject& reject) {

@@ -1,6 +1,7 @@
 #include "engine/daily/admission.hpp"
 
 #include "engine/daily/edit_binder.hpp"
+#include "engine/daily/event_admission.hpp"
 
 namespace deltamatch {
 namespace {
@@ -34,19 +35,41 @@ class Admission {
   Admission(Ledger& ledger, Receipt& receipt) : ledger_(ledger), binder_(ledger, receipt.late_rejects) {}
 
   /// Takes the everyday trade, or else returns false and leaves the row to `admit`.
-  [[gnu::flatten, gnu::hot]] bool admit_plain(const Row& row, const Batch::Entry& entry) {
-    if (row.action != Action::kNew || ledger_.policy.floor.reaches(row) || !ledger_.terms.plainly_fits(row) ||
-        !ledger_.waiting.empty()) [[unlikely]]
+  bool admit_plain(const Row& row, const Batch::Entry& entry) {
+    if (row.action != Action::kNew || entry.has_alias || ledger_.policy.floor.reaches(row) ||
+        !ledger_.terms.plainly_fits(row) || ledger_.waiting.may_wait_for(entry.id_hash)) [[unlikely]]
       return false;
     const IdIndex::Novelty novelty = ledger_.ids.novelty(row.id(), entry.id_hash);
     if (novelty == IdIndex::Novelty::kMayBeHeld) [[unlikely]]
       return false;
-    static constexpr Decimal kOne = 1;
-    ledger_.add_trade(row, entry, novelty, &kOne);
+    ledger_.add_plain_trade(row, entry, novelty);
     return true;
   }
 
-  [[gnu::noinline]] Verdict admit(const Row& row, const Batch::Entry& entry) {
+  /// Returns the first row from `at` on that it could not take. A book that has trades is this partition's,
+  /// so it need not ask.
+  [[gnu::flatten, gnu::hot, gnu::noinline]] std::size_t admit_plain_run(std::span<const Row> rows,
+                                                                        std::span<const Batch::Entry> entries,
+                                                                        std::size_t at) {
+    for (; at < rows.size(); ++at) {
+      ask_ahead(at, rows.size(), [&](std::size_t later) {
+        ledger_.ids.prefetch(entries[later].id_hash);
+        ledger_.terms.prefetch(rows[later].key);
+      });
+      if (!admit_plain(rows[at], entries[at])) break;
+    }
+    return at;
+  }
+
+  [[gnu::noinline]] Verdict admit(const Row& row, Batch::Entry entry) {
+    const auto whole = row.action == Action::kNew ? std::nullopt : completed(row, ledger_);
+    if (!whole) return admit_whole(row, entry);
+    entry.tail_size = static_cast<std::uint32_t>(whole->row.tail_bytes().size());
+    return admit_whole(whole->row, entry);
+  }
+
+ private:
+  Verdict admit_whole(const Row& row, const Batch::Entry& entry) {
     if (ledger_.policy.floor.reaches(row)) [[unlikely]]
       return ledger_.forgotten(row);
     if (ledger_.policy.has_account != nullptr) {
@@ -62,17 +85,16 @@ class Admission {
     }
     const bool trade = row.action == Action::kNew;
     Decimal multiplier;
-    if (auto fault = trade ? ledger_.terms.check_trade(row, entry.derivative, multiplier)
-                           : ledger_.terms.check_action(row, nullptr)) {
-      return std::move(*fault);
-    }
+    auto fault = trade ? ledger_.terms.check_trade(row, entry.derivative, multiplier)
+                       : admit_event(unpack(row, ledger_.daily.keys[row.key]), ledger_);
+    if (!trade && !fault) fault = ledger_.terms.check_event(row, nullptr);
+    if (fault) return std::move(*fault);
     const Slot slot = ledger_.add_trade(row, entry, novelty, trade ? &multiplier : nullptr);
     if (!ledger_.waiting.empty()) [[unlikely]]
       binder_.release_for(slot);
     return Accepted{};
   }
 
- private:
   using Trades = absl::InlinedVector<Slot, 2>;
 
   Trades same_trades(const TradeView& resent) {
@@ -119,7 +141,8 @@ class Admission {
       const auto [state, cancelled] = ledger_.lineages.standing(trade);
       for (const Slot version : {trade, state}) {
         const TradeView booked = ledger_.daily.view(version);
-        if (!same_figures(resent, booked)) continue;
+        if (!same_figures(resent, booked) || !same_event_columns(resent, booked, ledger_.daily.attributes))
+          continue;
         if (same_fee(resent, booked) || resent.fee == ledger_.daily.view(state).fee) return Duplicate{};
         if (ledger_.daily[state].has_fee) continue;
         if (cancelled) return Duplicate{};
@@ -165,15 +188,9 @@ class Admission {
   Admission admission(ledger, receipt);
 
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    ask_ahead(i, rows.size(), [&](std::size_t later) {
-      ledger.ids.prefetch(entries[later].id_hash);
-      ledger.terms.prefetch(rows[later].key);
-    });
-    // A book that has trades is this partition's, so the short way need not ask.
-    if (admission.admit_plain(rows[i], entries[i])) [[likely]] {
-      ++receipt.accepted;
-      continue;
-    }
+    const std::size_t first = std::exchange(i, admission.admit_plain_run(rows, entries, i));
+    receipt.accepted += i - first;
+    if (i == rows.size()) break;
     Verdict verdict = admission.admit(rows[i], entries[i]);
     if (std::holds_alternative<Accepted>(verdict)) {
       ++receipt.accepted;

@@ -3,6 +3,8 @@
 #include <absl/container/fixed_array.h>
 #include <utility>
 
+#include "engine/rows/option_symbol.hpp"
+
 namespace deltamatch {
 namespace {
 
@@ -26,9 +28,7 @@ class PackedKey {
 }  // namespace
 
 const KeyId* BookKeys::find(std::string_view packed, std::uint64_t hash) const {
-  return index_.find(hash, [&](KeyId key) {
-    return records_[key].size == packed.size() && same_bytes(records_[key].packed, packed);
-  });
+  return index_.find(hash, [&](KeyId key) { return is_packed_as(key, packed); });
 }
 
 KeyId BookKeys::intern(const BookKey& key) {
@@ -45,12 +45,36 @@ KeyId BookKeys::intern(const BookKey& key) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     ask_ahead<2>(i, rows.size(), [&](std::size_t later) { index_.prefetch(entries[later].key_hash); });
     ask_ahead(i, rows.size(), [&](std::size_t later) {
-      if (const KeyId* likely = index_.find(entries[later].key_hash, [](KeyId) { return true; }))
-        prefetch(*likely);
+      const KeyId* likely = index_.find(entries[later].key_hash, [](KeyId) { return true; });
+      rows[later].key = likely != nullptr ? *likely : kEnd;
+      if (likely != nullptr) prefetch(*likely);
     });
-    const KeyId* found = find(entries[i].packed_key, entries[i].key_hash);
-    rows[i].key = found != nullptr ? *found : add(entries[i].packed_key, entries[i].key_hash);
+    const std::string_view packed = entries[i].packed_key;
+    if (i >= kBurst && rows[i].key != kEnd && is_packed_as(rows[i].key, packed)) [[likely]]
+      continue;
+    const KeyId* found = find(packed, entries[i].key_hash);
+    rows[i].key = found != nullptr ? *found : add_as_booked(packed, entries[i].key_hash);
   }
+}
+
+std::string_view BookKeys::spelling_of(std::string_view account, std::string_view symbol) const {
+  const auto option = spellings_.empty() ? std::nullopt : OptionSymbol::parse(symbol);
+  const auto known = option ? spellings_.find(option->unpadded()) : spellings_.end();
+  if (known == spellings_.end()) return symbol;
+  // A store of format 1 may have several.
+  const auto is_held = [&](std::string_view spelling) {
+    const BookKey holding{account, spelling, ""};
+    return find(PackedKey(holding).text, hash_key(holding)) != nullptr;
+  };
+  const auto own = std::ranges::find_if(known->second, is_held);
+  return is_held(symbol) ? symbol : own != known->second.end() ? *own : known->second.front();
+}
+
+[[gnu::noinline]] KeyId BookKeys::add_as_booked(std::string_view packed, std::uint64_t hash) {
+  const char* in = packed.data();
+  const BookKey given = take_key(in);
+  const std::string_view symbol = spelling_of(given.account, given.symbol);
+  return symbol == given.symbol ? add(packed, hash) : intern({given.account, symbol, given.currency});
 }
 
 [[gnu::noinline]] KeyId BookKeys::add(std::string_view packed, std::uint64_t hash) {
@@ -77,6 +101,8 @@ KeyId BookKeys::intern(const BookKey& key) {
     record.next_in_holding = std::exchange(records_[holding_scope].next_in_holding, key);
   }
   index_.insert(hash, key);
+  if (const auto option = is_whole_symbol ? OptionSymbol::parse(parts.symbol) : std::nullopt)
+    spellings_[option->unpadded()].push_back((*this)[key].symbol);
   return key;
 }
 

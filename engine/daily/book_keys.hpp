@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <array>
 #include <optional>
 #include <string_view>
@@ -19,7 +21,9 @@ namespace deltamatch {
 class BookKeys {
  public:
   KeyId intern(const BookKey& key);
-  /// Sets the `key` of each of the batch's rows.
+  /// An option's symbol may be padded in several ways. This is how the table has it, if it does.
+  [[nodiscard]] std::string_view spelling_of(std::string_view account, std::string_view symbol) const;
+  /// Sets the `key` of each of the batch's rows, in that spelling.
   void intern_all(Batch& batch);
 
   [[nodiscard]] BookKey operator[](KeyId key) const {
@@ -58,11 +62,17 @@ class BookKeys {
   static_assert(sizeof(Record) == 64);
 
   [[nodiscard]] const KeyId* find(std::string_view packed, std::uint64_t hash) const;
+  [[nodiscard]] bool is_packed_as(KeyId key, std::string_view packed) const {
+    return records_[key].size == packed.size() && same_bytes(records_[key].packed, packed);
+  }
   KeyId add(std::string_view packed, std::uint64_t hash);
+  KeyId add_as_booked(std::string_view packed, std::uint64_t hash);
 
   Chunks<Record> records_;
   TextArena long_texts_;
   HashIndex index_;
+  /// Of options, by their symbols without padding.
+  absl::flat_hash_map<std::string, std::vector<std::string_view>> spellings_;
 };
 
 }  // namespace deltamatch

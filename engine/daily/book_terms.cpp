@@ -1,6 +1,7 @@
 #include "engine/daily/book_terms.hpp"
 
 #include "engine/history/saved.hpp"
+#include "engine/rows/option_symbol.hpp"
 
 namespace deltamatch {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 [[gnu::cold]] Fault unknown_multiplier(std::string_view symbol) {
   return {"multiplier", "",
           "is not known for the future or option " + in_quotes(symbol) +
-              ": set it under [multipliers] in --config"};
+              ": set it under [multipliers] in --config, or in --instruments"};
 }
 
 [[gnu::cold]] Fault mixed_currency(const BookKey& key) {
@@ -34,7 +35,7 @@ void BookTerms::cover_new_keys() {
   for (auto key = static_cast<KeyId>(terms_.size()); key < daily_.keys.size(); ++key) {
     Terms& terms = terms_.push_back({});
     terms.holding = daily_.keys.holding(key);
-    terms.pooled = settings_.method_for(daily_.keys[key].account) == Method::kAverage;
+    terms.method = settings_.method_for(daily_.keys[key].account);
   }
 }
 
@@ -42,34 +43,40 @@ void BookTerms::restore(KeyId key, const SavedBook& saved) {
   cover_new_keys();
   Terms& terms = terms_[key];
   terms = {saved.terms.multiplier,           saved.terms.turnover, saved.terms.trades,
-           saved.terms.trades_with_currency, terms.holding,        terms.pooled};
+           saved.terms.trades_with_currency, terms.holding,        terms.method};
   if (saved.magnification) magnifications_[key] = *saved.magnification;
   if (saved.mixed_multipliers) mixed_[key] = *saved.mixed_multipliers;
   // Format 1 kept no range, so its lots are all that shows one.
   for (const Lot& lot : saved.state.lots) {
-    if (terms.pooled && lot.multiplier != terms.multiplier)
+    if (terms.pooled() && lot.multiplier != terms.multiplier)
       mixed_[key] = multipliers_with(key, lot.multiplier);
   }
 }
 
 std::optional<Decimal> BookTerms::configured_multiplier(KeyId key) {
+  if (settings_.multipliers.empty()) return std::nullopt;
   const auto [known, first] = configured_multipliers_.try_emplace(daily_.keys.all_accounts(key));
   if (first) known->second = settings_.multiplier_for(daily_.keys[key].symbol);
   return known->second;
 }
 
+std::optional<Decimal> BookTerms::usual_multiplier(KeyId holding) {
+  std::optional<Decimal> found;
+  daily_.keys.for_each_in(holding, [&](KeyId key) {
+    if (terms_[key].trades > 0) found = terms_[key].multiplier;
+  });
+  return found ? found : configured_multiplier(holding);
+}
+
 std::optional<Fault> BookTerms::check_trade(const Row& trade, bool derivative, Decimal& multiplier) {
   const Terms& terms = terms_[trade.key];
-  std::optional<Decimal> known;
-  if (trade.has_multiplier) {
-    known = trade.multiplier();
-  } else if (!settings_.multipliers.empty()) {
-    known = configured_multiplier(trade.key);
-  }
+  std::optional<Decimal> known = trade.has_multiplier ? trade.multiplier() : configured_multiplier(trade.key);
   if (terms.trades > 0) {
     if (known && *known != terms.multiplier) return other_multiplier(*known, terms.multiplier);
     multiplier = terms.multiplier;
   } else {
+    if (!known && !has_ever_traded(trade.key) && terms.multiplier != 0) known = terms.multiplier;
+    if (!known && OptionSymbol::parse(daily_.keys[trade.key].symbol)) known = OptionSymbol::kUsualMultiplier;
     if (derivative && !known) return unknown_multiplier(daily_.keys[trade.key].symbol);
     multiplier = known.value_or(1);
   }
@@ -83,13 +90,14 @@ std::optional<Fault> BookTerms::check_limits(const Row& trade, Decimal multiplie
     return Fault{"quantity", trade.figures().quantity.to_string(), "makes the trade worth 10^18 or more"};
   }
   const Terms& terms = terms_[trade.key];
-  if (!terms.pooled && magnifications_.empty()) return std::nullopt;
-  if (terms.pooled && trade.named_lot) {
+  if (!terms.pooled() && magnifications_.empty()) return std::nullopt;
+  if (terms.pooled() && trade.named_lot) {
     return Fault{"lot", std::string(unpack(trade, {}).lot),
                  "cannot be named under the average method, which pools lots"};
   }
   const KeyId all_accounts = daily_.keys.all_accounts(trade.key);
-  if (!terms.pooled && !magnifications_.contains(terms.holding) && !magnifications_.contains(all_accounts)) {
+  if (!terms.pooled() && !magnifications_.contains(terms.holding) &&
+      !magnifications_.contains(all_accounts)) {
     return std::nullopt;
   }
   Turnover turnover = terms.turnover;
@@ -101,7 +109,7 @@ std::optional<Fault> BookTerms::check_limits(const Row& trade, Decimal multiplie
   return could_overflow(fits({}) ? "multiplier" : "quantity");
 }
 
-std::optional<Fault> BookTerms::check_action(const Row& action, const Row* replaced) const {
+std::optional<Fault> BookTerms::check_event(const Row& action, const Row* replaced) const {
   const KeyId scope = terms_[action.key].holding;
   Magnification current = magnification(scope);
   if (replaced != nullptr && terms_[replaced->key].holding == scope)
@@ -120,7 +128,7 @@ std::optional<Fault> BookTerms::check_action(const Row& action, const Row* repla
 }
 
 std::optional<Fault> BookTerms::check_amended(const Row& before, const Row& after, bool multiplier_given) {
-  if (after.action != Action::kNew) return check_action(after, &before);
+  if (after.action != Action::kNew) return check_event(after, &before);
   // A trade that moves must fit where it goes. One that stays may differ, so that a book can be mended a
   // trade at a time.
   const Terms& terms = terms_[after.key];
@@ -146,11 +154,14 @@ void BookTerms::magnify(KeyId scope, const Magnification& next) {
     if (!known) magnifications_.erase(scope);
   });
   magnifications_[scope] = next;
+  daily_.keys.for_each_in(scope, [&](KeyId key) {
+    if (key < terms_.size()) changing(key).is_plain = false;
+  });
 }
 
 MultiplierRange BookTerms::multipliers_with(KeyId key, Decimal multiplier) const {
   const Terms& terms = terms_[key];
-  if (!terms.pooled || terms.trades == 0) return {};
+  if (!terms.pooled() || terms.trades == 0) return {};
   return mixed_multipliers(key)
       .value_or(MultiplierRange{terms.multiplier, terms.multiplier})
       .with(multiplier);
@@ -170,7 +181,24 @@ void BookTerms::remember(Terms& terms) {
   undo_.record([&terms, before = terms] { terms = before; });
 }
 
-void BookTerms::enter_action(const Row& action) {
+void BookTerms::enter(const Row& row) {
+  if (row.action != Action::kNew) return enter_event(row);
+  Terms& terms = changing(row.key);
+  if (terms.pooled()) enter_multiplier(row.key, row.multiplier());
+  if (!terms.is_plain || terms.multiplier != row.multiplier()) {
+    terms.multiplier = row.multiplier();
+    terms.is_plain = !terms.pooled() &&
+                     configured_multiplier(row.key).value_or(terms.multiplier) == terms.multiplier &&
+                     !has_events(terms.holding) && !has_events(daily_.keys.all_accounts(row.key));
+  }
+  count(row, terms);
+}
+
+void BookTerms::inherit_multiplier(KeyId from, KeyId to) {
+  if (!has_ever_traded(to) && terms_[from].multiplier != 0) changing(to).multiplier = terms_[from].multiplier;
+}
+
+void BookTerms::enter_event(const Row& action) {
   const KeyId scope = terms_[action.key].holding;
   const Magnification current = magnification(scope);
   magnify(scope, current.with(unpack(action, {})).value_or(current));
@@ -182,7 +210,8 @@ void BookTerms::withdraw(const Row& row) {
     magnify(holding, magnification(holding).without(unpack(row, {})));
     return;
   }
-  --changing(row.key).trades;
+  Terms& terms = changing(row.key);
+  terms.is_plain = --terms.trades > 0 && terms.is_plain;
   if (holding != row.key) --changing(holding).trades_with_currency;
 }
 

@@ -18,7 +18,8 @@ struct SavedBook;
 class BookTerms {
  public:
   struct alignas(64) Terms {
-    /// Binding only while the book has trades, so that a wrong one can be cancelled and booked again.
+    /// Binding only while the book has trades, so that a wrong one can be cancelled and booked again. A book
+    /// that has never had one has that of the lots that an event sends it, or 0.
     Decimal multiplier;
     Turnover turnover;
     /// Those not cancelled.
@@ -26,7 +27,11 @@ class BookTerms {
     /// Of a holding: trades in its books that have a currency.
     std::uint32_t trades_with_currency = 0;
     KeyId holding = 0;
-    bool pooled = false;
+    Method method = Method::kFifo;
+    /// Whether a trade with no multiplier of its own is known to take the book's, and to need no bound.
+    bool is_plain = false;
+
+    [[nodiscard]] bool pooled() const { return method == Method::kAverage; }
   };
 
   BookTerms(const Settings& settings, const DailyTable& daily, UndoLog& undo)
@@ -35,7 +40,10 @@ class BookTerms {
   /// Must follow any growth of the keys.
   void cover_new_keys();
   void prefetch(KeyId key) const { deltamatch::prefetch(&terms_[key]); }
-  [[nodiscard]] bool pooled(KeyId key) const { return terms_[key].pooled; }
+  [[nodiscard]] bool pooled(KeyId key) const { return terms_[key].pooled(); }
+  [[nodiscard]] bool has_ever_traded(KeyId key) const { return terms_[key].turnover.quantity > 0; }
+  /// Even if they have been cancelled since, or sealed.
+  [[nodiscard]] bool has_events(KeyId scope) const { return magnifications_.contains(scope); }
 
   [[nodiscard]] const Terms& operator[](KeyId key) const { return terms_[key]; }
   [[nodiscard]] std::optional<Magnification> magnification_if_any(KeyId scope) const {
@@ -50,31 +58,31 @@ class BookTerms {
   }
   void restore(KeyId key, const SavedBook& saved);
 
-  /// True of the everyday trade, which `check_trade` would pass with a multiplier of 1.
+  /// True of the everyday trade, which `check_trade` would pass with its book's multiplier.
   [[nodiscard]] bool plainly_fits(const Row& trade) const {
     const Terms& terms = terms_[trade.key];
-    return terms.trades > 0 && terms.multiplier == 1 && !terms.pooled && !trade.scaled && is_small(trade) &&
-           magnifications_.empty() && settings_.multipliers.empty() && !mixes_currencies(trade.key);
+    if (!terms.is_plain || !is_small(trade) || mixes_currencies(trade.key)) return false;
+    if (terms.multiplier == 1 && !trade.scaled) [[likely]]
+      return true;
+    // Worth less than 10^12 a unit of the multiplier.
+    constexpr std::int64_t kModest = power_of_ten(15);
+    return (!trade.has_multiplier || trade.multiplier() == terms.multiplier) &&
+           terms.multiplier < 1'000'000 && trade.quantity < kModest && std::abs(trade.price) < kModest;
   }
 
+  /// That of a book in the holding, else the one configured.
+  [[nodiscard]] std::optional<Decimal> usual_multiplier(KeyId holding);
   /// Decides the multiplier of a new trade, or says why the book cannot take it.
   std::optional<Fault> check_trade(const Row& trade, bool derivative, Decimal& multiplier);
-  /// For a split or an expiry, which takes the place of `replaced` if there is one.
-  [[nodiscard]] std::optional<Fault> check_action(const Row& action, const Row* replaced) const;
+  /// For an event, which takes the place of `replaced` if there is one.
+  [[nodiscard]] std::optional<Fault> check_event(const Row& action, const Row* replaced) const;
   [[nodiscard]] std::optional<Fault> check_amended(const Row& before, const Row& after,
                                                    bool multiplier_given);
 
-  void enter(const Row& row) {
-    if (row.action != Action::kNew) [[unlikely]]
-      return enter_action(row);
-    Terms& terms = changing(row.key);
-    if (terms.pooled) [[unlikely]]
-      enter_multiplier(row.key, row.multiplier());
-    terms.multiplier = row.multiplier();
-    terms.turnover.add(row, terms.multiplier);
-    ++terms.trades;
-    if (terms.holding != row.key) ++changing(terms.holding).trades_with_currency;
-  }
+  void enter(const Row& row);
+  /// For a trade that plainly fits.
+  void enter_plain(const Row& trade) { count(trade, changing(trade.key)); }
+  void inherit_multiplier(KeyId from, KeyId to);
   void withdraw(const Row& row);
 
  private:
@@ -94,7 +102,12 @@ class BookTerms {
   /// Those that a pooled book would have had, after a trade with this one.
   [[nodiscard]] MultiplierRange multipliers_with(KeyId key, Decimal multiplier) const;
   void enter_multiplier(KeyId key, Decimal multiplier);
-  void enter_action(const Row& action);
+  void enter_event(const Row& action);
+  void count(const Row& trade, Terms& terms) {
+    terms.turnover.add(trade, terms.multiplier);
+    ++terms.trades;
+    if (terms.holding != trade.key) ++changing(terms.holding).trades_with_currency;
+  }
   void remember(Terms& terms);
   Terms& changing(KeyId key) {
     if (undo_.recording()) [[unlikely]]

@@ -4,15 +4,27 @@
 
 namespace deltamatch {
 
+[[gnu::flatten]] TradeView DailyTable::view(Slot slot) const {
+  const Row row = rows_[slot];
+  return unpack(row, keys[row.key]);
+}
+
+Event DailyTable::event(Slot slot) const {
+  const auto meant = read_event(view(slot), attributes);
+  if (!std::holds_alternative<Event>(meant)) throw std::invalid_argument("a recorded event means nothing");
+  return std::get<Event>(meant);
+}
+
 Slot DailyTable::keep(const TradeView& trade, const Row& origin) {
   const Slot slot = next_slot();
   Row row{};
-  pack(trade, row, text_.room(tail_bound(trade)));
+  char*& out = room_for_tail(trade.fee.has_value(), tail_bound(trade));
+  char* const tail = out;
+  pack(trade, row, out);
   row.key = keys.intern({trade.account, trade.symbol, trade.currency});
-  row.seq = origin.seq;
   row.source = origin.source;
   row.line = origin.line;
-  rows_.push_back(row);
+  rows_.push_back(row, bits_of(row), origin.seq, tail);
   return slot;
 }
 
@@ -29,10 +41,10 @@ Row DailyTable::localized(const SavedRow& saved) {
 
 Slot DailyTable::keep(const SavedRow& saved) {
   const Slot slot = next_slot();
-  Row& row = rows_.push_back(localized(saved));
-  char*& out = text_.room(saved.tail_size);
-  row.tail = out;
-  put_raw(out, {saved.row.tail, saved.tail_size});
+  const Row row = localized(saved);
+  char*& out = room_for_tail(row.has_fee, saved.tail_size);
+  rows_.push_back(row, bits_of(row), row.seq, out);
+  put_raw(out, {row.tail, saved.tail_size});
   return slot;
 }
 

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "engine/daily/book_keys.hpp"
-#include "engine/rows/arena.hpp"
+#include "engine/daily/columns.hpp"
 #include "engine/rows/attributes.hpp"
-#include "engine/rows/row.hpp"
+#include "engine/rows/event.hpp"
 #include "values/invariant.hpp"
 
 namespace deltamatch {
@@ -35,16 +35,33 @@ class DailyTable {
     std::size_t attributes = 0;
   };
 
-  [[nodiscard]] const Row& operator[](Slot slot) const { return rows_[slot]; }
-  [[nodiscard]] TradeView view(Slot slot) const { return unpack(rows_[slot], keys[rows_[slot].key]); }
-  /// A book's rows lie all over the table, so a loop that is at `rows[at]` asks for one well ahead.
+  [[nodiscard, gnu::always_inline]] Row operator[](Slot slot) const { return rows_[slot]; }
+  [[nodiscard]] TradeView view(Slot slot) const;
+  /// Of a row whose action is an event, and that was admitted.
+  [[nodiscard]] Event event(Slot slot) const;
+  [[nodiscard]] Place place(Slot slot) const { return rows_[slot].place(); }
+
+  /// Asks for the row's marks, time, quantity and price; for its key too; and once those have come, for the
+  /// rest.
+  void prefetch_leg(Slot slot) const { rows_.prefetch_leg(slot); }
+  void prefetch_row(Slot slot) const {
+    rows_.prefetch_leg(slot);
+    rows_.prefetch_key(slot);
+  }
+  void prefetch_tail(Slot slot) const { rows_.prefetch_tail(slot); }
+  /// A book's rows lie all over the table, so a loop that is at `rows[at]` asks for those well ahead.
   void look_ahead(std::span<const Slot> rows, std::size_t at) const {
-    ask_ahead<2>(at, rows.size(), [&](std::size_t later) { prefetch(&rows_[rows[later]]); });
+    ask_ahead<2>(at, rows.size(), [&](std::size_t later) { prefetch_leg(rows[later]); });
+    ask_ahead(at, rows.size(), [&](std::size_t later) { prefetch_tail(rows[later]); });
   }
-  /// For the rows that such a loop starts with.
+  /// For the rows that such a loop starts with: the one, and some time later the other.
   void look_at_first(std::span<const Slot> rows) const {
-    for (const Slot slot : rows.first(std::min(rows.size(), 2 * kBurst))) prefetch(&rows_[slot]);
+    for (const Slot slot : rows.first(std::min(rows.size(), 2 * kBurst))) prefetch_leg(slot);
   }
+  void look_into_first(std::span<const Slot> rows) const {
+    for (const Slot slot : rows.first(std::min(rows.size(), kBurst))) prefetch_tail(slot);
+  }
+
   [[nodiscard]] Seq version() const { return version_; }
   [[nodiscard]] std::size_t slots() const { return rows_.size(); }
   /// Of the rows in memory; it may overstate.
@@ -63,8 +80,13 @@ class DailyTable {
   /// Where a received row is, if it is in memory.
   [[nodiscard]] std::optional<Slot> slot_of(Seq seq) const;
 
-  /// Appends a copy of `row` under the next `seq`. A row that has no multiplier takes `multiplier`, if any.
-  Slot receive(const Row& row, std::size_t tail_size, const Decimal* multiplier = nullptr);
+  /// Appends a copy of `row` under the next `seq`. A row that has no multiplier takes
+  /// `multiplier`, if any.
+  struct Received {
+    Slot slot;
+    std::string_view id;
+  };
+  Received receive(const Row& row, std::size_t tail_size, const Decimal* multiplier = nullptr);
   /// Appends `trade` under the `seq`, source and line of `origin`.
   Slot keep(const TradeView& trade, const Row& origin);
 
@@ -90,13 +112,18 @@ class DailyTable {
   NameTable sources;
 
  private:
+  /// A cursor at which to write a tail of up to `size` bytes.
+  char*& room_for_tail(bool has_fee, std::size_t size) {
+    char*& cursor = text_.room(Columns::kRoomBeforeTail + size);
+    return cursor += has_fee ? Columns::kRoomBeforeTail : 0;
+  }
   [[nodiscard]] Slot next_slot() const;
   [[nodiscard]] std::vector<Run>::const_iterator run_ending_after(Seq seq) const {
     return std::partition_point(runs_.begin(), runs_.end(),
                                 [&](const Run& run) { return run.seq + run.size <= seq + 1; });
   }
 
-  Chunks<Row> rows_;
+  Columns rows_;
   TextArena text_;
   std::vector<Run> runs_;
   absl::flat_hash_map<Seq, Slot> recalled_;
@@ -111,22 +138,25 @@ inline Slot DailyTable::next_slot() const {
   return static_cast<Slot>(rows_.size());
 }
 
-inline Slot DailyTable::receive(const Row& row, std::size_t tail_size, const Decimal* multiplier) {
+inline DailyTable::Received DailyTable::receive(const Row& row, std::size_t tail_size,
+                                                const Decimal* multiplier) {
   const Slot slot = next_slot();
-  Row& copy = rows_.push_back(row);
-  char*& cursor = text_.room(sizeof(Decimal) + tail_size);
-  char* out = cursor;
-  copy.tail = out;
-  copy.seq = ++version_;
+  char*& cursor = room_for_tail(row.has_fee, sizeof(Decimal) + tail_size);
+  char* const tail = cursor;
+  char* out = tail;
+  std::uint32_t marks = bits_of(row);
   if (multiplier != nullptr && !row.has_multiplier) {
-    copy.has_multiplier = true;
+    marks |= bits_with([](Marks& own) { own.has_multiplier = true; });
     if (*multiplier != 1) {
-      copy.scaled = true;
+      marks |= bits_with([](Marks& own) { own.scaled = true; });
       put_bytes(out, *multiplier);
     }
   }
+  const std::string_view id = row.id();
+  const Received received{slot, {out + (id.data() - row.tail), id.size()}};
   put_raw(out, {row.tail, tail_size});
   cursor = out;
+  rows_.push_back(row, marks, ++version_, tail);
 
   latest_time_ = std::max(latest_time_, row.time);
   if (runs_.empty() || runs_.back().slot + runs_.back().size != slot ||
@@ -134,7 +164,7 @@ inline Slot DailyTable::receive(const Row& row, std::size_t tail_size, const Dec
     runs_.push_back({version_, slot, 0});
   }
   ++runs_.back().size;
-  return slot;
+  return received;
 }
 
 }  // namespace deltamatch

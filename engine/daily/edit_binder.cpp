@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/daily/event_admission.hpp"
+#include "engine/daily/loose_row.hpp"
+
 namespace deltamatch {
 namespace {
 
@@ -12,19 +15,6 @@ Fault edit_fault(const TradeView& edit, const char* reason) {
 Fault needs_account(const TradeView& edit) {
   return edit_fault(edit, "is edited with no account: in a cluster an edit must carry its trade's");
 }
-
-/// A row outside any table, which owns its tail.
-struct LooseRow {
-  LooseRow(const TradeView& fields, Ledger& ledger) : tail(tail_bound(fields)) {
-    char* out = tail.data();
-    pack(fields, row, out);
-    row.key = ledger.daily.keys.intern({fields.account, fields.symbol, fields.currency});
-    ledger.terms.cover_new_keys();
-  }
-
-  Row row{};
-  std::vector<char> tail;
-};
 
 }  // namespace
 
@@ -54,6 +44,8 @@ EditBinder::Candidates EditBinder::choose(const TradeView& edit) {
 
 Verdict EditBinder::judge_amended(const TradeView& after, Slot before, bool multiplier_given) {
   if (auto fault = validate(after)) return std::move(*fault);
+  if (auto fault = is_event(after.action) ? admit_event(after, ledger_) : std::nullopt)
+    return std::move(*fault);
   const LooseRow state(after, ledger_);
   if (ledger_.policy.floor.reaches(state.row)) return ledger_.forgotten(state.row);
   if (auto fault = ledger_.terms.check_amended(ledger_.daily[before], state.row, multiplier_given)) {
@@ -111,9 +103,7 @@ Verdict EditBinder::admit(const Row& row) {
 Verdict EditBinder::admit_for(Slot trade, const TradeView& edit, const Row& origin, bool revive) {
   Verdict verdict = judge(edit, trade, revive);
   if (!std::holds_alternative<Accepted>(verdict)) return verdict;
-  LooseRow loose(edit, ledger_);
-  loose.row.source = origin.source;
-  loose.row.line = origin.line;
+  const LooseRow loose(edit, origin, ledger_);
   bind(ledger_.add_edit(loose.row, loose.row.tail_bytes().size()), trade);
   drain(trade);
   return verdict;

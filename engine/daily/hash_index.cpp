@@ -25,7 +25,7 @@ void HashIndex::reserve(std::size_t more) {
   const auto capacity = static_cast<std::uint32_t>(total / kShards * 3 / 2);
   const std::size_t bytes = capacity * kShards * sizeof(Entry);
   if (bytes < Pages::kHugePage || capacity <= shards_[0].capacity) return;
-  const auto memory = std::make_shared<Pages>(bytes, true);
+  const auto memory = std::make_shared<Pages>(bytes, 0);
   auto* entries = reinterpret_cast<Entry*>(memory->data());
   for (Shard& shard : shards_) {
     if (shard.capacity < capacity) move_into(shard, {entries, capacity, 0, memory});

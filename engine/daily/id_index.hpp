@@ -26,7 +26,9 @@ class IdIndex {
   IdIndex(const DailyTable& daily, const Lineages& lineages, UndoLog& undo)
       : daily_(daily), lineages_(lineages), undo_(undo) {}
 
-  void prefetch(std::uint64_t hash) const { entries_.prefetch(hash); }
+  void prefetch(std::uint64_t hash) const {
+    if (needs_hashes_) entries_.prefetch(hash);
+  }
   /// A hint that this many more ids are coming.
   void expect(std::size_t more) {
     expected_ = more;
@@ -39,18 +41,24 @@ class IdIndex {
   [[nodiscard]] Novelty novelty(std::string_view name, std::uint64_t hash) {
     if (rising_.searches != 0) [[unlikely]]
       hash_lowest();
+    const bool rises = rising_.would_rise(name);
+    needs_hashes_ = !rises || (!ceiling_.empty() && !rising_.is_below(name, ceiling_));
+    if (!needs_hashes_) [[likely]]
+      return Novelty::kNewAndHighest;
     if (entries_.find(hash, [](std::uint32_t) { return true; }) != nullptr) return Novelty::kMayBeHeld;
-    if (rising_.would_rise(name)) return Novelty::kNewAndHighest;
+    if (rises) return Novelty::kNewAndHighest;
     return rising_.find(name) != nullptr ? Novelty::kMayBeHeld : Novelty::kNew;
   }
 
   /// `carrier` is the trade or bound amendment whose row holds `name`.
   void add(std::string_view name, std::uint64_t hash, Slot carrier) {
-    if (!share_id(name, hash, carrier)) insert(hash, carrier);
+    if (share_id(name, hash, carrier)) return;
+    insert(hash, carrier);
+    if (rising_.would_rise(name) && (ceiling_.empty() || rising_.is_below(name, ceiling_))) ceiling_ = name;
   }
   /// For a trade's own id, which has just been found to be new.
-  void add_new(Novelty novelty, std::uint64_t hash, Slot trade) {
-    novelty == Novelty::kNewAndHighest ? rising_.push(daily_[trade].id(), trade) : insert(hash, trade);
+  void add_new(Novelty novelty, std::string_view id, std::uint64_t hash, Slot trade) {
+    novelty == Novelty::kNewAndHighest ? rising_.push(id, trade) : insert(hash, trade);
   }
 
   /// Whether `refresh` could have anything to do.
@@ -107,6 +115,10 @@ class IdIndex {
   /// A name is in one of these two.
   HashIndex entries_;
   RisingIds<RisingName> rising_{{this}, undo_};
+  /// No hashed name lies above the rising ones and below this; if it is empty, none lies above them.
+  std::string ceiling_;
+  /// Whether the last id did, as the next ones then may.
+  bool needs_hashes_ = false;
   std::size_t expected_ = 0;
   std::size_t hashed_ = 0;
   std::size_t slots_before_ = 0;

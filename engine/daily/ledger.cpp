@@ -10,7 +10,7 @@ namespace {
 TradeView comparable(TradeView row, std::string& attributes) {
   attributes = merge_attributes(row.attributes, {});
   row.attributes = attributes;
-  row.date_implied = false;
+  row.date_implied = row.always_applies = false;
   // A FIX correction's time may be when it was sent, which differs at each hop.
   if (row.correction && is_edit(row.action)) row.time.reset();
   return row;
@@ -19,14 +19,15 @@ TradeView comparable(TradeView row, std::string& attributes) {
 std::uint64_t hash_fields(const TradeView& edit) {
   std::string attributes;
   const TradeView row = comparable(edit, attributes);
-  std::uint64_t hash = Identifiers(row, ~0U).hash();
-  for (const auto text : {row.id, row.ref, row.currency, row.lot, row.attributes})
-    hash = hash_text(text, hash);
-  const Ratio ratio = row.ratio.value_or(Ratio{});
-  for (const Decimal figure : {row.quantity.value_or(0), row.price.value_or(0), row.fee.value_or(0),
-                               row.multiplier.value_or(0), ratio.new_shares, ratio.old_shares}) {
-    hash = hash_text({reinterpret_cast<const char*>(&figure), sizeof figure}, hash);
-  }
+  std::uint64_t hash = fold_text(row.attributes, 0);
+  for_each_column<column::kRead | column::kDaily>([&](auto column) {
+    const auto& value = column.in(row);
+    if constexpr (requires { value.size(); }) {
+      hash = fold_text(value, hash);
+    } else if constexpr (requires { *value; }) {
+      if (value) hash = fold_text({reinterpret_cast<const char*>(&*value), sizeof *value}, hash);
+    }
+  });
   return hash;
 }
 
@@ -51,7 +52,7 @@ void Ledger::begin(bool revocable) {
   if (revocable) undo_.begin();
   start_ = daily.mark();
   staged_.entered.clear();
-  staged_.entered_actions.clear();
+  staged_.entered_events.clear();
   staged_.withdrawn.clear();
   staged_.edits.clear();
   staged_.bindings.clear();
@@ -71,8 +72,42 @@ void Ledger::add_names(Slot carrier) {
   for_each_own_name(carrier, [&](std::string_view name) { ids.add(name, hash_text(name), carrier); });
 }
 
+Slot Ledger::add_trade(const Row& row, const Batch::Entry& entry, IdIndex::Novelty novelty,
+                       const Decimal* multiplier) {
+  const auto [trade, id] = daily.receive(row, entry.tail_size, multiplier);
+  if (novelty != IdIndex::Novelty::kMayBeHeld && !entry.has_alias) {
+    ids.add_new(novelty, id, entry.id_hash, trade);
+  } else {
+    add_names(trade);
+  }
+  enter(daily[trade], trade);
+  return trade;
+}
+
+void Ledger::enter(const Row& row, Slot state) {
+  terms.enter(row);
+  if (row.action == Action::kNew) return staged_.entered.push_back({row.key, state});
+  staged_.entered_events.push_back({row.key, state});
+  // A trade later in this batch may need the multiplier of the lots that the event sends to its book.
+  const Event event = daily.event(state);
+  std::vector<KeyId> sources;
+  daily.keys.for_each_in(daily.keys.holding(row.key), [&](KeyId key) {
+    if (terms[key].multiplier != 0 && terms[key].multiplier != 1) sources.push_back(key);
+  });
+  for (const KeyId from : sources) {
+    if (const auto to = destination(event, daily.keys[from])) intern_destination(from, *to, event);
+  }
+}
+
+KeyId Ledger::intern_destination(KeyId from, const BookKey& to, const Event& event) {
+  const KeyId key = daily.keys.intern(to);
+  terms.cover_new_keys();
+  if (!std::holds_alternative<Exercise>(event)) terms.inherit_multiplier(from, key);
+  return key;
+}
+
 Slot Ledger::add_edit(const Row& row, std::size_t tail_size) {
-  const Slot edit = daily.receive(row, tail_size);
+  const Slot edit = daily.receive(row, tail_size).slot;
   staged_.edits.push_back(edit);
   index_edit(edit);
   return edit;
@@ -120,9 +155,9 @@ void Ledger::play(const SavedRow& saved, std::uint64_t id_hash) {
       });
     }
     if (!is_edit(row.action)) {
-      add_trade(row, {{}, 0, id_hash, static_cast<std::uint32_t>(saved.tail_size), false, has_alias},
-                ids.novelty(row.id(), id_hash), nullptr);
-      return;
+      const Batch::Entry entry{{}, 0, id_hash, static_cast<std::uint32_t>(saved.tail_size), false, has_alias};
+      const IdIndex::Novelty novelty = ids.novelty(row.id(), id_hash);
+      return void(add_trade(row, entry, novelty, nullptr));
     }
     edit = add_edit(row, saved.tail_size);
     if (saved.since == 0) return waiting.add(edit);
@@ -160,7 +195,7 @@ void Ledger::bind(Slot edit, Slot trade, Seq since) {
   }
   staged_.bindings.push_back({edit, trade, since});
   const Slot state = extend_lineage(edit, trade, since);
-  if (state != before.state) enter(state);
+  if (state != before.state) enter(daily[state], state);
 }
 
 Slot Ledger::extend_lineage(Slot edit, Slot trade, Seq since) {

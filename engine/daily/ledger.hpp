@@ -14,6 +14,7 @@ namespace deltamatch {
 
 /// A state of a trade that joins or leaves a book.
 struct Move {
+  Move(KeyId book, Slot state) : key(book), slot(state) {}
   KeyId key;
   Slot slot;
 };
@@ -29,8 +30,8 @@ struct Binding {
 /// What a prepared batch will do to the Delta Table.
 struct Staged {
   std::vector<Move> entered;
-  /// Splits and expiries, which reach every book in their scope.
-  std::vector<Move> entered_actions;
+  /// These reach every book in their scope.
+  std::vector<Move> entered_events;
   std::vector<Move> withdrawn;
   std::vector<Slot> edits;
   std::vector<Binding> bindings;
@@ -64,21 +65,22 @@ class Ledger {
   /// Makes the batch final. The result is valid until the next `begin`.
   const Staged& commit();
 
-  /// Appends a trade, a split or an expiry. `novelty` is what `ids` has just said of its id.
+  /// Appends a trade or an event. `novelty` is what `ids` has just said of its id.
   Slot add_trade(const Row& row, const Batch::Entry& entry, IdIndex::Novelty novelty,
-                 const Decimal* multiplier) {
-    const Slot trade = daily.receive(row, entry.tail_size, multiplier);
-    if (novelty != IdIndex::Novelty::kMayBeHeld && !entry.has_alias) [[likely]] {
-      ids.add_new(novelty, entry.id_hash, trade);
-    } else {
-      add_names(trade);
-    }
-    enter(trade);
-    return trade;
+                 const Decimal* multiplier);
+  /// The same for a trade with a new id and no alias, that plainly fits its book.
+  void add_plain_trade(const Row& row, const Batch::Entry& entry, IdIndex::Novelty novelty) {
+    const auto [trade, id] = daily.receive(row, entry.tail_size, &terms[row.key].multiplier);
+    ids.add_new(novelty, id, entry.id_hash, trade);
+    terms.enter_plain(row);
+    staged_.entered.emplace_back(row.key, trade);
   }
   Slot add_edit(const Row& row, std::size_t tail_size);
   void bind(Slot edit, Slot trade, Seq since);
   void drop(Slot edit, Seq since);
+
+  /// The number of the book that `event` sends the lots of `from` to.
+  KeyId intern_destination(KeyId from, const BookKey& to, const Event& event);
 
   /// Takes a recorded row or decision as the next step of the batch.
   void play(const SavedRow& saved, std::uint64_t id_hash);
@@ -127,11 +129,7 @@ class Ledger {
   AdmissionPolicy policy;
 
  private:
-  void enter(Slot state) {
-    const Row& row = daily[state];
-    terms.enter(row);
-    (row.action == Action::kNew ? staged_.entered : staged_.entered_actions).push_back({row.key, state});
-  }
+  void enter(const Row& row, Slot state);
   void add_names(Slot carrier);
   void index_edit(Slot edit);
   void refresh_names(Slot trade, Slot before, Slot after);

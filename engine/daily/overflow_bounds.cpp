@@ -30,10 +30,9 @@ void Turnover::add_any(const Figures& figures, Decimal multiplier) {
 
 std::optional<Magnification> Magnification::with(const TradeView& action) const {
   Magnification next = *this;
-  if (action.action == Action::kExpire || !action.ratio) {
+  if (action.action == Action::kExpire)
     next.highest_expiry_price = std::max(highest_expiry_price, ceiling(action.price.value_or(0)));
-    return next;
-  }
+  if (action.action != Action::kSplit || !action.ratio) return next;
   const auto [factor, ratio] = raised_by(next, *action.ratio);
   const auto raised = try_scale(factor, ratio.new_shares, ratio.old_shares);
   if (!raised) return std::nullopt;

@@ -8,7 +8,7 @@
 
 /// Applying a batch cannot fail, so a row that could make a lot outgrow a decimal is refused beforehand.
 /// Only pooling, splits and expiries can do that. These are upper bounds, in whole numbers, that hold in
-/// whatever order the rows fall.
+/// whatever order the rows fall. What other events do depends on what is held, so they check it as they act.
 namespace deltamatch {
 
 /// These stick at the maximum where they would wrap.

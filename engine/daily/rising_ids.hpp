@@ -6,6 +6,7 @@
 #include "deltamatch/decimal.hpp"
 #include "engine/daily/undo_log.hpp"
 #include "engine/rows/arena.hpp"
+#include "values/digits.hpp"
 #include "values/packing.hpp"
 
 namespace deltamatch {
@@ -25,10 +26,10 @@ class RisingIds {
   /// `id` must rise.
   void push(std::string_view id, std::uint32_t value) {
     undo_.record([this, highest = highest_] {
-      values_.truncate(values_.size() - 1);
+      values_.resize(values_.size() - 1);
       highest_ = highest;
     });
-    values_.push_back(value);
+    claim_ahead(&values_.push_back(value));
     highest_ = id;
   }
 
@@ -44,18 +45,36 @@ class RisingIds {
     for (const std::size_t near : {last_found_, last_found_ + 1}) {
       if (near >= first_ && near < values_.size() && name_at(near) == id) return &values_[last_found_ = near];
     }
-    ++searches;
     std::size_t low = first_;
-    for (std::size_t count = size(); count > 1; count -= count / 2) {
-      if (!is_below(id, name_at(low + count / 2))) low += count / 2;
+    std::size_t high = values_.size() - 1;
+    double low_number = number_in(name_at(low));
+    double high_number = number_in(highest_);
+    const double number = number_in(id);
+    // Numbers that rise evenly say where to look. Where they mislead, the range is halved instead.
+    for (std::size_t probes = 0; low <= high; ++probes) {
+      const double share = (number - low_number) / (high_number - low_number);
+      const bool is_guided = probes < kGuidedProbes && share >= 0 && share <= 1;
+      const std::size_t at =
+          low + static_cast<std::size_t>(static_cast<double>(high - low) * (is_guided ? share : 0.5));
+      searches += static_cast<std::size_t>(probes == kGuidedProbes);
+      const std::string_view there = name_at(at);
+      if (there == id) return &values_[last_found_ = at];
+      if (is_below(there, id)) {
+        low = at + 1;
+        low_number = std::min(number_in(there) + 1, number);
+      } else if (at == low) {
+        break;
+      } else {
+        high = at - 1;
+        high_number = std::max(number_in(there) - 1, number);
+      }
     }
-    return name_at(low) == id ? &values_[last_found_ = low] : nullptr;
+    return nullptr;
   }
 
-  /// How often `find` has had to search. Its owner may reset it.
+  /// How often `find` has had to search long. Its owner may reset it.
   std::size_t searches = 0;
 
- private:
   /// Shorter first, so that numbers rise with or without leading zeros.
   static bool is_below(std::string_view left, std::string_view right) {
     const std::size_t size = left.size();
@@ -67,6 +86,17 @@ class RisingIds {
              __builtin_bswap64(take_bytes<std::uint64_t>(last));
     };
     return number(left.data()) < number(right.data());
+  }
+
+ private:
+  static constexpr std::size_t kGuidedProbes = 6;
+
+  /// Of its last digits, which only guides a search.
+  static double number_in(std::string_view id) {
+    std::int64_t number = 0;
+    for (const char c : id.substr(id.size() - std::min<std::size_t>(id.size(), 15)))
+      number = is_digit(c) ? 10 * number + c - '0' : number;
+    return static_cast<double>(number);
   }
   [[nodiscard]] std::string_view name_at(std::size_t at) const { return name_of_(values_[at]); }
 

@@ -24,6 +24,7 @@ void WaitingEdits::add(Slot edit) {
   const Identifiers demands = demands_of(row);
   const std::size_t place = place_of(row.target(), demands);
   masks_used_ |= 1U << demands.mask;
+  names_.insert(hash_text(row.target()));
   file(place, edit);
   undo_.record([this, place, edit] { unfile(place, edit); });
 }

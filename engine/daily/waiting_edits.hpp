@@ -2,6 +2,7 @@
 
 #include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <optional>
 #include <string_view>
@@ -19,6 +20,11 @@ class WaitingEdits {
   WaitingEdits(const DailyTable& daily, UndoLog& undo) : daily_(daily), undo_(undo) {}
 
   [[nodiscard]] bool empty() const { return filed_.empty(); }
+
+  /// False if none waits for the name with this hash.
+  [[nodiscard]] bool may_wait_for(std::uint64_t name_hash) const {
+    return !empty() && names_.contains(name_hash);
+  }
 
   /// Whether any might ask more of its trade than a name.
   [[nodiscard]] bool any_has_demands() const { return masks_used_ > 1; }
@@ -40,6 +46,8 @@ class WaitingEdits {
   const DailyTable& daily_;
   UndoLog& undo_;
   absl::flat_hash_map<std::size_t, absl::btree_set<Slot>> filed_;
+  /// The hashes of all that have been waited for.
+  absl::flat_hash_set<std::uint64_t> names_;
   /// A bit for each mask of required identifiers that has been filed under.
   unsigned masks_used_ = 0;
 };

@@ -1,157 +1,172 @@
 #include "engine/delta/delta_table.hpp"
 
+#include <deque>
+
+#include "engine/delta/linked_books.hpp"
 #include "engine/delta/lot_pool.hpp"
+#include "engine/delta/row_order.hpp"
 
 namespace deltamatch {
 
-DeltaTable::DeltaTable(const Settings& settings, const Ledger& ledger)
-    : settings_(settings), daily_(ledger.daily), terms_(ledger.terms), pools_(kShards) {}
+struct DeltaTable::Shard {
+  LotPool pool;
+  std::deque<MatchedBook> books;
+};
+
+DeltaTable::DeltaTable(const Settings& settings, Ledger& ledger)
+    : settings_(settings), ledger_(ledger), daily_(ledger.daily) {}
 
 DeltaTable::~DeltaTable() = default;
 
-void DeltaTable::cover_new_keys() {
-  books_.resize(daily_.keys.size());
-  traded_.resize(books_.size());
-  moves_.cover(books_.size());
+MatchedBook& DeltaTable::matched(KeyId key) {
+  Book& book = books_[key];
+  if (book.matched != nullptr) return *book.matched;
+  std::unique_ptr<Shard>& shard = shards_[shard_of(key)];
+  if (!shard) shard = std::make_unique<Shard>();
+  book.matched = &shard->books.emplace_back(key, settings_.method_for(daily_.keys[key].account), shard->pool);
+  // Its lots are those that the shortcut found, so there is nothing to tell, and it is no new work.
+  Trace unheard;
+  const std::span<const Slot> rows = std::exchange(book.tail, {}).rows();
+  if (rows.empty()) return *book.matched;
+  book.matched->rearrange(daily_, rows, rows.size(), {}, unheard);
+  book.matched->match(daily_, 0, rows.size(), unheard);
+  return *book.matched;
 }
 
-Book& DeltaTable::book_for(KeyId key) {
-  std::unique_ptr<Book>& book = books_[key];
-  if (!book) {
-    std::unique_ptr<LotPool>& pool = pools_[shard_of(key)];
-    if (!pool) pool = std::make_unique<LotPool>();
-    book = std::make_unique<Book>(settings_.method_for(daily_.keys[key].account), *pool);
-  }
-  return *book;
-}
-
-void DeltaTable::open(KeyId key, Book::Opening opening) {
+void DeltaTable::open(KeyId key, MatchedBook::Opening opening) {
   cover_new_keys();
-  if (!traded_[key]) queue_standing_actions(key);
-  Book& book = book_for(key);
-  book.open(daily_, std::move(opening));
-  book.has_trades = terms_[key].trades > 0;
+  if (!books_[key].exists) start_book(key);
+  matched(key).open(daily_, std::move(opening));
+  books_[key].has_trades = ledger_.terms[key].trades > 0;
 }
 
 void DeltaTable::rematch(KeyId key) {
-  books_[key]->mark_stale();
+  matched(key).mark_stale();
   moves_.touch(key);
 }
 
-void DeltaTable::queue(const Staged& batch) {
-  cover_new_keys();
-  for (const Move& move : batch.entered) {
-    if (!traded_[move.key]) [[unlikely]]
-      queue_standing_actions(move.key);
-    moves_.enter(move);
-  }
-  for (const Move& move : batch.entered_actions) queue_action(move, true);
-  for (const Move& move : batch.withdrawn) {
-    if (daily_[move.slot].action == Action::kNew) {
-      moves_.withdraw(move);
-    } else {
-      queue_action(move, false);
-    }
+void DeltaTable::reload(std::string_view account) {
+  for (KeyId key = 0; key < books_.size(); ++key) {
+    if (books_[key].exists && daily_.keys[key].account == account) rematch(key);
   }
 }
 
-void DeltaTable::queue_standing_actions(KeyId key) {
-  traded_[key] = true;
-  for (const KeyId scope : {daily_.keys.holding(key), daily_.keys.all_accounts(key)}) {
-    const auto found = actions_.find(scope);
-    if (found == actions_.end()) continue;
-    for (const Slot action : found->second) moves_.enter({key, action});
+void DeltaTable::cut(KeyId key, std::int64_t time) {
+  MatchedBook& book = matched(key);
+  book.cut(daily_, time);
+  books_[key].has_trades =
+      (book.opening() != nullptr && book.opening()->had_trades) ||
+      std::ranges::any_of(book.rows(), [&](Slot slot) { return daily_[slot].action == Action::kNew; });
+}
+
+void DeltaTable::match_book(KeyId key, Trace& trace) {
+  Book& book = books_[key];
+  const BookMoves moves = moves_.moves_of(key);
+  const BookTerms::Terms& terms = ledger_.terms[key];
+  book.has_trades = terms.trades > 0;
+  // Whoever listens is about to send more, and wants to hear of each lot.
+  if (book.matched == nullptr && book.tail.rows().empty() && moves.totals != nullptr &&
+      terms.method == Method::kFifo && trace.effects == nullptr) {
+    std::span<Slot> rows = moves.entered;
+    if (moves.ordered < rows.size() || !moves.withdrawn.empty())
+      rows = rows.first(put_in_order(rows, moves.ordered, moves.withdrawn, daily_).size);
+    book.tail = FifoTail(rows, *moves.totals, daily_);
+    ++trace.work.books;
+    trace.work.rows += rows.size();
+    if (!has_new_tails_.load(std::memory_order_relaxed)) has_new_tails_ = true;
+    return;
+  }
+  MatchedBook& routine = matched(key);
+  const std::size_t changed =
+      routine.crossings.empty()
+          ? routine.rearrange(daily_, moves.entered, moves.ordered, moves.withdrawn, trace)
+          : routine.rows_matched();
+  routine.match(daily_, changed, routine.rows().size(), trace);
+}
+
+void DeltaTable::match_linked(std::span<const KeyId> touched, Trace& trace) {
+  const auto book_of = [this](KeyId key) -> MatchedBook& { return matched(key); };
+  LinkedBooks linked(daily_, book_of, trace);
+  for (const KeyId key : touched) {
+    MatchedBook* const book = books_[key].matched;
+    if (book == nullptr || book->crossings.empty()) continue;
+    const BookMoves moves = moves_.moves_of(key);
+    linked.add(key, book->rearrange(daily_, moves.entered, moves.ordered, moves.withdrawn, trace));
+  }
+  // The rest of a book that has moves is matched with all the others.
+  for (const KeyId key : linked.cross_all()) {
+    MatchedBook& book = matched(key);
+    if (!moves_.has_moves(key)) book.match(daily_, book.rows_matched(), book.rows().size(), trace);
   }
 }
 
-void DeltaTable::queue_action(Move action, bool entering) {
-  const KeyId scope = daily_.keys.holding(action.key);
-  if (entering) {
-    actions_[scope].insert(action.slot);
-  } else {
-    actions_[scope].erase(action.slot);
-  }
-  daily_.keys.for_each_in(scope, [&](KeyId key) {
-    if (!traded_[key]) return;
-    if (entering) {
-      moves_.enter({key, action.slot});
-    } else {
-      moves_.withdraw({key, action.slot});
-    }
-  });
-}
-
-void DeltaTable::match_book(const BookMoves& moves, Trace& trace) {
-  Book& book = book_for(moves.key);
-  book.has_trades = terms_[moves.key].trades > 0;
-  book.match(daily_, moves.entered, moves.withdrawn, trace);
-}
-
-void DeltaTable::prefetch_books_after(std::span<const BookMoves> all, std::size_t at) const {
+void DeltaTable::match_in_place(std::span<const KeyId> touched, Trace& trace) {
   constexpr std::size_t kBooksPerStep = 8;
-  if (at % kBooksPerStep != 0) return;
-  const std::size_t end = std::min(all.size(), at + (Book::kPrefetchSteps + 1) * kBooksPerStep);
-  for (std::size_t later = at + kBooksPerStep; later < end; ++later) {
-    if (const Book* book = books_[all[later].key].get())
-      book->prefetch_step(Book::kPrefetchSteps - (later - at) / kBooksPerStep, daily_);
+  constexpr std::size_t kSteps = MatchedBook::kPrefetchSteps;
+  for (const KeyId key : touched) prefetch_book(key);
+  for (std::size_t at = 0; at < touched.size(); ++at) {
+    const std::size_t end =
+        at % kBooksPerStep != 0 ? 0 : std::min(touched.size(), at + (kSteps + 1) * kBooksPerStep);
+    for (std::size_t later = at + kBooksPerStep; later < end; ++later) {
+      if (const MatchedBook* book = books_[touched[later]].matched)
+        book->prefetch_step(kSteps - (later - at) / kBooksPerStep, daily_);
+    }
+    match_book(touched[at], trace);
   }
 }
 
 void DeltaTable::match(const Executor& executor, Effects* effects) {
-  const std::span<const BookMoves> all = moves_.group();
-  if (executor) {
-    match_in_shards(all, executor, effects);
-  } else {
-    Trace trace{.effects = effects, .work = {}};
-    for (const BookMoves& moves : all) prefetch(&books_[moves.key]);
-    for (std::size_t at = 0; at < all.size(); ++at) {
-      prefetch_books_after(all, at);
-      match_book(all[at], trace);
-    }
-    add_work(trace.work);
-  }
-  moves_.clear();
+  const std::span<const KeyId> touched = moves_.group(daily_, executor);
+  Trace trace{.effects = effects};
+  if (has_crossings_) match_linked(touched, trace);
+  executor ? match_in_shards(touched, executor, effects) : match_in_place(touched, trace);
+  add_work(trace.work);
+  moves_.clear(has_new_tails_.exchange(false));
+  reaches_.clear();
 }
 
-void DeltaTable::match_in_shards(std::span<const BookMoves> all, const Executor& executor, Effects* effects) {
-  struct alignas(64) Shard {
-    std::vector<const BookMoves*> books;
+void DeltaTable::match_in_shards(std::span<const KeyId> touched, const Executor& executor, Effects* effects) {
+  struct alignas(64) Task {
+    std::vector<KeyId> books;
     Effects effects;
     Trace trace;
   };
-  std::vector<Shard> shards(kShards);
-  for (const BookMoves& moves : all) shards[shard_of(moves.key)].books.push_back(&moves);
+  std::vector<Task> tasks(kShards);
+  for (const KeyId key : touched) tasks[shard_of(key)].books.push_back(key);
   executor(kShards, [&](std::size_t index) {
-    Shard& shard = shards[index];
-    const std::vector<const BookMoves*>& books = shard.books;
-    if (effects != nullptr) shard.trace.effects = &shard.effects;
+    Task& task = tasks[index];
+    const std::vector<KeyId>& books = task.books;
+    if (effects != nullptr) task.trace.effects = &task.effects;
     for (std::size_t at = 0; at < books.size(); ++at) {
-      if (at + 3 < books.size()) prefetch(books[at + 3]);
-      if (at + 2 < books.size()) prefetch(books[at + 2]->entered.data());
-      if (at + 1 < books.size()) {
-        daily_.look_at_first(books[at + 1]->entered);
-        daily_.keys.prefetch(books[at + 1]->key);
-        terms_.prefetch(books[at + 1]->key);
+      if (at + 6 < books.size()) {
+        moves_.prefetch_tally(books[at + 6]);
+        ledger_.terms.prefetch(books[at + 6]);
+        prefetch_book(books[at + 6]);
+        prefetch(moves_.moves_of(books[at + 4]).withdrawn.data() - 1);
+        // The shortcut starts from a book's last rows, and the matcher from its first.
+        const BookMoves next = moves_.moves_of(books[at + 2]);
+        if (next.totals != nullptr && ledger_.terms[next.key].method == Method::kFifo) {
+          for (const Slot slot : next.entered.last(std::min(next.entered.size(), FifoTail::kRowsAhead)))
+            daily_.prefetch_leg(slot);
+        } else {
+          daily_.look_at_first(next.entered);
+          daily_.keys.prefetch(next.key);
+        }
       }
-      match_book(*books[at], shard.trace);
+      if (at + 1 < books.size()) {
+        const BookMoves next = moves_.moves_of(books[at + 1]);
+        if (next.totals == nullptr || ledger_.terms[next.key].method != Method::kFifo)
+          daily_.look_into_first(next.entered);
+      }
+      match_book(books[at], task.trace);
     }
   });
-  for (const Shard& shard : shards) {
-    add_work(shard.trace.work);
+  for (const Task& task : tasks) {
+    add_work(task.trace.work);
     if (effects == nullptr) continue;
-    std::ranges::copy(shard.effects.lots, std::back_inserter(effects->lots));
-    std::ranges::copy(shard.effects.dates, std::back_inserter(effects->dates));
+    std::ranges::copy(task.effects.lots, std::back_inserter(effects->lots));
+    std::ranges::copy(task.effects.dates, std::back_inserter(effects->dates));
   }
-}
-
-void DeltaTable::reload(std::string_view account, Effects* effects) {
-  Trace trace{.effects = effects, .work = {}};
-  for (KeyId key = 0; key < books_.size(); ++key) {
-    if (!books_[key] || daily_.keys[key].account != account) continue;
-    ++trace.work.books;
-    books_[key]->reload(daily_, trace);
-  }
-  add_work(trace.work);
 }
 
 void DeltaTable::add_work(const Work& more) {

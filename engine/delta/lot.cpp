@@ -1,7 +1,5 @@
 #include "engine/delta/lot.hpp"
 
-#include <algorithm>
-
 namespace deltamatch {
 namespace {
 
@@ -10,31 +8,36 @@ Decimal original_quantity(const Lot& lot, const TradeView& row) {
   return row.original_quantity.value_or(row.quantity.value_or(0));
 }
 
-/// Rounding each row alone would let the total drift, so the newest takes the remainder.
-void split_alike(const std::vector<Lot*>& alike, const Ratio& ratio, const DailyTable& daily) {
-  Decimal total;
-  for (const Lot* lot : alike) total += lot->quantity;
-  Decimal left = scale(total, ratio.new_shares, ratio.old_shares);
-  for (Lot* lot : alike) {
-    const Decimal original = original_quantity(*lot, daily);
-    const bool whole = original == lot->quantity;
-    const Decimal scaled =
-        lot == alike.back() ? left : scale(lot->quantity, ratio.new_shares, ratio.old_shares);
-    // A row never rounds away to nothing, or its fee and its id would go with it.
-    lot->quantity = std::max(scaled, Decimal::from_units(1));
-    left -= lot->quantity;
-    lot->price = scale(lot->price, ratio.old_shares, ratio.new_shares);
-    lot->original_quantity =
-        whole ? lot->quantity
-              : std::max(try_scale(original, ratio.new_shares, ratio.old_shares).value_or(original),
-                         lot->quantity);
+[[gnu::noinline]] void show_move(const Lot& lot, const DailyTable& daily, TradeView& row,
+                                 std::string& attributes) {
+  const BookKey key = daily.keys[lot.book];
+  row.account = key.account;
+  row.symbol = key.symbol;
+  row.currency = key.currency;
+  row.multiplier = lot.multiplier;
+  if (row.action != Action::kNew) {
+    row.action = Action::kNew;
+    row.side = lot.side;
+    // The lot has its own figures. These only make the row a trade that a store can keep.
+    row.quantity = 1;
+    row.price = 0;
   }
+  std::string moved_by;
+  if (const auto column = daily.attributes.find(kMovedBy))
+    append_attribute(moved_by, static_cast<AttributeColumn>(*column), daily[lot.moved_by].id());
+  row.attributes = attributes = merge_attributes(row.attributes, moved_by);
 }
 
 }  // namespace
 
 Decimal original_quantity(const Lot& lot, const DailyTable& daily) {
   return lot.original_quantity != 0 ? lot.original_quantity : original_quantity(lot, daily.view(lot.slot));
+}
+
+TradeView opening_view(const Lot& lot, const DailyTable& daily, std::string& attributes) {
+  TradeView row = daily.view(lot.slot);
+  if (lot.moved_by != kNoSlot) show_move(lot, daily, row, attributes);
+  return row;
 }
 
 void make_unmatched(const Lot& lot, TradeView& row) {
@@ -45,22 +48,15 @@ void make_unmatched(const Lot& lot, TradeView& row) {
   row.effect = lot.closing ? Effect::kClose : Effect::kOpen;
 }
 
-TradeView unmatched_view(const Lot& lot, const DailyTable& daily) {
-  TradeView row = daily.view(lot.slot);
+TradeView unmatched_view(const Lot& lot, const DailyTable& daily, std::string& attributes) {
+  TradeView row = opening_view(lot, daily, attributes);
   make_unmatched(lot, row);
   return row;
 }
 
-void split_lots(std::vector<Lot>& lots, const Ratio& ratio, const DailyTable& daily) {
-  for (const bool closing : {false, true}) {
-    for (const Side side : {Side::kBuy, Side::kSell}) {
-      std::vector<Lot*> alike;
-      for (Lot& lot : lots) {
-        if (lot.closing == closing && lot.side == side) alike.push_back(&lot);
-      }
-      if (!alike.empty()) split_alike(alike, ratio, daily);
-    }
-  }
+Trade to_trade(const Lot& lot, const DailyTable& daily) {
+  std::string attributes;
+  return to_trade(seq_of(lot, daily), unmatched_view(lot, daily, attributes), daily.attributes);
 }
 
 }  // namespace deltamatch

@@ -1,23 +1,32 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <string>
 #include <vector>
 
-#include "deltamatch/engine.hpp"
 #include "engine/daily/daily_table.hpp"
 
 namespace deltamatch {
 
-/// A Delta row: what is left of one leg. Its text is read from the Daily row in `slot`.
+constexpr Slot kNoSlot = ~Slot{0};
+
+/// A Delta row. It has its own figures, and may have left the book that it was opened in. Its id, its time
+/// and its other text are those of the Daily row that opened it.
 struct Lot {
   Decimal quantity;
   Decimal price;
   Decimal fee;
   Decimal multiplier;
-  /// Zero until a split or pooling makes it differ from the Daily row's.
+  /// Zero until an event or pooling makes it differ from the Daily row's.
   Decimal original_quantity;
+  /// Its key. Zero, for that of its Daily row, until an event moves or makes it.
+  Seq seq = 0;
+  /// The trade that opened it, or the event that delivered it.
   Slot slot = 0;
+  /// The last event to have moved or made it, and the book that it went to. A lot that was saved has both in
+  /// its row instead.
+  Slot moved_by = kNoSlot;
+  KeyId book = 0;
   /// A hash of the id, kept only in books that close by name.
   std::uint32_t name = 0;
   /// Rises with each lot, in books that close by price or name: ties go to the oldest.
@@ -34,60 +43,71 @@ struct Lot {
     return {dearest_first ? -price.units() : price.units(), age};
   }
   [[nodiscard]] std::uint64_t name_and_age() const { return std::uint64_t{name} << 32 | age; }
+
+  friend bool operator==(const Lot&, const Lot&) = default;
 };
+
+/// All of a trade, before it has matched.
+[[gnu::always_inline]] inline Lot leg_of(const Row& row, Slot slot) {
+  const auto [quantity, price, fee] = row.figures();
+  return {.quantity = quantity,
+          .price = price,
+          .fee = fee,
+          .multiplier = row.multiplier(),
+          .original_quantity = 0,
+          .slot = slot,
+          .side = row.side,
+          .fee_known = row.has_fee};
+}
+
+inline Seq seq_of(const Lot& lot, const DailyTable& daily) {
+  return lot.seq != 0 ? lot.seq : daily[lot.slot].seq;
+}
+
+inline KeyId book_of(const Lot& lot, const DailyTable& daily) {
+  return lot.moved_by != kNoSlot ? lot.book : daily[lot.slot].key;
+}
+
+/// By when they were opened.
+inline bool is_older(const Lot& left, const Lot& right, const DailyTable& daily) {
+  const Place first = daily.place(left.slot);
+  const Place second = daily.place(right.slot);
+  return first != second ? first < second : seq_of(left, daily) < seq_of(right, daily);
+}
 
 Decimal original_quantity(const Lot& lot, const DailyTable& daily);
 
-/// The lot as a row of the `unmatched` table.
-TradeView unmatched_view(const Lot& lot, const DailyTable& daily);
-/// Turns the lot's Daily row into that.
+/// The trade that would have opened the lot where it is now. It may borrow from `attributes`.
+TradeView opening_view(const Lot& lot, const DailyTable& daily, std::string& attributes);
+/// Turns that into a row of the `unmatched` table.
 void make_unmatched(const Lot& lot, TradeView& row);
+/// Both steps.
+TradeView unmatched_view(const Lot& lot, const DailyTable& daily, std::string& attributes);
+Trade to_trade(const Lot& lot, const DailyTable& daily);
+
+/// A split or a spin-off that a book has had, by which a second copy is known.
+struct TakenEvent {
+  std::int64_t date;
+  /// A hash of the new symbol; 0 for a split.
+  std::uint64_t child;
+  Ratio ratio;
+  /// The position before it, and the ratio's two sides if it was stated as quantities; else zeros.
+  Decimal held, removed, added;
+};
+
+/// What a book remembers of its events.
+struct EventMemory {
+  std::vector<TakenEvent> taken;
+  /// It has had lots, or figures, that its own trades do not account for.
+  bool is_reshaped = false;
+};
 
 /// All that a book's later rows depend on.
 struct BookState {
-  /// By time and `seq`.
+  /// Oldest first.
   std::vector<Lot> lots;
   Total realized;
+  EventMemory events{};
 };
-
-/// A match, with its text left in the Daily Table.
-struct Pairing {
-  Slot open;
-  Slot close;
-  Side open_side;
-  Decimal quantity, open_price, close_price, fees, pnl;
-};
-
-struct LotEvent {
-  Lot lot;
-  bool added;
-};
-
-/// What matching did to the books.
-struct Effects {
-  /// Each lot's comings and goings, in order.
-  std::vector<LotEvent> lots;
-  /// Of the rows that closed a lot or were matched again, with repeats.
-  std::vector<std::int64_t> dates;
-
-  void note_date(const Row& row) {
-    if (dates.empty() || dates.back() != row.date) dates.push_back(row.date);
-  }
-};
-
-/// What a caller wants to learn from matching. What it leaves null costs nothing.
-struct Trace {
-  Effects* effects = nullptr;
-  const std::function<void(const Pairing&)>* on_match = nullptr;
-  Work work;
-
-  void record(const Lot& lot, bool added) const {
-    if (effects != nullptr) [[unlikely]]
-      effects->lots.push_back({lot, added});
-  }
-};
-
-/// Applies a split to a book's lots.
-void split_lots(std::vector<Lot>& lots, const Ratio& ratio, const DailyTable& daily);
 
 }  // namespace deltamatch

@@ -3,7 +3,7 @@
 #include <deque>
 #include <iterator>
 
-#include "engine/delta/lot.hpp"
+#include "engine/delta/trace.hpp"
 
 namespace deltamatch {
 

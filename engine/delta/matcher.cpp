@@ -44,53 +44,73 @@ class IndexedMatcher final : public Matcher {
     } else if (!steps_) {
       steps_ = std::make_unique<LotSteps<Lots>>();
     }
-    Place last = first == 0 ? Place() : daily[rows[first - 1]].place();
     for (std::size_t at = first; at < end; ++at) {
       daily.look_ahead(rows, at);
       const Slot slot = rows[at];
-      const Row& row = daily[slot];
-      if (row.place() < last || (row.named_lot && !kHasNames)) [[unlikely]]
+      const Row row = daily[slot];
+      if (row.action != Action::kNew || (row.named_lot && !kHasNames)) [[unlikely]] {
+        steps_.reset();
         return at;
-      last = row.place();
+      }
       ++trace.work.rows;
       if (steps_) [[unlikely]]
         begin_row();
-      // Whoever hears of a match will read the id, by which time it has come.
-      if (trace.on_match != nullptr)
-        ask_ahead(at, rows.size(), [&](std::size_t later) { prefetch(daily[rows[later]].tail); });
 
       const std::uint64_t lots_before = trace.work.lots;
-      Lot leg{.quantity = widen<9>(row.quantity),
-              .price = widen<9>(row.price),
-              .fee = widen<9>(row.fee),
-              .multiplier = row.multiplier(),
-              .original_quantity = 0,
-              .slot = slot,
-              .side = row.side,
-              .fee_known = row.has_fee};
-      if (row.wide) [[unlikely]] {
-        const Figures figures = row.figures();
-        leg.quantity = figures.quantity;
-        leg.price = figures.price;
-        leg.fee = figures.fee;
-      }
-      if (row.action == Action::kNew) [[likely]] {
-        trade(daily, row, leg, trace);
-      } else if (row.action == Action::kExpire) {
-        if (is_in_currency(daily, row)) expire(leg, trace);
-      } else {
-        split(daily, daily.view(slot).ratio.value_or(Ratio{1, 1}), trace);
-      }
-      if (trace.effects != nullptr && trace.work.lots != lots_before) trace.effects->note_date(row);
+      Lot leg = leg_of(row, slot);
+      trade(daily, row, leg, trace);
+      if (trace.effects != nullptr && trace.work.lots != lots_before)
+        trace.effects->note_date(daily[slot].date);
     }
     return end;
+  }
+
+  [[nodiscard]] Decimal held(Side side, Decimal limit) const override {
+    Decimal open;
+    for (const Lot& lot : open_[static_cast<std::size_t>(side) - 1]) {
+      open += lot.quantity;
+      if (limit != 0 && open >= limit) return limit;
+    }
+    return open;
+  }
+
+  void close(Side side, Lot& leg, Trace& trace) override {
+    const bool takes_multiplier = leg.multiplier == 0;
+    for (Lots& lots = lots_of(side); leg.quantity != 0 && !lots.empty();) {
+      const LotAt lot = next_to_close(lots);
+      if (takes_multiplier) leg.multiplier = lot->multiplier;
+      close(lots, lot, leg, trace);
+    }
+  }
+
+  void take(const DailyTable& daily, Side side, Decimal quantity, std::string_view id,
+            std::vector<Lot>& taken) override {
+    Lots& lots = lots_of(side);
+    const auto is_named = [&](const Lot& lot) { return daily[lot.slot].id() == id; };
+    while (quantity != 0 && !lots.empty()) {
+      const LotAt lot = id.empty() ? next_to_close(lots) : std::find_if(lots.begin(), lots.end(), is_named);
+      if (lot == lots.end()) return;
+      Lot& piece = taken.emplace_back(*lot);
+      piece.quantity = std::min(quantity, lot->quantity);
+      piece.fee = fee_share(lot->fee, piece.quantity, lot->quantity);
+      piece.seq = piece.quantity == lot->quantity ? seq_of(*lot, daily) : 0;
+      quantity -= piece.quantity;
+      if (piece.seq != 0) {
+        lots.erase(lot);
+        continue;
+      }
+      lots.modify(lot, [&](Lot& left) {
+        left.quantity -= piece.quantity;
+        left.fee -= piece.fee;
+      });
+    }
   }
 
   bool undo(std::size_t rows, Trace& trace) override {
     if (!steps_ || steps_->rows() < rows) return false;
     for (; rows > 0; --rows) {
       const auto before = steps_->undo_row(trace);
-      realized_ = before.realized;
+      realized = before.realized;
       age_ = before.age;
       for (; closes_.size() > before.closes; closes_.pop_back()) trace.record(closes_.back(), false);
     }
@@ -114,8 +134,6 @@ class IndexedMatcher final : public Matcher {
 
   [[nodiscard]] std::size_t unmatched_closes() const override { return closes_.size(); }
 
-  [[nodiscard]] const Total& realized() const override { return realized_; }
-
   void append_lots(const DailyTable& daily, std::vector<Lot>& lots) const override {
     const auto first = std::ssize(lots);
     const auto merge = [&](const auto& more) {
@@ -125,22 +143,20 @@ class IndexedMatcher final : public Matcher {
       const auto middle = std::ssize(lots);
       std::copy_n(more.begin(), count, std::back_inserter(lots));
       std::inplace_merge(lots.begin() + first, lots.begin() + middle, lots.end(),
-                         [&](const Lot& left, const Lot& right) {
-                           return daily[left.slot].place() < daily[right.slot].place();
-                         });
+                         [&](const Lot& left, const Lot& right) { return is_older(left, right, daily); });
     };
     merge(open_[0]);
     merge(open_[1]);
     merge(closes_);
   }
 
-  void restore(const DailyTable& daily, const BookState& state) override {
+  void replace_lots(const DailyTable& daily, std::span<const Lot> given) override {
     steps_.reset();
     age_ = 0;
     for (Lots& lots : open_) lots.clear();
     closes_.clear();
-    realized_ = state.realized;
-    for (Lot lot : state.lots) insert(daily, lot);
+    Trace unheard;
+    for (Lot lot : given) open(daily, lot, unheard);
   }
 
  private:
@@ -148,7 +164,7 @@ class IndexedMatcher final : public Matcher {
   Lots& lots_against(Side side) { return open_[2 - static_cast<std::size_t>(side)]; }
 
   [[gnu::noinline]] void begin_row() {
-    steps_->begin_row({realized_, closes_.size(), age_}, std::min(size(), kMostRowsUndone));
+    steps_->begin_row({realized, closes_.size(), age_}, std::min(size(), kMostRowsUndone));
   }
 
   void insert(const DailyTable& daily, Lot& lot) {
@@ -185,7 +201,7 @@ class IndexedMatcher final : public Matcher {
     return method_ == Method::kLifo ? std::prev(lots.end()) : lots.begin();
   }
 
-  void trade(const DailyTable& daily, const Row& row, Lot& leg, Trace& trace) {
+  void trade(const DailyTable& daily, Marks row, Lot& leg, Trace& trace) {
     Lots& against = lots_against(leg.side);
     if (row.named_lot) [[unlikely]] {
       close_named(daily, against, leg, trace);
@@ -194,8 +210,11 @@ class IndexedMatcher final : public Matcher {
     }
     if (leg.quantity == 0) return;
     leg.closing = row.effect == Effect::kClose;
-    if (method_ == Method::kAverage && !leg.closing && !lots_of(leg.side).empty())
-      return pool(daily, leg, trace);
+    open(daily, leg, trace);
+  }
+
+  void open(const DailyTable& daily, Lot& leg, Trace& trace) {
+    if (method_ == Method::kAverage && !leg.closing && pool(daily, leg, trace)) return;
     insert(daily, leg);
     trace.record(leg, true);
   }
@@ -223,7 +242,7 @@ class IndexedMatcher final : public Matcher {
     const bool is_long = lot->side == Side::kBuy;
     const Decimal pnl =
         profit(quantity, (is_long ? leg : *lot).quote(), (is_long ? *lot : leg).quote(), fees);
-    realized_ += pnl;
+    realized += pnl;
     ++trace.work.lots;
     if (trace.on_match != nullptr) {
       (*trace.on_match)({lot->slot, leg.slot, lot->side, quantity, lot->price, leg.price, fees, pnl});
@@ -241,64 +260,24 @@ class IndexedMatcher final : public Matcher {
     });
   }
 
-  [[gnu::noinline]] void pool(const DailyTable& daily, const Lot& leg, Trace& trace) {
+  /// Admission bounds a pool by its book's own trades, so a lot from elsewhere joins only one of its own
+  /// contract size.
+  [[gnu::noinline]] bool pool(const DailyTable& daily, const Lot& leg, Trace& trace) {
     Lots& lots = lots_of(leg.side);
-    modify(lots, lots.begin(), trace, [&](Lot& pooled) {
-      pooled.original_quantity = original_quantity(pooled, daily) + leg.quantity;
+    const LotAt joined = std::find_if(lots.begin(), lots.end(), [&](const Lot& lot) {
+      return lot.multiplier == leg.multiplier || (lot.seq == 0 && leg.seq == 0);
+    });
+    if (joined == lots.end()) return false;
+    modify(lots, joined, trace, [&](Lot& pooled) {
+      // Lots that go back and forth would add to it without end.
+      constexpr Decimal kMostShown = Decimal::from_units(Decimal::kUnitsPerOne * Decimal::kUnitsPerOne * 99);
+      pooled.original_quantity = std::min(original_quantity(pooled, daily) + leg.quantity, kMostShown);
       pooled.price = pooled_price(pooled.quantity, pooled.quote(), leg.quantity, leg.quote());
       pooled.quantity += leg.quantity;
       pooled.fee += leg.fee;
       pooled.fee_known = pooled.fee_known || leg.fee_known;
     });
-  }
-
-  /// An expiry that gives a currency has its price and fee in it, and so leaves books in another alone.
-  [[nodiscard]] bool is_in_currency(const DailyTable& daily, const Row& expiry) const {
-    const Lots& lots = open_[0].empty() ? open_[1] : open_[0];
-    if (lots.empty()) return false;
-    const std::string_view given = daily.keys[expiry.key].currency;
-    const std::string_view own = daily.keys[daily[lots.front().slot].key].currency;
-    return given.empty() || own.empty() || given == own;
-  }
-
-  /// How much of `lots` an expiry of `limit` closes; zero is no limit.
-  static Decimal expiring(const Lots& lots, Decimal limit) {
-    Decimal open;
-    for (const Lot& lot : lots) {
-      open += lot.quantity;
-      if (limit != 0 && open >= limit) return limit;
-    }
-    return open;
-  }
-
-  [[gnu::noinline]] void expire(Lot& leg, Trace& trace) {
-    const Decimal shorts = expiring(open_[1], leg.quantity);
-    leg.quantity = expiring(open_[0], leg.quantity) + shorts;
-    expire_down_to(shorts, open_[0], leg, trace);
-    expire_down_to(0, open_[1], leg, trace);
-  }
-
-  void expire_down_to(Decimal reserved, Lots& lots, Lot& leg, Trace& trace) {
-    if (leg.quantity == reserved) return;
-    Lot part = leg;
-    part.quantity -= reserved;
-    part.fee = fee_share(leg.fee, part.quantity, leg.quantity);
-    leg.quantity = reserved;
-    leg.fee -= part.fee;
-    while (part.quantity != 0) {
-      const LotAt lot = next_to_close(lots);
-      part.multiplier = lot->multiplier;
-      close(lots, lot, part, trace);
-    }
-  }
-
-  [[gnu::noinline]] void split(const DailyTable& daily, const Ratio& ratio, Trace& trace) {
-    BookState next = state(daily);
-    record_all(next.lots, false, trace);
-    split_lots(next.lots, ratio, daily);
-    record_all(next.lots, true, trace);
-    trace.work.lots += next.lots.size();
-    restore(daily, next);
+    return true;
   }
 
   Method method_;
@@ -307,7 +286,6 @@ class IndexedMatcher final : public Matcher {
   /// Long, then short.
   std::array<Lots, 2> open_;
   std::vector<Lot> closes_;
-  Total realized_;
 };
 
 }  // namespace

@@ -4,14 +4,14 @@
 #include <span>
 
 #include "deltamatch/settings.hpp"
-#include "engine/delta/lot.hpp"
+#include "engine/delta/trace.hpp"
 
 namespace deltamatch {
 
 class LotPool;
 
-/// One book's unmatched rows, and the rules that change them. This is the only matcher: a live trade, a
-/// replay and a reload all come through it.
+/// One book's lots, and the routine that closes them. A live trade, a replay, a reload and every event come
+/// through it.
 class Matcher {
  public:
   /// Only a matcher made `by_name` can take a trade that names its lot. `pool` must outlive it.
@@ -19,35 +19,49 @@ class Matcher {
 
   virtual ~Matcher() = default;
 
-  /// Matches `rows` from `first` up to `end`; those before `first` are matched already. Returns where it
-  /// stopped, which is early at a row that is out of order or names a lot that it cannot look up.
+  /// Matches the trades in `rows` from `first` up to `end`. Returns where it stopped, which is early at an
+  /// event, and at a trade that names a lot that it cannot look up.
   virtual std::size_t run(const DailyTable& daily, std::span<const Slot> rows, std::size_t first,
                           std::size_t end, Trace& trace) = 0;
 
-  /// Takes back the last `rows` rows. False, with nothing changed, if it has not kept that many.
+  /// Takes back the last `rows` rows. False, with nothing changed, if it has not kept that many; it keeps
+  /// none from before an event.
   virtual bool undo(std::size_t rows, Trace& trace) = 0;
+
+  /// What is open on one side, counted up to `limit` if that is not 0.
+  [[nodiscard]] virtual Decimal held(Side side, Decimal limit) const = 0;
+  /// Closes lots of `side` against `leg`, by the method, until either runs out. A leg whose multiplier is 0
+  /// takes each lot's.
+  virtual void close(Side side, Lot& leg, Trace& trace) = 0;
+  /// Takes out up to `quantity` of `side`, by the method or else the lots with this `id`. Only a lot that is
+  /// taken whole keeps its `seq`: a piece's is 0.
+  virtual void take(const DailyTable& daily, Side side, Decimal quantity, std::string_view id,
+                    std::vector<Lot>& taken) = 0;
 
   [[nodiscard]] virtual std::size_t size() const = 0;
   [[nodiscard]] virtual std::size_t unmatched_closes() const = 0;
-  [[nodiscard]] virtual const Total& realized() const = 0;
-  /// By time and `seq`.
+  /// Oldest first.
   virtual void append_lots(const DailyTable& daily, std::vector<Lot>& lots) const = 0;
 
   [[nodiscard]] BookState state(const DailyTable& daily) const {
-    BookState state{{}, realized()};
+    BookState state{{}, realized, events};
     state.lots.reserve(size());
     append_lots(daily, state.lots);
     return state;
   }
-  virtual void restore(const DailyTable& daily, const BookState& state) = 0;
+  void restore(const DailyTable& daily, const BookState& state) {
+    realized = state.realized;
+    events = state.events;
+    replace_lots(daily, state.lots);
+  }
+  /// `lots` are oldest first. Under the average method, those of a side are pooled.
+  virtual void replace_lots(const DailyTable& daily, std::span<const Lot> lots) = 0;
 
   /// Asks for the heads of its lists, or once those have come, for the lots that would close first.
   virtual void prefetch_lots(bool heads) const = 0;
-};
 
-/// Tells `trace` that all of `lots` have come or gone.
-inline void record_all(const std::vector<Lot>& lots, bool added, Trace& trace) {
-  for (const Lot& lot : lots) trace.record(lot, added);
-}
+  Total realized;
+  EventMemory events;
+};
 
 }  // namespace deltamatch

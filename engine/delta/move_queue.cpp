@@ -1,42 +1,102 @@
 #include "engine/delta/move_queue.hpp"
 
+#include <numeric>
+
 namespace deltamatch {
 
-std::span<const BookMoves> MoveQueue::group() {
-  const std::size_t count = entered_.size() + withdrawn_.size();
-  invariant(count < ~std::uint32_t{0}, "fewer than 2^32 moves are queued");
-  if (const std::size_t bytes = (count + 1) * sizeof(Slot); !grouped_ || grouped_->size() < bytes)
-    grouped_.emplace(2 * bytes, bytes >= Pages::kHugePage);
-  auto* const slots = reinterpret_cast<Slot*>(grouped_->data());
+void MoveQueue::touch(KeyId key) {
+  touch(key, tallies_[key]);
+  tallies_[key].needs_matcher = true;
+}
 
-  for (std::size_t at = 0; at < entered_.size(); ++at) {
-    const KeyId key = entered_[at].key;
-    touch(key);
-    ++counts_[key];
+void MoveQueue::enter(Move move) {
+  touch(move.key);
+  ++tallies_[move.key].late;
+  late_.push_back(move);
+}
+
+void MoveQueue::withdraw(Move move, const Row& row) {
+  Tally& tally = tallies_[move.key];
+  touch(move.key, tally);
+  count(row, -1, tally);
+  ++tally.withdrawn;
+  withdrawn_.push_back(move);
+}
+
+/// One task goes forward through the first half of the rows, and the other backward through the second, so
+/// that they fill each book from its two ends.
+void MoveQueue::place_ordered(const DailyTable& daily, const Executor& executor) {
+  constexpr Slot kFewRows = 1U << 16;
+  if (!executor || ordered_.empty() || ordered_.back().second - ordered_.front().first < kFewRows) {
+    for (const auto& [first, end] : ordered_) {
+      for (Slot slot = first; slot < end; ++slot) grouped_[tallies_[daily[slot].key].next++] = slot;
+    }
+    return;
   }
-  std::ranges::sort(withdrawn_, {}, &Move::key);
-  Slot* const withdrawn = slots + entered_.size();
-  std::ranges::transform(withdrawn_, withdrawn, &Move::slot);
-  std::uint32_t next = 0;
-  for (BookMoves& book : touched_) {
-    book.entered = {slots + next, std::exchange(counts_[book.key], next) - 1};
-    next += static_cast<std::uint32_t>(book.entered.size());
-    const auto own = std::ranges::equal_range(withdrawn_, book.key, {}, &Move::key);
-    book.withdrawn = {withdrawn + (own.begin() - withdrawn_.begin()), own.size()};
+  std::array<std::vector<std::uint32_t>, 2> cursors;
+  for (auto& own : cursors) own.resize(tallies_.size());
+  for (const KeyId key : touched_) {
+    cursors[0][key] = tallies_[key].next;
+    cursors[1][key] = (tallies_[key].next += tallies_[key].ordered) - 1;
   }
-  for (std::size_t at = 0; at < entered_.size(); ++at) {
-    constexpr std::size_t kAhead = 24;
-    if (at + kAhead < entered_.size()) prefetch(slots + counts_[entered_[at + kAhead].key]);
-    slots[counts_[entered_[at].key]++] = entered_[at].slot;
+  const Slot middle = std::midpoint(ordered_.front().first, ordered_.back().second);
+  executor(2, [&](std::size_t half) {
+    constexpr Slot kAhead = 16;
+    std::uint32_t* const next = cursors[half].data();
+    const auto place = [&](Slot slot, Slot count, Slot step) {
+      for (; count > 0; --count, slot += step) {
+        if (count > 2 * kAhead) {
+          prefetch(next + daily[slot + 2 * kAhead * step].key);
+          prefetch(grouped_ + next[daily[slot + kAhead * step].key]);
+        }
+        std::uint32_t& at = next[daily[slot].key];
+        grouped_[std::exchange(at, at + step)] = slot;
+      }
+    };
+    for (std::size_t run = 0; run < ordered_.size(); ++run) {
+      const auto [first, end] = ordered_[half == 0 ? run : ordered_.size() - 1 - run];
+      const Slot cut = std::clamp(middle, first, end);
+      half == 0 ? place(first, cut - first, 1) : place(end - 1, end - cut, ~Slot{0});
+    }
+  });
+}
+
+std::span<const KeyId> MoveQueue::group(const DailyTable& daily, const Executor& executor) {
+  std::size_t count = 0;
+  for (const KeyId key : touched_) {
+    Tally& tally = tallies_[key];
+    tally.next = static_cast<std::uint32_t>(count);
+    count += std::size_t{tally.ordered} + tally.late + tally.withdrawn;
+  }
+  invariant(count < std::size_t{1} << 32 && withdrawn_.size() < std::size_t{1} << 30,
+            "fewer than 2^32 moves are queued");
+  before_ = memory_.mark();
+  char*& room = memory_.room(count * sizeof(Slot));
+  grouped_ = reinterpret_cast<Slot*>(std::exchange(room, room + count * sizeof(Slot)));
+  place_ordered(daily, executor);
+  for (const auto* moves : {&late_, &withdrawn_}) {
+    for (const Move& move : *moves) grouped_[tallies_[move.key].next++] = move.slot;
   }
   return touched_;
 }
 
-void MoveQueue::clear() {
-  for (const BookMoves& book : touched_) counts_[book.key] = 0;
+BookMoves MoveQueue::moves_of(KeyId key) const {
+  const Tally& tally = tallies_[key];
+  Slot* const withdrawn = grouped_ + tally.next - tally.withdrawn;
+  return {key,
+          {withdrawn - tally.ordered - tally.late, withdrawn},
+          tally.ordered,
+          {withdrawn, tally.withdrawn},
+          tally.needs_matcher ? nullptr : &tally.totals};
+}
+
+void MoveQueue::clear(bool keep_rows) {
+  for (const KeyId key : touched_) tallies_[key] = {};
   touched_.clear();
-  entered_.truncate(0);
+  ordered_.clear();
+  late_.clear();
   withdrawn_.clear();
+  if (!keep_rows) memory_.truncate(before_);
 }
 
 }  // namespace deltamatch

@@ -58,11 +58,16 @@ void Playback::play(std::span<const SavedRow> rows, Seq version) {
 void Playback::recall_books(const std::vector<KeyId>& keys, Place from) {
   if (!recall_) return;
   for (const KeyId key : keys) recall_->rewind(key, from);
+  recall_->follow_links();
   core_.match();
 }
 
 void Playback::recall_rows() {
   if (recall_) recall_->all_rows();
+}
+
+void Playback::recall_scopes(const std::vector<KeyId>& scopes) {
+  for (const KeyId scope : scopes) recall_->by_scope(scope);
 }
 
 void Playback::recall_name(std::string_view name) {

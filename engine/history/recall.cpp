@@ -3,6 +3,13 @@
 #include <absl/container/btree_map.h>
 
 namespace deltamatch {
+namespace {
+
+/// A session may start on the Friday before its date.
+constexpr std::int64_t kLongestSession = std::chrono::nanoseconds(std::chrono::days(4)).count();
+constexpr std::int64_t kEarliest = Place().time + kLongestSession;
+
+}  // namespace
 
 Recall::Recall(History& history, Ledger& ledger, DeltaTable& delta)
     : history_(history), ledger_(ledger), delta_(delta) {
@@ -29,6 +36,10 @@ void Recall::by_name(std::string_view name) {
   }
 }
 
+void Recall::by_scope(KeyId scope) {
+  recall_holding(scope, [](std::size_t /*day*/) { return true; });
+}
+
 void Recall::all_rows() {
   for (std::size_t day = 0; day < history_.days(); ++day) {
     history_.all(day, [&](std::span<const SavedRow> rows) { take(rows, nullptr); });
@@ -50,7 +61,9 @@ const Recall::Holding& Recall::recall_holding(KeyId scope, absl::FunctionRef<boo
 /// One resend is usually the first of a file, so its whole holding comes back in one read.
 void Recall::for_resend(const Row& row, const Batch::Entry& entry) {
   const char* packed = entry.packed_key.data();
-  recall_holding(ledger_.daily.keys.holding(ledger_.daily.keys.intern(take_key(packed))),
+  const BookKey given = take_key(packed);
+  BookKeys& keys = ledger_.daily.keys;
+  recall_holding(keys.intern({given.account, keys.spelling_of(given.account, given.symbol), ""}),
                  [&](std::size_t day) {
                    return history_.coverage(day).reaches(row) && history_.may_name(day, row.id());
                  });
@@ -78,17 +91,20 @@ void Recall::for_matching(const Staged& batch) {
     Place& known = earliest.try_emplace(key, place).first->second;
     known = std::min(known, place);
   };
-  for (const auto* moves : {&batch.entered, &batch.entered_actions, &batch.withdrawn}) {
+  for (const auto* moves : {&batch.entered, &batch.entered_events, &batch.withdrawn}) {
     for (const Move& move : *moves) {
       const Row& row = ledger_.daily[move.slot];
-      if (row.time > horizon_.time) continue;
+      // A state that format 1 saved does not say which splits its book has had, so the day's come back.
+      const bool may_repeat = row.action == Action::kSplit && row.date <= horizon_.date;
+      if (row.time > horizon_.time && !may_repeat) continue;
       if (row.action == Action::kNew) {
         reach(move.key, row.place());
         continue;
       }
       // A book that did not open from a saved state has no trade this early for the action to act on.
       ledger_.daily.keys.for_each_in(ledger_.daily.keys.holding(move.key), [&](KeyId key) {
-        if (delta_.opened_at(key)) reach(key, row.place());
+        if (delta_.opened_at(key))
+          reach(key, may_repeat ? Place{std::max(row.time, kEarliest) - kLongestSession, 0} : row.place());
       });
     }
   }
@@ -107,10 +123,9 @@ void Recall::rewind(KeyId key, Place place) {
   if (opened < place || opened <= history_.floor().end()) return;
   const BookKeys& keys = ledger_.daily.keys;
   const std::array scopes{keys.holding(key), keys.all_accounts(key)};
-  // History has nothing for a book that was never saved, unless a split or an expiry reaches it.
-  if (!delta_.opened_at(key) && std::ranges::none_of(scopes, [&](KeyId scope) {
-        return ledger_.terms.magnification_if_any(scope).has_value();
-      })) {
+  // History has nothing for a book that was never saved, unless an event reaches it.
+  if (!delta_.opened_at(key) &&
+      std::ranges::none_of(scopes, [&](KeyId scope) { return ledger_.terms.has_events(scope); })) {
     SavedBook empty;
     empty.last = std::max(place.just_before(), history_.floor().end());
     return open_book(key, empty);
@@ -126,12 +141,37 @@ void Recall::rewind(KeyId key, Place place) {
   for (const KeyId scope : scopes) {
     for (const Slot trade : recall_holding(scope, has_later_rows).trades) {
       const auto [state, cancelled] = ledger_.lineages.standing(trade);
-      const Row& row = ledger_.daily[state];
-      const bool belongs = row.action == Action::kNew ? row.key == key : keys.holding(row.key) == scope;
-      if (!cancelled && belongs && last < row.place()) delta_.queue_recalled({key, state});
+      if (!cancelled && last < ledger_.daily.place(state)) queue_recalled(key, scope, state);
     }
   }
   delta_.rematch(key);
+}
+
+void Recall::queue_recalled(KeyId key, KeyId scope, Slot state) {
+  BookKeys& keys = ledger_.daily.keys;
+  const Row row = ledger_.daily[state];
+  if (row.action == Action::kNew ? row.key == key : keys.holding(row.key) == scope)
+    return delta_.queue_recalled({key, state});
+  if (row.action == Action::kNew) return;
+  // The sender queues the event in both books.
+  const BookKey own = keys[key];
+  const BookKey named = keys[row.key];
+  const BookKey sender{named.account.empty() ? own.account : named.account, named.symbol, own.currency};
+  if (destination(ledger_.daily.event(state), sender) != own) return;
+  const KeyId from = keys.intern(sender);
+  ledger_.terms.cover_new_keys();
+  if (delta_.book(from) != nullptr) senders_.push_back({from, row.place()});
+}
+
+void Recall::follow_links() {
+  for (;;) {
+    std::vector<DeltaTable::Reach> reaches = delta_.take_reaches();
+    reaches.insert(reaches.end(), senders_.begin(), senders_.end());
+    senders_.clear();
+    if (reaches.empty()) return;
+    std::ranges::sort(reaches, {}, &DeltaTable::Reach::place);
+    for (const auto& [key, place] : reaches) rewind(key, place);
+  }
 }
 
 }  // namespace deltamatch

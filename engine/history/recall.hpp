@@ -22,6 +22,10 @@ class Recall {
   /// The rows of each book that a decided batch reaches back into.
   void for_matching(const Staged& batch);
 
+  /// The books that events link to those that were queued or rewound, from before those events.
+  void follow_links();
+
+  void by_scope(KeyId scope);
   void by_name(std::string_view name);
   /// Opens the book from before `place`. The next matching matches it again.
   void rewind(KeyId key, Place place);
@@ -42,6 +46,7 @@ class Recall {
   /// Brings in the scope's trades of each day that is `wanted`. A later day that edits a trade has all its
   /// states, so whatever wants one day for a trade's sake wants those too.
   const Holding& recall_holding(KeyId scope, absl::FunctionRef<bool(std::size_t day)> wanted);
+  void queue_recalled(KeyId key, KeyId scope, Slot state);
   void for_resend(const Row& row, const Batch::Entry& entry);
   void take(std::span<const SavedRow> rows, std::vector<Slot>* trades);
 
@@ -52,6 +57,8 @@ class Recall {
   Coverage coverage_;
   Horizon horizon_;
   absl::flat_hash_map<KeyId, Holding> holdings_;
+  /// Books that sent lots to one that was rewound.
+  std::vector<DeltaTable::Reach> senders_;
 };
 
 }  // namespace deltamatch

@@ -2,6 +2,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <deque>
 #include <span>
 #include <vector>
 
@@ -23,12 +24,17 @@ std::vector<SavedRow> save_pending(const Core& core);
 /// In place, since it runs for every row of a load.
 void save_row(const DailyTable& daily, Slot slot, SavedRow& saved);
 
+/// The trade that would have opened the lot where it is now. If that is no Daily row, it borrows from
+/// `tails`.
+void save_lot_row(const DailyTable& daily, const Lot& lot, SavedRow& saved, std::deque<std::string>& tails);
+
 /// The trades booked or edited after a version, and the edits that found none, by holding.
 class Day {
  public:
   Day(const Core& core, Seq after);
 
-  /// A trade comes under each holding that it has been in.
+  /// A trade comes under each holding that it has been in, and an event also under that which it sends lots
+  /// to.
   void save(absl::FunctionRef<void(const BookKey& holding, std::span<const SavedRow> lineage)> take) const;
 
   /// Over every state of those trades.
@@ -42,6 +48,7 @@ class Day {
   const Core& core_;
   /// (holding, first row).
   std::vector<std::pair<KeyId, Slot>> filed_;
+  std::vector<std::pair<BookKey, Slot>> sent_to_;
 };
 
 }  // namespace deltamatch

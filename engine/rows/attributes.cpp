@@ -17,29 +17,6 @@ void NameTable::truncate(std::size_t size) {
   for (; names_.size() > size; names_.pop_back()) numbers_.erase(names_.back());
 }
 
-bool is_reserved_column(std::string_view name) {
-  constexpr std::array<std::string_view, 19> kReserved{"seq",
-                                                       "action",
-                                                       "id",
-                                                       "ref",
-                                                       "time",
-                                                       "trade_date",
-                                                       "account",
-                                                       "symbol",
-                                                       "currency",
-                                                       "side",
-                                                       "quantity",
-                                                       "price",
-                                                       "fee",
-                                                       "multiplier",
-                                                       "effect",
-                                                       "lot",
-                                                       "order",
-                                                       "ratio",
-                                                       "original_quantity"};
-  return std::find(kReserved.begin(), kReserved.end(), name) != kReserved.end();
-}
-
 void append_attribute(std::string& packed, AttributeColumn column, std::string_view value) {
   if (value.empty()) return;
   std::array<char, sizeof column + kMaxVarintSize> head{};

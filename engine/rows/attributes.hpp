@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,6 +18,10 @@ class NameTable {
  public:
   std::uint32_t intern(std::string_view name);
   [[nodiscard]] bool contains(std::string_view name) const { return numbers_.contains(name); }
+  [[nodiscard]] std::optional<std::uint32_t> find(std::string_view name) const {
+    const auto found = numbers_.find(name);
+    return found == numbers_.end() ? std::nullopt : std::optional(found->second);
+  }
   [[nodiscard]] const std::string& operator[](std::size_t number) const { return names_[number]; }
   [[nodiscard]] std::size_t size() const { return names_.size(); }
   void truncate(std::size_t size);
@@ -29,9 +34,6 @@ class NameTable {
 /// A row's attributes are packed as (column number, text) pairs. An empty one is left out.
 using AttributeColumn = std::uint16_t;
 constexpr std::size_t kMaxAttributeColumns = 1000;
-
-/// Whether the tables already have a column of this name.
-bool is_reserved_column(std::string_view name);
 
 void append_attribute(std::string& packed, AttributeColumn column, std::string_view value);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/rows/event.hpp"
 #include "values/text.hpp"
 
 namespace deltamatch {
@@ -12,7 +13,7 @@ namespace {
 constexpr std::string_view kUnnamed = "t0000000000000000";
 
 /// Leaves out the fee and the attributes: a second export may add either, and is still the same fill.
-std::uint64_t content_hash(const TradeView& trade, std::string_view packed_key) {
+std::uint64_t content_hash(const TradeView& trade, std::string_view packed_key, const NameTable& columns) {
   std::array<char, 4 * sizeof(Decimal) + sizeof(Time) + 3> bytes{};
   char* out = bytes.data();
   put_bytes(out, trade.quantity.value_or(0));
@@ -22,28 +23,15 @@ std::uint64_t content_hash(const TradeView& trade, std::string_view packed_key) 
   put_bytes(out, trade.action);
   put_bytes(out, trade.side);
   put_bytes(out, trade.effect);
-  return hash_text(trade.order,
-                   hash_text(trade.lot, hash_text({bytes.data(), bytes.size()}, hash_text(packed_key))));
-}
-
-/// A plain trade's row with only its marks set. Setting them one by one reads back bytes that were just
-/// written, which stalls.
-const Row& blank_row(Side side, Effect effect, bool date_implied, bool has_fee, bool extended) {
-  static constexpr auto kBlanks = [] {
-    std::array<Row, 64> rows{};
-    for (unsigned marks = 0; Row & row : rows) {
-      row.side = (marks & 1) != 0 ? Side::kBuy : Side::kSell;
-      row.date_implied = (marks & 2) != 0;
-      row.has_fee = (marks & 4) != 0;
-      row.extended = (marks & 8) != 0;
-      row.effect = static_cast<Effect>(marks++ >> 4);
-      row.has_time = row.has_date = row.has_quantity = row.has_price = true;
-    }
-    return rows;
-  }();
-  const auto bit = [](auto value, int place) { return static_cast<std::size_t>(value) << place; };
-  return kBlanks[bit(side == Side::kBuy, 0) | bit(date_implied, 1) | bit(has_fee, 2) | bit(extended, 3) |
-                 bit(effect, 4)];
+  std::uint64_t hash = hash_text(
+      trade.order, hash_text(trade.lot, hash_text({bytes.data(), bytes.size()}, hash_text(packed_key))));
+  if (!is_event(trade.action) || (trade.action == Action::kSplit && trade.ratio)) return hash;
+  const auto stated = std::get<EventColumns>(event_columns(trade, columns));
+  for (const std::string_view text : {stated.to_account, stated.to_symbol})
+    hash = text.empty() ? hash : hash_text(text, hash);
+  for (const auto& figure : {stated.to_quantity, stated.amount})
+    hash = figure ? hash_text(figure->to_string(), hash) : hash;
+  return hash;
 }
 
 /// The batch owns these bytes, and only shows them to others as constant.
@@ -74,6 +62,10 @@ std::optional<AttributeColumn> Batch::attribute_column(std::string_view name) {
 std::optional<Fault> Batch::add(TradeView& trade, std::uint32_t line) {
   fill_defaults(trade);
   if (auto fault = validate(trade)) return fault;
+  if (is_event(trade.action)) {
+    auto meant = read_event(trade, columns_);
+    if (auto* fault = std::get_if<Fault>(&meant)) return std::move(*fault);
+  }
   const bool unnamed = trade.id.empty() && !is_edit(trade.action);
   if (unnamed) trade.id = kUnnamed;
   const BookKey key{trade.account, trade.symbol, trade.currency};
@@ -84,48 +76,26 @@ std::optional<Fault> Batch::add(TradeView& trade, std::uint32_t line) {
   char* out = cursor;
   put_key(out, key);
   const std::string_view packed_key(cursor, out);
-  Row& row = rows_.emplace_back();
+  Row& row = rows_.append();
   pack(trade, row, out);
   row.line = line;
   cursor = out;
 
   if (unnamed) unnamed_.push_back(entries_.size());
-  entries_.push_back({packed_key, hash_key(key),
-                      unnamed ? content_hash(trade, packed_key) : hash_text(trade.id),
-                      static_cast<std::uint32_t>(out - row.tail), trade.derivative, !trade.alias.empty()});
+  entries_.append() = {packed_key,
+                       hash_key(key),
+                       unnamed ? content_hash(trade, packed_key, columns_) : hash_text(trade.id),
+                       static_cast<std::uint32_t>(out - row.tail),
+                       trade.derivative,
+                       !trade.alias.empty()};
   return std::nullopt;
 }
 
-[[gnu::flatten]] bool Batch::add(const PlainTrade& trade, std::uint32_t line) {
-  const std::size_t extension = trade.order.size() + trade.attributes.size();
-  const std::size_t bound = key_bound(trade.key) + trade.id.size() + extension + 7 * kMaxVarintSize;
-  if (trade.id.empty() || trade.key.account.empty() || trade.key.symbol.empty() || trade.quantity <= 0 ||
-      trade.side == Side::kNone || !is_in_range(trade.time) || !is_in_range(trade.date) ||
-      bound > kMaxRowBytes) [[unlikely]]
-    return false;
-  char*& cursor = text_.room(bound);
-  char* out = cursor;
-  put_key(out, trade.key);
-  const std::string_view packed_key(cursor, out);
-  const char* const tail = out;
-  put_text(out, trade.id);
-  if (extension != 0) put_plain_extension(trade.order, trade.attributes, out);
-  cursor = out;
-  Row& row = rows_.emplace_back(
-      blank_row(trade.side, trade.effect, trade.date_implied, trade.has_fee, extension != 0));
-  row.time = trade.time.time_since_epoch().count();
-  row.date = trade.date.time_since_epoch().count();
-  row.quantity = trade.quantity;
-  row.price = trade.price;
-  row.fee = trade.fee;
-  row.tail = tail;
-  row.line = line;
-  Entry& entry = entries_.emplace_back();
-  entry.packed_key = packed_key;
-  entry.key_hash = hash_key(trade.key);
-  entry.id_hash = hash_text(trade.id);
-  entry.tail_size = static_cast<std::uint32_t>(out - tail);
-  return true;
+void Batch::put_plain_extension(std::string_view order, std::string_view attributes, char*& out) {
+  TradeView trade;
+  trade.order = order;
+  trade.attributes = attributes;
+  put_extension(trade, out);
 }
 
 std::optional<Fault> Batch::pack_attributes(const Trade& trade, std::string& packed) {
@@ -170,7 +140,20 @@ void Batch::derive_ids(Occurrences& seen) {
   unnamed_.clear();
 }
 
+void Batch::adopt_event_columns(NameTable& table) const {
+  for (const Row& row : rows_) {
+    if (!is_event(row.action)) continue;
+    for_each_attribute(unpack(row, {}).attributes, [&](AttributeColumn own, std::string_view /*value*/) {
+      const auto* column =
+          std::ranges::find(kEventColumns, std::string_view(columns_[own]), &EventColumn::name);
+      if (column != kEventColumns.end() && column->is_of(row.action) && table.size() < kMaxAttributeColumns)
+        table.intern(column->name);
+    });
+  }
+}
+
 std::vector<Reject> Batch::adopt_columns(NameTable& table, bool strict) {
+  if (strict) adopt_event_columns(table);
   std::vector<std::optional<AttributeColumn>> numbers(columns_.size());
   bool unchanged = true;
   for (std::size_t own = 0; own < numbers.size(); ++own) {
@@ -204,8 +187,8 @@ std::vector<Reject> Batch::adopt_columns(NameTable& table, bool strict) {
     rows_[kept] = rows_[index];
     entries_[kept++] = entries_[index];
   }
-  rows_.resize(kept);
-  entries_.resize(kept);
+  rows_.truncate(kept);
+  entries_.truncate(kept);
   return rejects;
 }
 

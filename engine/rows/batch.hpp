@@ -45,6 +45,7 @@ class Batch {
   std::optional<Fault> add(TradeView& trade, std::uint32_t line);
 
   /// The same row by a shorter way. False if it needs the longer, for a default or for its fault.
+  template <class Load = LoadExactly>
   bool add(const PlainTrade& trade, std::uint32_t line);
 
   /// Adds a whole request, and returns the rows that it refused.
@@ -72,15 +73,82 @@ class Batch {
   }
 
  private:
+  static void put_plain_extension(std::string_view order, std::string_view attributes, char*& out);
+  /// What an event needs to say is never a column too many for a strict table.
+  void adopt_event_columns(NameTable& table) const;
   std::optional<Fault> pack_attributes(const Trade& trade, std::string& packed);
 
   std::string source_;
-  std::vector<Row> rows_;
-  std::vector<Entry> entries_;
+  Scratch<Row> rows_;
+  Scratch<Entry> entries_;
   std::vector<std::size_t> unnamed_;
   NameTable columns_;
   TextArena text_;
 };
+
+/// `put_text`, in one move where the text allows it. It may write `LoadPadded::kReadable` bytes too many.
+template <class Load>
+[[gnu::always_inline]] inline void put_short_text(char*& out, std::string_view text) {
+  if (!std::is_same_v<Load, LoadPadded> || text.size() > LoadPadded::kReadable) return put_text(out, text);
+  *out = static_cast<char>(text.size());
+  std::memcpy(out + 1, text.data(), LoadPadded::kReadable);
+  out += 1 + text.size();
+}
+
+template <class Load>
+bool Batch::add(const PlainTrade& trade, std::uint32_t line) {
+  // Setting a row's marks one by one reads back bytes that were just written, which stalls.
+  static constexpr auto kMarks = [] {
+    std::array<Marks, 64> all{};
+    for (unsigned bits = 0; Marks & marks : all) {
+      marks.side = (bits & 1) != 0 ? Side::kBuy : Side::kSell;
+      marks.date_implied = (bits & 2) != 0;
+      marks.has_fee = (bits & 4) != 0;
+      marks.extended = (bits & 8) != 0;
+      marks.effect = static_cast<Effect>(bits++ >> 4);
+      marks.has_time = marks.has_date = marks.has_quantity = marks.has_price = true;
+    }
+    return all;
+  }();
+  const std::size_t extension = trade.order.size() + trade.attributes.size();
+  const std::size_t bound =
+      key_bound(trade.key) + trade.id.size() + extension + 7 * kMaxVarintSize + LoadPadded::kReadable;
+  if (trade.id.empty() || trade.key.account.empty() || trade.key.symbol.empty() || trade.quantity <= 0 ||
+      trade.side == Side::kNone || !is_in_range(trade.time) || !is_in_range(trade.date) ||
+      bound > kMaxRowBytes) [[unlikely]]
+    return false;
+  const std::uint64_t key_hash = hash_key<Load>(trade.key);
+  char*& cursor = text_.room(bound);
+  char* out = cursor;
+  put_short_text<Load>(out, trade.key.account);
+  put_short_text<Load>(out, trade.key.symbol);
+  put_short_text<Load>(out, trade.key.currency);
+  const std::string_view packed_key(cursor, out);
+  const char* const tail = out;
+  put_short_text<Load>(out, trade.id);
+  cursor = out;
+  if (extension != 0) put_plain_extension(trade.order, trade.attributes, cursor);
+  const auto bit = [](auto value, int place) { return static_cast<std::size_t>(value) << place; };
+  const Marks& marks = kMarks[bit(trade.side == Side::kBuy, 0) | bit(trade.date_implied, 1) |
+                              bit(trade.has_fee, 2) | bit(extension != 0, 3) | bit(trade.effect, 4)];
+  const auto tail_size = static_cast<std::uint32_t>(cursor - tail);
+  Row& row = rows_.append();
+  std::memcpy(static_cast<Marks*>(&row), &marks, sizeof marks);
+  row.time = trade.time.time_since_epoch().count();
+  row.quantity = trade.quantity;
+  row.price = trade.price;
+  row.fee = trade.fee;
+  row.tail = tail;
+  row.line = line;
+  row.date = static_cast<std::int32_t>(day_number(trade.date));
+  Entry& entry = entries_.append();
+  entry.packed_key = packed_key;
+  entry.key_hash = key_hash;
+  entry.id_hash = hash_text(trade.id);
+  entry.tail_size = tail_size;
+  entry.derivative = entry.has_alias = false;
+  return true;
+}
 
 inline Reject to_reject(Fault fault, std::string_view file, std::uint64_t line) {
   return {std::string(file), line, std::move(fault.column), std::move(fault.value), std::move(fault.reason)};

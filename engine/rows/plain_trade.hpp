@@ -36,9 +36,9 @@ inline std::optional<PlainTrade> as_plain(const Row& row, const BookKey& key) {
                    .has_fee = row.has_fee};
   if (!row.extended) return trade;
   const TradeView full = unpack(row, key);
-  if (full.correction || full.whole_row || full.original_quantity || !full.ref.empty() || !full.lot.empty() ||
-      !full.alias.empty())
-    return std::nullopt;
+  std::size_t rare = 0;
+  for_each_column<column::kRare>([&](auto column) { rare += is_given(column.in(full)) ? 1 : 0; });
+  if (rare > (full.order.empty() ? 0 : 1)) return std::nullopt;
   trade.order = full.order;
   trade.attributes = full.attributes;
   return trade;

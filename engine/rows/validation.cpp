@@ -44,16 +44,6 @@ std::optional<Fault> check_trade(const TradeView& trade) {
   return std::nullopt;
 }
 
-std::optional<Fault> check_corporate_action(const TradeView& trade) {
-  const bool split = trade.action == Action::kSplit;
-  if (split && !trade.ratio) return fault("ratio", "is required on a split, as new:old");
-  if (!trade.lot.empty()) return fault("lot", "cannot be named by a split or an expiry");
-  if (trade.fee.value_or(0) != 0 && (split || trade.account.empty())) {
-    return fault("fee", "can be booked only on a trade, or on an expiry that names its account");
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 std::optional<Fault> validate(const TradeView& trade) {
@@ -67,7 +57,7 @@ std::optional<Fault> validate(const TradeView& trade) {
   }
   if (!trade.time) return fault("time", "is required");
   if (trade.symbol.empty()) return fault("symbol", "is required");
-  return trade.action == Action::kNew ? check_trade(trade) : check_corporate_action(trade);
+  return trade.action == Action::kNew ? check_trade(trade) : std::nullopt;
 }
 
 }  // namespace deltamatch

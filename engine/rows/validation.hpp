@@ -29,10 +29,12 @@ struct Fault {
   std::string reason;
 };
 
+constexpr std::string_view kDefaultAccount = "default";
+
 /// Fills the defaults that depend on no other row.
 inline void fill_defaults(TradeView& trade) {
   const bool complete = trade.action == Action::kNew || (trade.action == Action::kAmend && trade.whole_row);
-  if (complete && trade.account.empty()) trade.account = "default";
+  if (complete && trade.account.empty()) trade.account = kDefaultAccount;
   if (!trade.lot.empty() && trade.effect == Effect::kNone) trade.effect = Effect::kClose;
   if (trade.original_quantity && trade.effect == Effect::kNone) trade.effect = Effect::kOpen;
   if (trade.time && !trade.trade_date) {
@@ -41,7 +43,7 @@ inline void fill_defaults(TradeView& trade) {
   }
 }
 
-/// What is wrong with the row taken alone.
+/// What is wrong with the row taken alone. `read_event` says the rest of an event.
 std::optional<Fault> validate(const TradeView& trade);
 
 }  // namespace deltamatch

@@ -24,15 +24,18 @@ class RowSplitter {
 
   /// Calls `visit(cells, count, record)` for each row, where `cells` has the header's width and an empty
   /// cell more, and `count` is how many the row had, or 0 if its quotes are broken. Returns the lines passed.
-  template <class Visit>
-  std::uint32_t split(std::string_view text, ByteScan& scan, Visit visit) {
-    const auto marks = scan.find(text, {delimiter_, '\n', '"'});
-    std::uint32_t line = 0;
-    std::size_t row = 0;
-    for (auto mark = marks.begin(); row < text.size(); ++line) {
-      if (const std::size_t next = cut_plain_row(text, row, {mark, marks.end()})) [[likely]] {
+  /// `take_run` is offered each row first, and moves its place past as many as it takes.
+  template <class Visit, class TakeRun>
+  std::uint32_t split(std::string_view text, ByteScan& scan, Visit visit, TakeRun take_run) {
+    const ByteScan::Found found_in = scan.find(text, delimiter_);
+    const std::span<const std::uint32_t> marks = found_in.marks;
+    CsvPlace at{
+        text, 0, 0, found_in.marks.data(), found_in.marks.data() + marks.size(), found_in.stops.data()};
+    for (; take_run(at), at.row < text.size(); ++at.line) {
+      auto& [all, row, line, mark, marks_end, stop] = at;
+      if (const std::size_t next = cut_plain_row(text, row, {mark, marks_end})) {
         visit(cells_, width_, Record{line, {text.data() + row, next - row}});
-        mark += static_cast<std::ptrdiff_t>(width_);
+        mark += width_;
         row = next;
         continue;
       }
@@ -40,7 +43,7 @@ class RowSplitter {
       std::size_t begin = row;
       char found = delimiter_;
       while (found == delimiter_) {
-        const bool last = mark == marks.end();
+        const bool last = mark == marks_end;
         const std::size_t end = last ? text.size() : *mark++;
         found = last ? '\n' : text[end];
         keep(count, {text.data() + begin, end - begin});
@@ -53,12 +56,12 @@ class RowSplitter {
         const auto inner_lines = std::ranges::count(record.text.substr(0, record.text.size() - 1), '\n');
         if (inner_lines > 0 && takes_in_row(record.text)) count = 0;
         line += static_cast<std::uint32_t>(inner_lines);
-        while (mark != marks.end() && *mark < row + record.text.size()) ++mark;
+        while (mark != marks_end && *mark < row + record.text.size()) ++mark;
       }
       visit(cells_, count, record);
       row += record.text.size();
     }
-    return line;
+    return at.line;
   }
 
   /// Of the last row visited, if it had more cells than the header.
@@ -124,7 +127,7 @@ class CsvFormat final : public Format {
  public:
   CsvFormat(const FileStart& start, CsvHeader header)
       : header_(std::move(header)),
-        source_(*header_.profile, start.reading.options),
+        source_(*header_.profile, start.reading),
         layout_(*header_.layout),
         named_width_(layout_.names.size()) {
     while (layout_.names[named_width_ - 1].empty()) --named_width_;
@@ -154,7 +157,7 @@ class CsvFormat final : public Format {
     QuotedRecord record(header_.delimiter, layout_.names.size());
     std::size_t whole = 0;
     bool odd_quotes = false;
-    for (const std::uint32_t at : scan_.find(text, {'"', '\n', '\n'})) {
+    for (const std::uint32_t at : scan_.find(text, '\n').marks) {
       if (at < whole) continue;
       if (text[at] == '"') {
         odd_quotes = !odd_quotes;
@@ -198,7 +201,8 @@ class CsvFormat final : public Format {
             throw InputError("a second header, " + in_quotes(trim(record.text)) +
                              ", has the columns in another order: give each part as a file of its own");
           }
-        });
+        },
+        [&](CsvPlace& at) { decoder.decode_plain_run(at); });
   }
 
  private:
@@ -220,7 +224,7 @@ class CsvFormat final : public Format {
       const std::size_t whole =
           rest.size() <= size && start.whole_file ? rest.size() : whole_records(rest.substr(0, size));
       if (whole == 0 && size == FileStart::kBytesLearnedAtOnce) break;
-      rows.split(rest.substr(0, whole), scan_, see);
+      rows.split(rest.substr(0, whole), scan_, see, [](CsvPlace& /*at*/) {});
       rest.remove_prefix(whole);
     }
     // Between commas and with no quotes, no number can hold a comma.

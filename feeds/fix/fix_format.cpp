@@ -12,7 +12,7 @@ constexpr std::size_t kNone = std::string_view::npos;
 class FixFormat final : public Format {
  public:
   explicit FixFormat(const FileStart& start)
-      : source_(start.profile_for({}), start.reading.options),
+      : source_(start.profile_for({}), start.reading),
         settings_(start.settings),
         counts_messages_(trim(start.text).find('\n') == kNone) {
     if (source_.options.timezone.empty())

@@ -128,7 +128,7 @@ class JsonFormat final : public Format {
       }
       if (object.keys.size() > kMaxAttributeColumns) return;
       const bool first = !source_;
-      if (first) source_ = std::make_unique<Source>(start.profile_for(object.keys), start.reading.options);
+      if (first) source_ = std::make_unique<Source>(start.profile_for(object.keys), start.reading);
       layout = Layout::of(object.keys, source_->profile);
       if (first) first_layout_ = layout;
       has_seq = has_seq || layout->has(Field::kSeq);
@@ -145,7 +145,7 @@ class JsonFormat final : public Format {
       rest.remove_prefix(whole);
     }
     wants_whole_file = seen.has_doubts();
-    if (!source_) source_ = std::make_unique<Source>(start.profile_for({}), start.reading.options);
+    if (!source_) source_ = std::make_unique<Source>(start.profile_for({}), start.reading);
     seen.apply_to(*source_, DecimalMark::kLikelyPoint);
     // JSON's numbers have a point, whatever the other files of a run have.
     if (source_->decimal_mark != DecimalMark::kPoint) source_->decimal_mark = DecimalMark::kLikelyPoint;

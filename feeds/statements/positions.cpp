@@ -34,7 +34,7 @@ class PositionRows {
   PositionRows(const std::string& path, const Reading& reading, ReplaySummary& summary)
       : path_(path),
         profile_(reading.profile ? reading.profile : load_profile("positions")),
-        source_(*profile_, reading.options),
+        source_(*profile_, reading),
         summary_(summary) {}
 
   /// False if it is not a table of positions.

@@ -36,7 +36,7 @@ class StatementFormat final : public Format {
         profile_(start.reading.profile
                      ? start.reading.profile
                      : load_profile(kind == Document::kActivity ? "ibkr-activity" : "ibkr-flex")),
-        source_(*profile_, start.reading.options) {
+        source_(*profile_, start.reading) {
     wants_whole_file = true;
     if (start.is_growing)
       throw InputError(

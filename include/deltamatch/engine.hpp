@@ -80,6 +80,8 @@ class Engine {
   [[nodiscard]] std::vector<Position> positions(const Filter& filter = {}) const;
   [[nodiscard]] std::vector<Trade> daily(const Filter& filter = {}) const;
   [[nodiscard]] std::vector<Trade> pending(const Filter& filter = {}) const;
+  /// In the order of their rows' times.
+  [[nodiscard]] std::vector<Warning> warnings(const Filter& filter = {}) const;
 
   /// Each trade that has this id, or has an edit with it, and each edit that waits for it.
   [[nodiscard]] std::vector<Lineage> explain(std::string_view id) const;

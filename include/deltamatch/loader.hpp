@@ -43,6 +43,8 @@ struct Overview {
   std::size_t pending = 0;
   /// The rows up to `seq` `most`, unless they are sealed, and as many of the pending edits.
   std::vector<Lineage::Received> first_rows{}, first_pending{};
+  /// Of the events that are in memory, which in a store are those of the open day.
+  std::vector<Warning> warnings{};
 };
 Overview overview_of(const Engine& engine, std::size_t most);
 Overview overview_of(Store& store, std::size_t most);

@@ -11,6 +11,7 @@
 namespace deltamatch {
 
 struct Profile;
+class Instruments;
 
 /// A file, profile or setting that cannot be used at all. A bad row is a `Reject` instead.
 class InputError : public std::runtime_error {
@@ -33,6 +34,11 @@ struct ReadOptions {
   /// For trades that give none.
   std::string account{};
   std::string currency{};
+  /// The path of a table of multipliers, options' terms and aliases.
+  std::string instruments{};
+  /// What an exercise or an assignment does with the option's premium: `carry` it into the delivery's price,
+  /// which is the default, or `realize` it.
+  std::string premium{};
 };
 
 /// `preferred`, with each gap filled from `fallback`.
@@ -52,6 +58,7 @@ struct Reading {
   std::optional<Date> undated{};
   /// The most text that is held, so that conventions can be learned from all of it.
   std::size_t most_held = std::size_t{2} << 30;
+  std::shared_ptr<const Instruments> instruments{};
 };
 
 /// A time in any form that a file may have; a date alone is the end of that day. Nothing for empty text.

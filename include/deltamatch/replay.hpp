@@ -30,6 +30,8 @@ struct ReplaySummary {
   std::vector<Reject> rejects;
   /// What was assumed in reading, for a person to check.
   std::vector<std::string> notes;
+  /// As in a `Receipt`.
+  std::vector<Warning> warnings{};
 };
 
 /// Books CSV, JSON and FIX files in the order given; `-` is standard input. Subscribers hear of the run as

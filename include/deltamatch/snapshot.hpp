@@ -50,6 +50,7 @@ class Snapshot {
   [[nodiscard]] std::vector<Position> positions(const Filter& filter = {}) const;
   [[nodiscard]] std::vector<Trade> daily(const Filter& filter = {}) const;
   [[nodiscard]] std::vector<Trade> pending(const Filter& filter = {}) const;
+  [[nodiscard]] std::vector<Warning> warnings(const Filter& filter = {}) const;
 
   /// Each trade that has this id, or has an edit with it, and each edit that waits for it.
   [[nodiscard]] std::vector<Lineage> explain(std::string_view id) const;

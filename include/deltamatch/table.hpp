@@ -17,10 +17,10 @@ struct TableParts;
 
 enum class TableFormat : std::uint8_t { kAligned, kCsv, kJson };
 
-/// A store's tables. An engine has the first five.
-constexpr std::array<std::string_view, 9> kTables{"unmatched", "matches",    "positions",
-                                                  "daily",     "pending",    "rejects",
-                                                  "breaks",    "statements", "resolutions"};
+/// A store's tables. An engine has the first six.
+constexpr std::array<std::string_view, 10> kTables{"unmatched",  "matches",    "positions", "daily",
+                                                   "pending",    "warnings",   "rejects",   "breaks",
+                                                   "statements", "resolutions"};
 
 /// Where a page starts. It is good for the same table at the same version.
 struct TablePlace {
@@ -60,6 +60,7 @@ Table table_of(Store& store, std::string_view name, const Filter& filter = {});
 void require_applicable(std::string_view name, const Filter& filter, const When& when);
 
 Table rejects_table(const std::vector<Reject>& rejects);
+Table warnings_table(std::vector<Warning> warnings);
 /// A row for each thing that happened to each trade.
 Table lineage_table(const std::vector<Lineage>& lineages);
 

@@ -44,7 +44,8 @@ struct Position {
   friend bool operator==(const Position&, const Position&) = default;
 };
 
-/// Narrows a table to one account, one symbol or both. Empty text selects all.
+/// Narrows a table to one account, one symbol or both. Either may be a shell pattern, as `IRA*`, and empty
+/// text selects all.
 struct Filter {
   std::string account{};
   std::string symbol{};
@@ -69,6 +70,25 @@ std::string to_string(const Reject& reject);
 /// The same without the place.
 std::string describe(const Reject& reject);
 
+/// Something that was assumed about a row, or that it could not do.
+struct Warning {
+  enum class Kind : std::uint8_t { kNoEffect, kShortfall, kOpenDerivative, kAssumed };
+
+  Kind kind = Kind::kNoEffect;
+  std::string id{};
+  std::string account{};
+  std::string symbol{};
+  std::string file{};
+  std::uint64_t line = 0;
+  std::string message{};
+  /// The part of `message` that warnings with one cause share.
+  std::string cause{};
+  friend bool operator==(const Warning&, const Warning&) = default;
+};
+std::string_view to_string(Warning::Kind kind);
+/// The file and line, as `day.csv:12`.
+std::string source_of(const Warning& warning);
+
 /// What became of a batch: its rows = `accepted` + `duplicates` + `rejects.size()`.
 struct Receipt {
   Seq version = 0;
@@ -77,6 +97,8 @@ struct Receipt {
   std::vector<Reject> rejects;
   /// Pending edits whose trade came in this batch, but which could not apply to it.
   std::vector<Reject> late_rejects;
+  /// Of rows that were passed over as duplicates. Those of booked rows are in the `warnings` table.
+  std::vector<Warning> warnings{};
 };
 
 /// One trade's story, or an edit's that has found none.
@@ -94,7 +116,22 @@ struct Lineage {
   /// Whether `first` is an edit that still waits.
   bool pending = false;
   std::vector<Match> matches;
+  /// The first of `lots`.
   std::optional<Trade> unmatched;
+
+  /// What an event did with one of its lots, or with one that the row's own lot was made from.
+  struct Step {
+    Received event;
+    /// As it was taken; and as it went on, if it did.
+    Trade before;
+    std::optional<Trade> after;
+  };
+  /// In time order.
+  std::vector<Step> steps{};
+  /// All that is left of it, in whichever books.
+  std::vector<Trade> lots{};
+  /// Whether it opened or closed each of `matches`.
+  std::vector<bool> opened{};
 };
 
 /// An insert has no `before` and a delete no `after`.
@@ -107,7 +144,7 @@ struct Change {
 /// The net difference that one batch made, each list in `seq` order.
 struct ChangeSet {
   Seq version = 0;
-  /// Trades, splits and expiries as they stand after their edits.
+  /// Trades and events as they stand after their edits.
   std::vector<Change> trades;
   std::vector<Change> unmatched;
 };

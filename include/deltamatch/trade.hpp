@@ -19,7 +19,21 @@ using Date = std::chrono::sys_days;
 /// Quantities, prices, fees and multipliers are below this in size.
 constexpr Decimal kFigureLimit = 1'000'000'000'000'000;
 
-enum class Action : std::uint8_t { kNew, kAmend, kCancel, kSplit, kExpire };
+/// Those from `kSplit` on are **events**. What only an event gives, such as `to_account`, is among its
+/// attributes: docs/events.md has each.
+enum class Action : std::uint8_t {
+  kNew,
+  kAmend,
+  kCancel,
+  kSplit,
+  kExpire,
+  kTransfer,
+  kConvert,
+  kSpinoff,
+  kExercise,
+  kAssign,
+  kCashInLieu
+};
 enum class Side : std::uint8_t { kNone, kBuy, kSell };
 
 /// With `kNone` a trade closes what it can and opens a lot with the rest.
@@ -32,7 +46,7 @@ struct Ratio {
   friend bool operator==(const Ratio&, const Ratio&) = default;
 };
 
-/// The row structure of both tables: a trade, an edit to one, a split or an expiry. Empty text means that
+/// The row structure of both tables: a trade, an event, or an edit to either. Empty text means that
 /// the field is not given. docs/matching.md has each field's rules and default.
 struct Trade {
   /// Given by the engine, and ignored on input.

@@ -32,6 +32,7 @@ FIXED: dict[str, dict[str, pa.DataType]] = {
     "daily": _DAILY,
     "pending": _DAILY,
     "statements": _DAILY,
+    "warnings": _columns("kind id account symbol source message"),
     "matches": _columns("account symbol currency direction quantity open_id close_id", quantity=DECIMAL)
     | {"open_time": TIME, "close_time": TIME}
     | _decimals("open_price close_price fees pnl")

@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t kBlockItems = 512;
 constexpr unsigned kHasMagnification = 1;
 constexpr unsigned kHasMultipliers = 2;
+constexpr unsigned kHasEvents = 4;
 
 template <class Codec, class Book>
 void book_layout(Codec& codec, Book& book) {
@@ -49,15 +50,31 @@ void multipliers_layout(Codec& codec, Range& range) {
   codec.decimal(range.highest);
 }
 
+template <class Codec, class State>
+void events_layout(Codec& codec, State& state) {
+  codec.number(state.events.is_reshaped);
+  for (auto& lot : state.lots) codec.number(lot.seq);
+  codec.list(state.events.taken, [&](auto& event) {
+    codec.number(event.date);
+    codec.number(event.child);
+    for (auto* figure :
+         {&event.ratio.new_shares, &event.ratio.old_shares, &event.held, &event.removed, &event.added})
+      codec.decimal(*figure);
+  });
+}
+
 void encode(const SavedBook& book, Encoder& out) {
   book_layout(out, book);
   // The low half is taken as signed, so that a small loss is as short as a small gain.
   const auto low = static_cast<Int128>(book.state.realized.low());
   out.decimal(Decimal::from_units(low));
   out.decimal(Decimal::from_units(book.state.realized.high() + static_cast<int>(low < 0)));
-  out.number((book.magnification ? kHasMagnification : 0U) | (book.mixed_multipliers ? kHasMultipliers : 0U));
+  const bool has_events = book.state.events.is_reshaped || !book.state.events.taken.empty();
+  out.number((book.magnification ? kHasMagnification : 0U) | (book.mixed_multipliers ? kHasMultipliers : 0U) |
+             (has_events ? kHasEvents : 0U));
   if (book.magnification) magnification_layout(out, *book.magnification);
   if (book.mixed_multipliers) multipliers_layout(out, *book.mixed_multipliers);
+  if (has_events) events_layout(out, book.state);
 }
 
 void decode(Decoder& in, SavedBook& book) {
@@ -72,13 +89,16 @@ void decode(Decoder& in, SavedBook& book) {
   const std::uint64_t marks = in.next();
   if ((marks & kHasMagnification) != 0) magnification_layout(in, book.magnification.emplace());
   if ((marks & kHasMultipliers) != 0) multipliers_layout(in, book.mixed_multipliers.emplace());
+  book.state.events = {};
+  if ((marks & kHasEvents) != 0) events_layout(in, book.state);
 }
 
 void read_block(FrameReader& file, const BlockRef& block, SavedBooks::Take take) {
   const std::string bytes = file.read_compressed(block.offset);
   Decoder in(bytes);
   std::vector<SavedRow> rows;
-  decode_rows(in, rows);
+  std::string tails;
+  decode_rows(in, rows, tails);
   SavedBook book;
   for (std::size_t next = 0; !in.done();) {
     decode(in, book);
@@ -134,7 +154,8 @@ void SavedBooks::restore(FrameReader& file, Core& core) const {
   const std::string bytes = file.read_compressed(pending);
   Decoder in(bytes);
   std::vector<SavedRow> edits;
-  decode_rows(in, edits);
+  std::string tails;
+  decode_rows(in, edits, tails);
   for (const SavedRow& edit : edits) core.playback.restore_pending(edit);
   for_each(file, [&](const SavedBook& book) { core.playback.restore(book); });
 }

@@ -110,7 +110,8 @@ void DayFile::read_block(std::size_t block, TakeLineage take, std::deque<std::st
   std::string bytes = file.read_compressed(contents().blocks.at(block).offset);
   Decoder in(keep != nullptr ? keep->emplace_back(std::move(bytes)) : bytes);
   std::vector<SavedRow> rows;
-  decode_rows(in, rows);
+  std::string tails;
+  decode_rows(in, rows, keep != nullptr ? keep->emplace_back() : tails);
   for (std::size_t first = 0; !in.done();) {
     BookKey holding;
     in.text(holding.account);

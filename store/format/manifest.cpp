@@ -67,6 +67,7 @@ std::optional<Manifest> read_manifest(FileSystem& files, const Path& folder) {
   Manifest manifest;
   manifest_layout(in, manifest);
   // Format 1 ends here.
+  manifest.settings.has_method_patterns = !in.done() && in.next() != 0;
   for (Manifest::SealedDay& day : manifest.days) {
     if (!in.done() && in.next() != 0) coverage_layout(in, day.coverage.emplace());
   }
@@ -76,6 +77,7 @@ std::optional<Manifest> read_manifest(FileSystem& files, const Path& folder) {
 void write_manifest(FileSystem& files, const Path& folder, const Manifest& manifest) {
   Encoder out;
   manifest_layout(out, manifest);
+  out.number(manifest.settings.has_method_patterns);
   for (const Manifest::SealedDay& day : manifest.days) {
     out.number(day.coverage.has_value());
     if (day.coverage) coverage_layout(out, *day.coverage);

@@ -70,16 +70,16 @@ void breaks_layout(Codec& codec, std::vector<BreakChange>& changes) {
   });
 }
 
-std::vector<SavedRow> rows_in(std::string_view bytes) {
+std::vector<SavedRow> rows_in(std::string_view bytes, std::string& tails) {
   std::vector<SavedRow> rows;
   Decoder in(bytes);
-  decode_rows(in, rows);
+  decode_rows(in, rows, tails);
   return rows;
 }
 
 /// The journal repeats an edit that waited, with the decision on it.
-std::vector<SavedRow> received_in(std::string_view bytes) {
-  std::vector<SavedRow> rows = rows_in(bytes);
+std::vector<SavedRow> received_in(std::string_view bytes, std::string& tails) {
+  std::vector<SavedRow> rows = rows_in(bytes, tails);
   std::erase_if(rows, [](const SavedRow& saved) { return saved.since > saved.row.seq; });
   return rows;
 }
@@ -102,8 +102,9 @@ Published::Published(std::string_view encoded) : bytes(encoded) {
 }
 
 void Published::for_each_change(TakeChange take) const {
-  const std::vector<SavedRow> received = received_in(received_);
-  const std::vector<SavedRow> earlier = rows_in(earlier_);
+  std::array<std::string, 2> tails;
+  const std::vector<SavedRow> received = received_in(received_, tails[0]);
+  const std::vector<SavedRow> earlier = rows_in(earlier_, tails[1]);
   std::size_t next_own = 0;
   std::size_t next_earlier = 0;
   const SavedRow* saved = nullptr;
@@ -151,7 +152,9 @@ std::vector<BreakChange> Published::break_changes() const {
 }
 
 void Published::for_each_received(absl::FunctionRef<void(Seq, const TradeView&)> take) const {
-  for (const SavedRow& saved : received_in(received_)) take(saved.row.seq, unpack(saved.row, saved.key));
+  std::string tails;
+  for (const SavedRow& saved : received_in(received_, tails))
+    take(saved.row.seq, unpack(saved.row, saved.key));
 }
 
 Publisher::Publisher(Core& core) : version_(core.version()), unmatched_(count_unmatched(core)) {
@@ -172,6 +175,7 @@ std::string Publisher::take(Core& core, std::int64_t time, std::string_view jour
   }
 
   Seq last_seq = 0;
+  std::deque<std::string> tails;
   ChangeLog& changes = core.announcer.keep_changes();
   changes.net_unmatched(daily, [&](Seq seq, const Lot* before, const Lot* after) {
     lots_.number((seq - std::exchange(last_seq, seq)) << 1 |
@@ -179,13 +183,16 @@ std::string Publisher::take(Core& core, std::int64_t time, std::string_view jour
     for (const Lot* lot : {before, after}) {
       if (lot == nullptr) continue;
       std::uint32_t marks = lot == after ? kIsAfter : 0U;
-      if (seq > version_ && daily.slot_of(seq) == lot->slot) {
+      const bool is_moved = lot->moved_by != kNoSlot;
+      if (!is_moved && seq > version_ && daily.slot_of(seq) == lot->slot) {
         marks |= kOwnRow;
-      } else if (lot == before || before == nullptr || before->slot != lot->slot) {
+      } else if (is_moved || lot == before || before == nullptr || before->slot != lot->slot ||
+                 before->moved_by != kNoSlot) {
         marks |= kEarlierRow;
-        add_row(lot->slot);
+        save_lot_row(daily, *lot, saved, tails);
+        rows_.add(saved);
       }
-      write_lot(*lot, daily[lot->slot], marks, lots_);
+      write_lot(*lot, is_moved ? saved.row : daily[lot->slot], marks, lots_);
       lot == after ? ++unmatched_.rows : --unmatched_.rows;
       if (lot->closing) lot == after ? ++unmatched_.closes : --unmatched_.closes;
     }

@@ -163,18 +163,27 @@ TEST_CASE("text stays text: leading zeros are kept, and a formula is guarded and
   CHECK(Day(table_csv(day.engine, "unmatched")).engine.unmatched().at(0).attributes.at("=note") == "'-x");
 }
 
-TEST_CASE("every scan kernel finds what a plain loop finds") {
+TEST_CASE("the scan finds what a plain loop finds, with each kind of vector that this processor has") {
   std::mt19937 random(3);
-  for (std::size_t size = 0; size < 400; ++size) {
-    std::string text;
-    std::vector<std::uint32_t> expected;
-    while (text.size() < size) {
-      const char c = random() % 3 == 0 ? ",\n\""[random() % 3] : static_cast<char>(random());
-      if (c == ',' || c == '\n' || c == '"') expected.push_back(static_cast<std::uint32_t>(text.size()));
-      text += c;
-    }
-    for (const auto kernel : {ByteScan::Kernel::kPortable, ByteScan::best_kernel()}) {
-      REQUIRE(std::ranges::equal(ByteScan(kernel).find(text, {',', '\n', '"'}), expected));
+  for (const ByteScan::Kernel kernel : ByteScan::kernels()) {
+    for (std::size_t size = 0; size < 400; ++size) {
+      std::string text;
+      while (text.size() < size)
+        text += random() % 3 == 0 ? ",\n\""[random() % 3] : static_cast<char>(random());
+      const auto is_edge = [&](std::size_t at) { return at >= size || text[at] == ',' || text[at] == '\n'; };
+      std::vector<std::uint32_t> marks;
+      std::vector<std::uint32_t> stops;
+      for (std::uint32_t at = 0; at < size; ++at) {
+        if (is_edge(at) || text[at] == '"') marks.push_back(at);
+        const bool is_low = static_cast<signed char>(text[at]) <= '\'';
+        if (text[at] == '\n' || text[at] == '"' ||
+            (is_low && (at == 0 || is_edge(at - 1) || is_edge(at + 1))))
+          stops.push_back(at);
+      }
+      ByteScan scan(kernel);
+      const ByteScan::Found found = scan.find(text, ',');
+      REQUIRE(std::ranges::equal(found.marks, marks));
+      REQUIRE(std::ranges::equal(found.stops, stops));
     }
   }
 }

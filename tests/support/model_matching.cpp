@@ -39,7 +39,7 @@ class ModelBook {
             fraction(row.multiplier),
             fraction(row.quantity),
             !row.fee.empty()};
-    if (row.action == "split") return split(row.ratio);
+    if (row.action == "split") return split(row.ratio, date_of(row));
     if (row.action == "expire") return expire(leg);
     if (row.effect != "open") close(leg, row.side == "buy" ? "sell" : "buy");
     if (leg.quantity == 0) return;
@@ -132,9 +132,10 @@ class ModelBook {
     }
   }
 
-  void split(const std::string& text) {
+  void split(const std::string& text, int date) {
     const Fraction ratio =
         fraction(text.substr(0, text.find(':'))) / fraction(text.substr(text.find(':') + 1));
+    if (!splits_.emplace(date, ratio).second) return;
     for (const auto& [side, closing] :
          {std::pair("buy", false), {"buy", true}, {"sell", false}, {"sell", true}}) {
       Fraction left = half_even(total(side, closing) * ratio, 18);
@@ -157,6 +158,7 @@ class ModelBook {
   Method method_;
   Tables& tables_;
   std::list<Leg> rows_;
+  std::set<std::pair<int, Fraction>> splits_;
   Fraction realized_;
 };
 
