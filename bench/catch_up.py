@@ -1,4 +1,4 @@
-"""Each sink's catch-up beside its library's own bulk load of the same rows: catch_up.py PROGRAM TOOLS SCRATCH."""
+"""Each sink's catch-up beside its library's own bulk load of the same rows: catch_up.py PROGRAM SCRATCH."""
 
 import os
 import shutil
@@ -40,7 +40,7 @@ def compare(
 
 
 def main() -> None:
-    program, tools, scratch = (Path(argument) for argument in sys.argv[1:])
+    program, scratch = (Path(argument) for argument in sys.argv[1:])
     os.environ["PYTHONPATH"] = str(HERE.parent / "python")
     lake, bulk = scratch / "lake", HERE / "bulk_load.py"
     print("| sink | seconds | peak MiB | bulk load, seconds | its peak MiB | sink ÷ bulk load |")
@@ -59,7 +59,7 @@ def main() -> None:
             for table in ("daily", "unmatched"):
                 run([program, "show", table, "--url", server.url], scratch / f"{table}.csv")
 
-        load(make_day(tools, scratch / "day.csv"))
+        load(make_day(scratch / "day.csv"))
         compare("Delta Lake", empty_lake, ["delta", server.url, lake], [bulk, "delta", scratch, lake])
         compare(
             "PostgreSQL",
@@ -67,7 +67,7 @@ def main() -> None:
             ["sql", server.url, database.address],
             [bulk, "sql", scratch, database.address],
         )
-        load(make_day(tools, scratch / "day2.csv", "--date", "2026-03-03", "--seed", "2"))
+        load(make_day(scratch / "day2.csv", "--date", "2026-03-03", "--seed", "2"))
         compare("Delta Lake, two such days", empty_lake, ["delta", server.url, lake], [bulk, "delta", scratch, lake], 1)
 
 

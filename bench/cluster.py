@@ -1,4 +1,4 @@
-"""A day through a cluster beside the bare NATS client, and failovers: cluster.py PROGRAM BARE TOOLS SCRATCH."""
+"""A day through a cluster beside the bare NATS client, and failovers: cluster.py PROGRAM BARE SCRATCH."""
 
 import json
 import os
@@ -120,8 +120,8 @@ def version(worker: servers.Server) -> float:
 
 
 def main() -> None:
-    program, bare, tools, scratch = (Path(argument) for argument in sys.argv[1:])
-    day = make_day(tools, scratch / "day.csv")
+    program, bare, scratch = (Path(argument) for argument in sys.argv[1:])
+    day = make_day(scratch / "day.csv")
     compare_rates(program, bare, day)
     print("\n| failure | a consumer is blind for, median seconds | longest |\n|---|--:|--:|")
     for victim, title in [

@@ -1,10 +1,11 @@
-"""`replay` beside Polars and DuckDB: compare.py PROGRAM TOOLS SCRATCH. It leaves the README's chart in SCRATCH."""
+"""`replay` beside Polars and DuckDB: compare.py PROGRAM SCRATCH. It leaves the README's chart in SCRATCH."""
 
 import csv
 import sys
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from chart import bar_chart
 from days import make_day
@@ -19,27 +20,35 @@ def open_lots(folder: Path) -> list[tuple[str, str]]:
 
 
 def main() -> None:
-    program, tools, scratch = (Path(argument) for argument in sys.argv[1:])
-    for name in ("ours", *PEERS):
-        (scratch / name).mkdir(parents=True, exist_ok=True)
-    day = make_day(tools, scratch / "day.csv")
-    ours: dict[str, Job] = {
-        "unmatched": partial(run, [program, "replay", day], scratch / "ours" / "unmatched.csv"),
-        "full": partial(run, [program, "replay", day, "--out", scratch / "ours"]),
-    }
+    program, scratch = (Path(argument) for argument in sys.argv[1:])
+    # In memory, since `--out` syncs its files and the peers do not, which would time the disk.
+    with TemporaryDirectory(dir="/dev/shm") as out:
+        compare(program, scratch, Path(out))
 
+
+def compare(program: Path, scratch: Path, out: Path) -> None:
+    for name in ("ours", *PEERS):
+        (out / name).mkdir()
+    day, wide = make_day(scratch / "day.csv"), make_day(scratch / "wide.csv", "--accounts", "100000")
     print(", ".join(f"{name} {version(package)}" for name, package in PEERS.items()), end="\n\n")
     print("| job | program | seconds | peak MiB | deltamatch is faster by |\n|---|---|--:|--:|--:|")
     seconds: dict[str, dict[str, float]] = {}
-    for job, title in (("unmatched", "unmatched rows"), ("full", "with every match (`--out`)")):
+    for title, job, file in (
+        ("unmatched rows", "unmatched", day),
+        ("with every match (`--out`)", "full", day),
+        ("unmatched rows of 100,000 accounts", "unmatched", wide),
+    ):
+        ours: Job = partial(run, [program, "replay", file], out / "ours" / "unmatched.csv")
+        if job == "full":
+            ours = partial(run, [program, "replay", file, "--out", out / "ours"])
         peers: dict[str, Job] = {
-            name: partial(run, [sys.executable, tools / "peers.py", package, job, day, scratch / name])
+            name: partial(run, [sys.executable, Path(__file__).with_name("peers.py"), package, job, file, out / name])
             for name, package in PEERS.items()
         }
-        costs = side_by_side({"deltamatch": ours[job], **peers})
+        costs = side_by_side({"deltamatch": ours, **peers})
         seconds[title.replace("`", "")] = {name: cost.seconds for name, cost in costs.items()}
         for name, cost in costs.items():
-            if name in PEERS and open_lots(scratch / name) != open_lots(scratch / "ours"):
+            if name in PEERS and open_lots(out / name) != open_lots(out / "ours"):
                 sys.exit(f"{name} found other open lots, so the times do not compare")
             ratio = f"{cost.seconds / costs['deltamatch'].seconds:.1f}×" if name in PEERS else ""
             print(f"| {title} | {name} | {cost.seconds:.2f} | {cost.mebibytes:.0f} | {ratio} |", flush=True)

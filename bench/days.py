@@ -1,6 +1,6 @@
 """The workload's day, and the same trades in other forms. Each file is made once and kept.
 
-days.py TOOLS SCRATCH prints the paths of the day with rising ids and with UUIDs.
+days.py SCRATCH prints the paths of the day with rising ids and with UUIDs.
 """
 
 import csv
@@ -18,9 +18,9 @@ Trade = dict[str, str]
 FIGURES = ("quantity", "price", "fee")
 
 
-def make_day(tools: Path, path: Path, *flags: str) -> Path:
+def make_day(path: Path, *flags: str) -> Path:
     if not path.exists():
-        run([sys.executable, tools / "make_day.py", *flags], path.with_suffix(".part"))
+        run([sys.executable, Path(__file__).with_name("workload.py"), *flags], path.with_suffix(".part"))
         path.with_suffix(".part").rename(path)
     return path
 
@@ -65,5 +65,5 @@ def with_uuid(number: int, trade: Trade) -> str:
 
 
 if __name__ == "__main__":
-    plain = make_day(Path(sys.argv[1]), Path(sys.argv[2]) / "day.csv")
+    plain = make_day(Path(sys.argv[1]) / "day.csv")
     print(plain, rewritten(plain, "uuid.csv", with_uuid))

@@ -39,6 +39,31 @@ void time_each_trade(const std::string& day) {
   fmt::print(" {:.1f} |\n", quantile(least, 1) * kMicroseconds);
 }
 
+/// The design's own claim: a new trade costs far less than matching its account, or the day, again.
+void compare_trade_with_account_and_day(const std::string& day) {
+  constexpr std::size_t kTimed = 20'000;
+  const std::vector<Trade> trades = trades_in(day);
+  Engine engine;
+  engine.subscribe([](const ChangeSet&) {});
+  std::vector<double> new_trades;
+  for (const Trade& trade : trades) new_trades.push_back(seconds_of([&] { engine.submit(trade); }));
+  new_trades.erase(new_trades.begin(), new_trades.end() - kTimed);
+  std::map<std::string, double> reloads;
+  for (const Position& position : engine.positions()) reloads[position.account];
+  double whole_day = 0;
+  for (auto& [account, seconds] : reloads)
+    whole_day += seconds = seconds_of([&, &name = account] { engine.reload(name); });
+  std::vector<double> own_accounts;
+  for (const Trade& trade : std::span(trades).last(kTimed)) own_accounts.push_back(reloads[trade.account]);
+
+  const double trade = median(new_trades);
+  fmt::print("\n| at the end of the day | µs | ÷ one trade |\n|---|--:|--:|\n");
+  for (const auto& [what, seconds] : {std::pair("one new trade", trade),
+                                      {"matching that trade's account again", median(own_accounts)},
+                                      {"matching every account again", whole_day}})
+    fmt::print("| {} | {:.1f} | {:.0f} |\n", what, seconds * kMicroseconds, seconds / trade);
+}
+
 struct BookShape {
   const char* name;
   std::function<bool(std::size_t number, std::mt19937& random)> is_buy;
@@ -145,6 +170,7 @@ int main(int argc, char** argv) try {
   fmt::print(
       "| day | median, µs | p99 | p99.9 | longest | longest in every pass |\n|---|--:|--:|--:|--:|--:|\n");
   for (const char* day : std::span(argv + 1, argv + argc)) time_each_trade(day);
+  if (argc > 1) compare_trade_with_account_and_day(argv[1]);
 
   const std::vector<BookShape> shapes{
       {"about 5 lots open", [](std::size_t number, auto&) { return number < 5 || number % 2 == 0; }},

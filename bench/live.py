@@ -1,4 +1,4 @@
-"""`serve` beside a PostgreSQL that only stores the same rows: live.py PROGRAM CLIENTS TOOLS SCRATCH."""
+"""`serve` beside a PostgreSQL that only stores the same rows: live.py PROGRAM CLIENTS SCRATCH."""
 
 import os
 import statistics
@@ -75,8 +75,8 @@ def compare_listeners(program: Path, clients: Path, day: Path) -> None:
 
 
 def main() -> None:
-    program, clients, tools, scratch = (Path(argument) for argument in sys.argv[1:])
-    day = make_day(tools, scratch / "day.csv")
+    program, clients, scratch = (Path(argument) for argument in sys.argv[1:])
+    day = make_day(scratch / "day.csv")
     compare_rates(program, clients, day)
     print()
     compare_latency(program, clients, day)

@@ -1,4 +1,4 @@
-"""`reconcile` beside DuckDB's one-to-one anti-join of the same files: reconcile.py PROGRAM TOOLS SCRATCH."""
+"""`reconcile` beside DuckDB's one-to-one anti-join of the same files: reconcile.py PROGRAM SCRATCH."""
 
 import random
 import sys
@@ -40,8 +40,8 @@ def write_look_alikes(path: Path, count: int, prices: tuple[str, str]) -> Path:
 
 
 def main() -> None:
-    program, tools, scratch = (Path(argument) for argument in sys.argv[1:])
-    ours, theirs = make_day(tools, scratch / "ours.csv", "--rows", "1000000"), scratch / "theirs.csv"
+    program, scratch = (Path(argument) for argument in sys.argv[1:])
+    ours, theirs = make_day(scratch / "ours.csv", "--rows", "1000000"), scratch / "theirs.csv"
     write_statement(ours, theirs)
     costs = side_by_side(
         {

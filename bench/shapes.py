@@ -1,4 +1,4 @@
-"""`replay` of other days, formats and settings beside the plain day: shapes.py PROGRAM TOOLS SCRATCH."""
+"""`replay` of other days, formats and settings beside the plain day: shapes.py PROGRAM SCRATCH."""
 
 import sys
 from functools import partial
@@ -9,21 +9,26 @@ from measure import run, side_by_side
 
 
 def main() -> None:
-    program, tools, scratch = (Path(argument) for argument in sys.argv[1:])
-    day = make_day(tools, scratch / "day.csv")
+    program, scratch = (Path(argument) for argument in sys.argv[1:])
+    day = make_day(scratch / "day.csv")
 
     def another(name: str, flags: str) -> Path:
-        return make_day(tools, scratch / name, *flags.split())
+        return make_day(scratch / name, *flags.split())
 
     shapes: dict[str, tuple[Path, list[str]]] = {
         "the day": (day, []),
         "on 1 thread": (day, ["--threads", "1"]),
-        "with 1% edits and 1% late": (another("edited.csv", "--edits 0.01 --late 0.01"), []),
+        "with 1% edits": (another("edited.csv", "--edits 0.01"), []),
+        "with 1% late": (another("late.csv", "--late 0.01"), []),
+        "a tenth of the symbols with multipliers, and 20 splits": (
+            another("split.csv", "--multipliers 0.1 --splits 20"),
+            [],
+        ),
+        "with 1,000 events": (another("events.csv", "--events 1000"), []),
         "as JSON Lines": (rewritten(day, "day.jsonl", as_json), []),
         "as a FIX log": (rewritten(day, "day.fix", as_fix), []),
         "20,000,000 rows": (another("long.csv", "--rows 20000000"), []),
         "one account and symbol": (another("one.csv", "--accounts 1 --symbols 1"), []),
-        "100,000 accounts": (another("wide.csv", "--accounts 100000"), []),
         "8-place quantities and fees": (rewritten(day, "crypto.csv", with_eight_places), []),
         "UUIDs for ids": (rewritten(day, "uuid.csv", with_uuid), []),
         **{f"`{method}`": (day, ["--method", method]) for method in ("lifo", "hifo", "lofo", "average")},

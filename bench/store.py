@@ -1,4 +1,4 @@
-"""What the store costs, against `replay` without one: store.py PROGRAM TOOLS SCRATCH."""
+"""What the store costs, against `replay` without one: store.py PROGRAM SCRATCH."""
 
 import os
 import shutil
@@ -88,11 +88,11 @@ def many_days(program: Path, days: list[Path], scratch: Path) -> None:
 
 
 def main() -> None:
-    program, tools, scratch = (Path(argument) for argument in sys.argv[1:])
-    days = [make_day(tools, scratch / "day.csv")]
+    program, scratch = (Path(argument) for argument in sys.argv[1:])
+    days = [make_day(scratch / "day.csv")]
     for number in range(2, DAYS + 2):
         flags = ("--seed", str(number), "--date", f"2026-03-{number + 1:02}")
-        days.append(make_day(tools, scratch / f"day-{number}.csv", *flags))
+        days.append(make_day(scratch / f"day-{number}.csv", *flags))
     print("| | measured | against | ratio |\n|---|--:|---|--:|")
     one_day(program, days[0], scratch)
     many_days(program, days, scratch)

@@ -35,6 +35,8 @@ void Writer::open(bool with_rows) {
   if (loaded_) listening.take_subscribers(loaded_->core().announcer);
   loaded_.reset();
   stored_ = std::make_unique<Stored>(files_, folder_, true);
+  stored_->journal->require_whole();
+  upgrade_manifest(files_, folder_, stored_->manifest);
   go_on_with_journal();
   go_on_with(with_rows ? stored_->load(stored_->journal->version) : stored_->load_books());
   loaded_->core().announcer.take_subscribers(listening);

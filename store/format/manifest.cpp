@@ -74,6 +74,11 @@ std::optional<Manifest> read_manifest(FileSystem& files, const Path& folder) {
   return manifest;
 }
 
+void upgrade_manifest(FileSystem& files, const Path& folder, const Manifest& manifest) {
+  if (FrameReader(files, folder / kManifestName, FileKind::kManifest).format < kFormatVersion)
+    write_manifest(files, folder, manifest);
+}
+
 void write_manifest(FileSystem& files, const Path& folder, const Manifest& manifest) {
   Encoder out;
   manifest_layout(out, manifest);

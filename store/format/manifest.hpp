@@ -66,6 +66,8 @@ struct Manifest {
 
 /// Nothing if there is none.
 std::optional<Manifest> read_manifest(FileSystem& files, const Path& folder);
+/// Must come before any other write, or a release that knows only an older format would misread what follows.
+void upgrade_manifest(FileSystem& files, const Path& folder, const Manifest& manifest);
 void write_manifest(FileSystem& files, const Path& folder, const Manifest& manifest);
 
 }  // namespace deltamatch

@@ -2,7 +2,7 @@ import base64
 import json
 import time
 
-from desk import IN_0, IN_1, standing
+from desk import ACCOUNTS, IN_0, IN_1, partition_of, standing
 from nats_nodes import Nodes
 from server import eventually, run
 from trades import MORNING, amend, batch, cancel, lots, trade
@@ -214,3 +214,24 @@ def test_credentials_and_tls(tmp_path, certificate, serve):
         worker.get("publish", batch(trade("a")))
         eventually(lambda: worker.column("id") == ["a"])
         assert worker.stop() == 0
+
+
+def test_a_transfer_needs_its_accounts_in_one_partition(desk):
+    other = next(account for account in ACCOUNTS if account != IN_1 and partition_of(account) == 1)
+    desk.init(2, "--together", f"{IN_0},{IN_1}")
+    desk.worker(0), desk.worker(1)
+    apart = (
+        other if partition_of(min(IN_0, IN_1)) == 0 else next(a for a in ACCOUNTS if a != IN_0 and not partition_of(a))
+    )
+    desk.publish(
+        "action,id,time,account,symbol,side,quantity,price,to_account,to_symbol\n"
+        f"new,a,{MORNING},{IN_0},K,buy,10,5,,\n"
+        f"transfer,x,{MORNING + 1},{IN_0},K,,4,,{IN_1},\n"
+        f"transfer,y,{MORNING + 2},{IN_0},K,,4,,{apart},\n"
+        f"convert,z,{MORNING + 3},,K,,,,,L\n"
+        f"convert,typo,{MORNING + 3},,Q,,,,,L\n"
+    )
+    held = {(row["account"], row["symbol"], row["quantity"]) for row in desk.show("unmatched")}
+    assert held == {(IN_0, "L", "6"), (IN_1, "L", "4")}
+    assert [(value, "--together" in reason) for _, value, reason in reasons(desk)] == [(apart, True)]
+    assert [(row["kind"], row["id"]) for row in desk.show("warnings")] == [("no_effect", "typo")]

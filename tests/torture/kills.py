@@ -121,7 +121,7 @@ def of_a_server(operation, trial):
     return f"{kills}; {in_doubt} batches unanswered; {rows:,} rows, each there once"
 
 
-def killed_after(changes, command, store):
+def killed_after(changes, command, store, statuses=(0,)):
     """Stops the command at each change to the store and kills it at this one. False if it made fewer."""
     with Tripwire(store, ANY_CHANGE, signal.SIGSTOP) as wire:
         options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "env": environment(None)}
@@ -130,7 +130,7 @@ def killed_after(changes, command, store):
             for _ in range(changes):
                 child.send_signal(signal.SIGCONT)
                 if os.waitid(os.P_PID, child.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT).si_code != os.CLD_STOPPED:
-                    assert child.wait() == 0, child.stderr.read()
+                    assert child.wait() in statuses, child.stderr.read()
                     return False
                 wire.reset()
             return True

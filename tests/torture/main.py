@@ -20,9 +20,10 @@ import full_disk
 import kills
 import month
 import scale
+import upgrade
 from trial import Skipped, Trial
 
-PARTS = {part.__name__: part.CHECKS for part in (kills, full_disk, flips, actions, month, scale)}
+PARTS = {part.__name__: part.CHECKS for part in (kills, upgrade, full_disk, flips, actions, month, scale)}
 MOST_SECONDS_A_CHECK = 900
 
 
