@@ -71,6 +71,10 @@ class LotTracer {
       if (!result.sent.empty())
         step.after = to_trade(result.sent[std::min(at, result.sent.size() - 1)], daily_);
     }
+    if (result.taken.empty() && !result.sent.empty() && is_own(result.event)) {
+      const Lineage::Received event = received(daily_, result.event, row_.seq);
+      lineage_.steps.push_back({event, event.row, to_trade(result.sent.front(), daily_)});
+    }
     for (const Lot& lot : result.sent) {
       const KeyId book = book_of(lot, daily_);
       if ((is_own(result.event) || is_own(lot.slot)) && std::ranges::count(books_, book) == 0)

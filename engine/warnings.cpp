@@ -66,9 +66,6 @@ std::optional<Said> what_to_say(const EventResult& result, Action action) {
                   "the same event"};
     case Result::kCashAtNoCost:
       return Said{kAssumed, "found no fraction to close, so all its amount is realised at no cost"};
-    case Result::kNoCostShare:
-      return Said{kAssumed,
-                  "pays cash but gives no cost_share, so all the cost moved and all the cash is realised"};
   }
   return std::nullopt;
 }
@@ -96,11 +93,24 @@ class Warnings {
   void ask(KeyId key) {
     const Book& book = *core_.delta().book(key);
     const OnEvent hear = [&](const EventResult& result) {
-      if (result.kind == Result::kNothingHeld || (result.kind == Result::kCashAtNoCost && !book.is_listed()))
-        return;
+      const Row row = daily_[result.event];
+      if (result.kind == Result::kNothingHeld || row.time > core_.playback.until().value_or(row.time)) return;
       acted_.insert(result.event);
-      if (const auto said = what_to_say(result, daily_[result.event].action))
-        add(result.event, daily_.keys[key].account, *said);
+      const std::string_view account = daily_.keys[key].account;
+      if (const auto said = what_to_say(result, row.action)) add(result.event, account, *said);
+      if (result.lacks_cost_share) {
+        add(result.event, account,
+            {Warning::Kind::kAssumed,
+             "pays cash but gives no cost_share, so all the cost moved and all the cash is realised"});
+      }
+      if (row.action != Action::kSplit && !result.sent.empty() &&
+          core_.ledger().terms.mixes_currencies(result.sent.front().book)) {
+        add(result.event, account,
+            {Warning::Kind::kAssumed,
+             "sent lots to an account that now has the symbol both with and without a currency, and the two "
+             "do not match: "
+             "give the source that has none a --currency"});
+      }
     };
     book.replay(daily_, {.on_event = &hear});
   }
@@ -150,7 +160,7 @@ class Warnings {
     const std::string_view symbol = daily_.keys[row.key].symbol;
     if ((!account.empty() && !selects(filter_.account, account)) || !selects(filter_.symbol, symbol)) return;
     const std::string cause = "the " + std::string(to_string(row.action)) + ' ' + said.cause;
-    found_.emplace(std::tuple(row.place(), account, said.kind, said.detail),
+    found_.emplace(std::tuple(row.place(), account, said.kind, said.cause + said.detail),
                    Warning{said.kind, std::string(row.id()), std::string(account), std::string(symbol),
                            daily_.sources[row.source], row.line,
                            said.detail.empty() ? cause : cause + " (" + said.detail + ')', cause});

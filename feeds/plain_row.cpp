@@ -2,13 +2,6 @@
 #include "feeds/row_decoder.hpp"
 
 namespace deltamatch {
-namespace {
-
-bool is_plain_trade(const Meaning& meaning) {
-  return meaning.action == Action::kNew && !meaning.whole_row && !meaning.is_cash;
-}
-
-}  // namespace
 
 void RowDecoder::plan_plain_rows() {
   const bool has_point =
@@ -43,18 +36,18 @@ template <class Load, class Cell>
     if (!cell_at(at).empty()) [[unlikely]]
       return false;
   }
-  if (const std::string_view action = cell(Field::kAction); !action.empty()) {
-    const Meaning* meaning = actions_.find<Load>(action);
-    if (meaning == nullptr || !is_plain_trade(*meaning) || meaning->side != Side::kNone) [[unlikely]]
-      return false;
-  }
-  const std::string_view side_word = cell(Field::kSide);
-  const Meaning* side = side_word.empty() ? nullptr : sides_.find<Load>(side_word);
-  if (side == nullptr || !is_plain_trade(*side)) [[unlikely]]
+  if (const std::string_view action = cell(Field::kAction);
+      !action.empty() && !actions_.seen<Load>(action).is_plain_action) [[unlikely]]
     return false;
-  Effect effect = side->effect;
+  const std::string_view side_word = cell(Field::kSide);
+  if (side_word.empty()) [[unlikely]]
+    return false;
+  const WordCache::Seen& side = sides_.seen<Load>(side_word);
+  if (!side.is_plain_side) [[unlikely]]
+    return false;
+  Effect effect = side.effect;
   if (const std::string_view word = cell(Field::kEffect); !word.empty()) {
-    const Meaning* meaning = effects_.find<Load>(word);
+    const Meaning* meaning = effects_.seen<Load>(word).meaning;
     if (meaning == nullptr || effect != Effect::kNone) [[unlikely]]
       return false;
     effect = meaning->effect;
@@ -71,7 +64,7 @@ template <class Load, class Cell>
   const std::int64_t fee = fee_text.empty() ? 0 : read_nanos<Load>(fee_text);
   if ((quantity | price | fee) < 0 || !time || is_rounded_number(id)) [[unlikely]]
     return false;
-  attributes_.clear();
+  if (!attributes_.empty()) attributes_.clear();
   for (std::size_t i = 0; i < attribute_columns_.size(); ++i) {
     // The long way says so if it is one column too many.
     const std::string_view value = cell_at(layout_.attributes[i].cell);
@@ -91,7 +84,7 @@ template <class Load, class Cell>
                          .quantity = quantity,
                          .price = price,
                          .fee = is_fee_negated_ ? -fee : fee,
-                         .side = side->side,
+                         .side = side.side,
                          .effect = effect,
                          .date_implied = !last_date_,
                          .has_fee = !fee_text.empty()};
@@ -105,6 +98,7 @@ template <class Load, class Cell>
 [[gnu::flatten, gnu::hot]] void RowDecoder::decode_plain_run(CsvPlace& at) {
   if (!may_be_plain_) return;
   const char* const text = at.text.data();
+  const char* const after_mark = text + 1;
   const std::size_t width = layout_.names.size();
   while (*at.stop < at.row) ++at.stop;
   // A cell starts after the mark before it, and the first row has none.
@@ -121,7 +115,7 @@ template <class Load, class Cell>
         [&](std::size_t cell) __attribute__((always_inline)) {
           return cell == width
                      ? std::string_view()
-                     : std::string_view(text + before[cell] + 1, before[cell + 1] - before[cell] - 1);
+                     : std::string_view(after_mark + before[cell], before[cell + 1] - before[cell] - 1);
         },
         {at.line, {text + at.row, line_end + 1 - at.row}});
     last = line_end;

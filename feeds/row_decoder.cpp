@@ -18,9 +18,19 @@ bool follows_its_day(Action action) {
 
 }  // namespace
 
-[[gnu::noinline]] const Meaning* RowDecoder::WordCache::look_up(std::string_view word) const {
+[[gnu::noinline]] const RowDecoder::WordCache::Seen& RowDecoder::WordCache::look_up(std::string_view word,
+                                                                                    std::uint64_t bytes,
+                                                                                    Seen& place) const {
   const auto found = words_.find(fold_word(word));
-  return found == words_.end() ? nullptr : &found->second;
+  if (found == words_.end()) return place = {bytes};
+  const Meaning& meaning = found->second;
+  const bool is_trade = meaning.action == Action::kNew && !meaning.whole_row && !meaning.is_cash;
+  return place = {bytes,
+                  &meaning,
+                  is_trade && meaning.side == Side::kNone,
+                  is_trade && meaning.side != Side::kNone,
+                  meaning.side,
+                  meaning.effect};
 }
 
 RowDecoder::RowDecoder(const Source& source, const Layout& layout, Block& block)

@@ -40,22 +40,29 @@ class RowDecoder {
    public:
     explicit WordCache(const Words& words) : words_(words) {}
     /// Null for a word that means nothing.
-    template <class Load = LoadExactly>
-    const Meaning* find(std::string_view word) {
-      if (word.size() >= sizeof(std::uint64_t)) return look_up(word);
-      const std::uint64_t bytes = Load()(word) | word.size() << 56;
-      Seen& seen = seen_[bytes * 0x9E37'79B9'7F4A'7C15 >> 59];
-      if (seen.bytes != bytes) seen = {bytes, look_up(word)};
-      return seen.meaning;
-    }
+    const Meaning* find(std::string_view word) { return seen<LoadExactly>(word).meaning; }
 
-   private:
     struct Seen {
       std::uint64_t bytes = 0;
       const Meaning* meaning = nullptr;
+      /// Whether it means a new trade and nothing more, as an action; and as a side.
+      bool is_plain_action = false, is_plain_side = false;
+      Side side = Side::kNone;
+      Effect effect = Effect::kNone;
     };
-    [[nodiscard]] const Meaning* look_up(std::string_view word) const;
+    template <class Load>
+    const Seen& seen(std::string_view word) {
+      if (word.size() >= sizeof(std::uint64_t)) [[unlikely]]
+        return look_up(word, 0, long_word_);
+      const std::uint64_t bytes = Load()(word) | word.size() << 56;
+      Seen& known = seen_[bytes * 0x9E37'79B9'7F4A'7C15 >> 59];
+      return known.bytes == bytes ? known : look_up(word, bytes, known);
+    }
 
+   private:
+    const Seen& look_up(std::string_view word, std::uint64_t bytes, Seen& place) const;
+
+    Seen long_word_;
     const Words& words_;
     std::array<Seen, 32> seen_{};
   };

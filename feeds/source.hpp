@@ -107,7 +107,7 @@ bool SourceClock::read_like_last(std::string_view text, std::optional<Time>& tim
     const std::string_view fraction(text.data() + start + 3, end - start - 3);
     if (text[start + 2] != '.' || fraction.size() - 1 >= 9) return false;
     const std::size_t places = std::min<std::size_t>(fraction.size(), 8);
-    nanos = eight_digits(Load()({fraction.data(), places}), places) * kPowersOfTen[9 - places];
+    nanos = eight_digits(Load::loosely({fraction.data(), places}), places) * kPowersOfTen[9 - places];
     if (nanos < 0 || !is_digit(fraction.back())) return false;
     if (fraction.size() == 9) nanos += fraction.back() - '0';
   }

@@ -71,6 +71,8 @@ constexpr bool is_digit(char c) {
 
 struct LoadExactly {
   std::uint64_t operator()(std::string_view text) const { return load_short(text); }
+  /// The same, with anything at all above the text.
+  static std::uint64_t loosely(std::string_view text) { return load_short(text); }
 };
 
 /// The same for text that can be read on past its end.
@@ -79,19 +81,42 @@ struct LoadPadded {
   static constexpr std::size_t kReadable = 16;
 
   std::uint64_t operator()(std::string_view text) const {
+    static constexpr auto kMasks = [] {
+      std::array<std::uint64_t, 9> masks{};
+      for (std::size_t size = 1; size < masks.size(); ++size) masks[size] = masks[size - 1] << 8 | 0xFF;
+      return masks;
+    }();
+    return loosely(text) & kMasks[text.size()];
+  }
+  static std::uint64_t loosely(std::string_view text) {
     std::uint64_t bytes = 0;
     std::memcpy(&bytes, text.data(), sizeof bytes);
-    return bytes & ~std::uint64_t{0} >> 8 * (8 - text.size());
+    return bytes;
   }
 };
 
-/// The value of the `count` characters, one to eight, in `bytes`; negative if one is not a digit.
+/// One to eight characters as the values of digits, a byte each and the last in the highest.
+struct DigitBytes {
+  DigitBytes(std::uint64_t bytes, std::size_t count)
+      : digits((bytes ^ 0x3030'3030'3030'3030) << (-8 * count & 63)) {}
+
+  /// The top bit of each byte that is no digit, and perhaps of some after it.
+  [[nodiscard]] std::uint64_t others() const {
+    return ((digits + 0x7676'7676'7676'7676) | digits) & 0x8080'8080'8080'8080;
+  }
+  [[nodiscard]] std::int64_t value() const {
+    const std::uint64_t twos = digits * (10 << 8 | 1) >> 8 & 0x00FF'00FF'00FF'00FF;
+    const std::uint64_t fours = twos * (100 << 16 | 1) >> 16 & 0x0000'FFFF'0000'FFFF;
+    return static_cast<std::int64_t>(fours * (10'000ULL << 32 | 1) >> 32);
+  }
+
+  std::uint64_t digits;
+};
+
+/// The value of the first `count` characters, one to eight, in `bytes`; negative if one is not a digit.
 [[gnu::always_inline]] inline std::int64_t eight_digits(std::uint64_t bytes, std::size_t count) {
-  std::uint64_t digits = (bytes ^ 0x3030'3030'3030'3030) << 8 * (8 - count);
-  if (((digits | (digits + 0x0606'0606'0606'0606)) & 0xF0F0'F0F0'F0F0'F0F0) != 0) return -1;
-  digits = (digits * 10 + (digits >> 8)) & 0x00FF'00FF'00FF'00FF;
-  digits = (digits * 100 + (digits >> 16)) & 0x0000'FFFF'0000'FFFF;
-  return static_cast<std::uint32_t>(digits * 10'000 + (digits >> 32));
+  const DigitBytes digits(bytes, count);
+  return digits.others() == 0 ? digits.value() : -1;
 }
 
 /// A number without its point, and how many places followed that. `digits` is negative if it was no number.
@@ -108,19 +133,16 @@ Digits read_longer_digits(std::string_view text);
 template <class Load = LoadExactly>
 [[gnu::always_inline]] inline Digits read_digits(std::string_view text) {
   if (text.size() - 1 >= 8) return read_longer_digits(text);
-  std::uint64_t bytes = Load()(text);
-  std::size_t count = text.size();
-  std::size_t places = 0;
-  const std::uint64_t from_point = bytes ^ 0x2E2E'2E2E'2E2E'2E2E;
-  if (const std::uint64_t points =
-          (from_point - 0x0101'0101'0101'0101) & ~from_point & 0x8080'8080'8080'8080) {
-    const auto whole = static_cast<std::size_t>(std::countr_zero(points)) / 8;
-    const std::uint64_t before = (std::uint64_t{1} << 8 * whole) - 1;
-    bytes = (bytes & before) | (bytes >> 8 & ~before);
-    places = --count - whole;
-    if (count == 0) return {};
-  }
-  return {eight_digits(bytes, count), places};
+  DigitBytes bytes(Load::loosely(text), text.size());
+  const std::uint64_t others = bytes.others();
+  if (others == 0) return {bytes.value(), 0};
+  const std::uint64_t at_point = others >> 7;
+  bytes.digits ^= at_point * ('.' ^ '0');
+  if (((others & (others - 1)) | (bytes.digits & at_point * 0xFF)) != 0 || text.size() == 1) [[unlikely]]
+    return {};
+  // The digits before the point move up into its place.
+  bytes.digits += (bytes.digits & (at_point - 1)) * 0xFF;
+  return {bytes.value(), static_cast<std::size_t>(63 - __builtin_ctzll(others)) / 8};
 }
 
 [[gnu::always_inline]] inline bool read_short_decimal(std::string_view text, Decimal& value) {
@@ -133,6 +155,7 @@ template <class Load = LoadExactly>
 template <class Load = LoadExactly>
 [[gnu::always_inline]] inline std::int64_t read_nanos(std::string_view text) {
   const auto [digits, places] = read_digits<Load>(text);
+  if (text.size() - 1 < 8) return digits * kPowersOfTen[9 - places];
   std::int64_t nanos = 0;
   return places > 9 || __builtin_mul_overflow(digits, kPowersOfTen[9 - places], &nanos) ? -1 : nanos;
 }

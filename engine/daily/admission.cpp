@@ -34,34 +34,45 @@ class Admission {
  public:
   Admission(Ledger& ledger, Receipt& receipt) : ledger_(ledger), binder_(ledger, receipt.late_rejects) {}
 
-  /// Takes the everyday trade, or else returns false and leaves the row to `admit`.
-  bool admit_plain(const Row& row, const Batch::Entry& entry) {
-    if (row.action != Action::kNew || entry.has_alias || ledger_.policy.floor.reaches(row) ||
-        !ledger_.terms.plainly_fits(row) || ledger_.waiting.may_wait_for(entry.id_hash)) [[unlikely]]
-      return false;
-    const IdIndex::Novelty novelty = ledger_.ids.novelty(row.id(), entry.id_hash);
-    if (novelty == IdIndex::Novelty::kMayBeHeld) [[unlikely]]
-      return false;
-    ledger_.add_plain_trade(row, entry, novelty);
-    return true;
-  }
-
-  /// Returns the first row from `at` on that it could not take. A book that has trades is this partition's,
-  /// so it need not ask.
-  [[gnu::flatten, gnu::hot, gnu::noinline]] std::size_t admit_plain_run(std::span<const Row> rows,
-                                                                        std::span<const Batch::Entry> entries,
-                                                                        std::size_t at) {
+  /// Takes everyday trades from `at` on, and returns the first row that is left to `admit`. A book that has
+  /// trades is this partition's, so it need not ask.
+  [[gnu::flatten, gnu::hot, gnu::noinline]] std::size_t admit_plain(std::span<const Row> rows,
+                                                                    std::span<const Batch::Entry> entries,
+                                                                    std::size_t at) {
+    const bool has_floor =
+        ledger_.policy.floor.time != Horizon().time || ledger_.policy.floor.date != Horizon().date;
+    const bool has_waiting = !ledger_.waiting.empty();
     for (; at < rows.size(); ++at) {
-      ask_ahead(at, rows.size(), [&](std::size_t later) {
-        ledger_.ids.prefetch(entries[later].id_hash);
-        ledger_.terms.prefetch(rows[later].key);
-      });
-      if (!admit_plain(rows[at], entries[at])) break;
+      ask_ahead(at, rows.size(), [&](std::size_t later) { ledger_.terms.prefetch(rows[later].key); });
+      if (hashes_used > 0)
+        ask_ahead(at, rows.size(), [&](std::size_t later) { ledger_.ids.prefetch(entries[later].id_hash); });
+      const Row& row = rows[at];
+      const Batch::Entry& entry = entries[at];
+      BookTerms::Terms* const terms =
+          row.action != Action::kNew ? nullptr : ledger_.terms.if_plainly_fits(row);
+      if (terms == nullptr || entry.has_alias || (has_floor && ledger_.policy.floor.reaches(row)))
+          [[unlikely]]
+        break;
+      const std::string_view id = row.id();
+      std::uint64_t hash = 0;
+      IdIndex::Novelty novelty = IdIndex::Novelty::kNewAndHighest;
+      if (has_waiting || !ledger_.ids.surely_rises(id)) {
+        ++hashes_used;
+        hash = entry.id_hash != 0 ? entry.id_hash : hash_text(id);
+        novelty = ledger_.ids.novelty(id, hash);
+        if (novelty == IdIndex::Novelty::kMayBeHeld || ledger_.waiting.may_wait_for(hash)) [[unlikely]]
+          break;
+      }
+      const auto [trade, kept_id] = ledger_.add_plain_trade(row, entry.tail_size, id, *terms);
+      ledger_.ids.add_new(novelty, kept_id, hash, trade);
     }
     return at;
   }
 
+  std::size_t hashes_used = 0;
+
   [[gnu::noinline]] Verdict admit(const Row& row, Batch::Entry entry) {
+    if (entry.id_hash == 0) entry.id_hash = hash_text(row.id());
     const auto whole = row.action == Action::kNew ? std::nullopt : completed(row, ledger_);
     if (!whole) return admit_whole(row, entry);
     entry.tail_size = static_cast<std::uint32_t>(whole->row.tail_bytes().size());
@@ -188,7 +199,7 @@ class Admission {
   Admission admission(ledger, receipt);
 
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const std::size_t first = std::exchange(i, admission.admit_plain_run(rows, entries, i));
+    const std::size_t first = std::exchange(i, admission.admit_plain(rows, entries, i));
     receipt.accepted += i - first;
     if (i == rows.size()) break;
     Verdict verdict = admission.admit(rows[i], entries[i]);
@@ -200,6 +211,7 @@ class Admission {
       ++receipt.duplicates;
     }
   }
+  batch.hashes_ids = admission.hashes_used > rows.size() / 16;
 }
 
 }  // namespace deltamatch

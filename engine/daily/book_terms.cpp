@@ -60,12 +60,17 @@ std::optional<Decimal> BookTerms::configured_multiplier(KeyId key) {
   return known->second;
 }
 
-std::optional<Decimal> BookTerms::usual_multiplier(KeyId holding) {
-  std::optional<Decimal> found;
+std::vector<KeyId> BookTerms::traded_in(KeyId holding) const {
+  std::vector<KeyId> books;
   daily_.keys.for_each_in(holding, [&](KeyId key) {
-    if (terms_[key].trades > 0) found = terms_[key].multiplier;
+    if (terms_[key].trades > 0) books.push_back(key);
   });
-  return found ? found : configured_multiplier(holding);
+  return books;
+}
+
+std::optional<Decimal> BookTerms::usual_multiplier(KeyId holding) {
+  const std::vector<KeyId> books = traded_in(holding);
+  return books.empty() ? configured_multiplier(holding) : terms_[books.front()].multiplier;
 }
 
 std::optional<Fault> BookTerms::check_trade(const Row& trade, bool derivative, Decimal& multiplier) {

@@ -58,18 +58,24 @@ class BookTerms {
   }
   void restore(KeyId key, const SavedBook& saved);
 
-  /// True of the everyday trade, which `check_trade` would pass with its book's multiplier.
-  [[nodiscard]] bool plainly_fits(const Row& trade) const {
-    const Terms& terms = terms_[trade.key];
-    if (!terms.is_plain || !is_small(trade) || mixes_currencies(trade.key)) return false;
+  /// The terms of the everyday trade, which `check_trade` would pass with its book's multiplier; else null.
+  [[nodiscard]] Terms* if_plainly_fits(const Row& trade) {
+    Terms& terms = terms_[trade.key];
+    if (!terms.is_plain || !is_small(trade) || mixes_currencies(trade.key, terms)) return nullptr;
     if (terms.multiplier == 1 && !trade.scaled) [[likely]]
-      return true;
+      return &terms;
     // Worth less than 10^12 a unit of the multiplier.
     constexpr std::int64_t kModest = power_of_ten(15);
-    return (!trade.has_multiplier || trade.multiplier() == terms.multiplier) &&
-           terms.multiplier < 1'000'000 && trade.quantity < kModest && std::abs(trade.price) < kModest;
+    const bool fits = (!trade.has_multiplier || trade.multiplier() == terms.multiplier) &&
+                      terms.multiplier < 1'000'000 && trade.quantity < kModest &&
+                      std::abs(trade.price) < kModest;
+    return fits ? &terms : nullptr;
   }
 
+  /// Whether a trade here would have its account hold the symbol both with and without a currency.
+  [[nodiscard]] bool mixes_currencies(KeyId key) const { return mixes_currencies(key, terms_[key]); }
+  /// The holding's books in which trades stand.
+  [[nodiscard]] std::vector<KeyId> traded_in(KeyId holding) const;
   /// That of a book in the holding, else the one configured.
   [[nodiscard]] std::optional<Decimal> usual_multiplier(KeyId holding);
   /// Decides the multiplier of a new trade, or says why the book cannot take it.
@@ -81,7 +87,11 @@ class BookTerms {
 
   void enter(const Row& row);
   /// For a trade that plainly fits.
-  void enter_plain(const Row& trade) { count(trade, changing(trade.key)); }
+  void enter_plain(const Row& trade, Terms& terms) {
+    if (undo_.recording()) [[unlikely]]
+      remember(terms);
+    count(trade, terms);
+  }
   void inherit_multiplier(KeyId from, KeyId to);
   void withdraw(const Row& row);
 
@@ -91,8 +101,7 @@ class BookTerms {
     constexpr std::int64_t kNanos = power_of_ten(18);
     return !trade.wide && trade.quantity < kNanos && trade.price < kNanos && trade.price > -kNanos;
   }
-  [[nodiscard]] bool mixes_currencies(KeyId key) const {
-    const Terms& terms = terms_[key];
+  [[nodiscard]] bool mixes_currencies(KeyId key, const Terms& terms) const {
     return terms.holding == key ? terms.trades_with_currency > 0 : terms_[terms.holding].trades > 0;
   }
   [[nodiscard]] std::optional<Decimal> configured_multiplier(KeyId key);

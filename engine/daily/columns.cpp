@@ -5,7 +5,11 @@ namespace deltamatch {
 [[gnu::noinline]] void Columns::note_origin(bool is_in_step, Origin origin) {
   if (!is_in_step || origins_.size() == 0) last_ = origins_.push_back(origin);
   const auto index = static_cast<std::uint32_t>(origins_.size() - 1);
-  if (size() % kRowsPerBlock == 0) first_origins_.push_back(index);
+  if (size_ % kRowsPerBlock == 0) {
+    first_origins_.push_back(index);
+    legs_.resize(size_ + kRowsPerBlock);
+    keys_.resize(size_ + kRowsPerBlock);
+  }
   set_origin_in_block(index - first_origins_.back());
 }
 
@@ -19,11 +23,10 @@ void Columns::set_origin_in_block(std::size_t origin) {
 }
 
 void Columns::truncate(std::size_t size) {
-  for (std::size_t slot = size; slot < legs_.size(); ++slot) {
+  for (std::size_t slot = size; slot < size_; ++slot) {
     if (legs_[slot].marks.has_long_figures) long_figures_.resize(long_figures_.size() - 1);
   }
-  legs_.resize(size);
-  keys_.resize(size);
+  size_ = size;
   first_origins_.resize((size + kRowsPerBlock - 1) / kRowsPerBlock);
   const std::size_t origin = size == 0 ? 0 : legs_[size - 1].marks.origin;
   set_origin_in_block(origin);

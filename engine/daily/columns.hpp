@@ -17,7 +17,7 @@ namespace deltamatch {
 /// - Figures too large or too fine for 32 bits go to a side table.
 class Columns {
  public:
-  [[nodiscard]] std::size_t size() const { return legs_.size(); }
+  [[nodiscard]] std::size_t size() const { return size_; }
 
   /// It is inlined, so a caller pays only for the columns that it uses.
   [[nodiscard, gnu::always_inline]] Row operator[](Slot slot) const {
@@ -78,7 +78,7 @@ class Columns {
       marks |= bits_with([](Marks& own) { own.has_long_figures = true; });
       quantity = keep_long(row);
     }
-    legs_.resize(slot + 1);
+    size_ = slot + 1;
     Leg& leg = legs_[slot];
     claim_ahead(&leg);
     leg.time = row.time;
@@ -86,7 +86,7 @@ class Columns {
     leg.price = price;
     std::memcpy(&leg.marks, &marks, sizeof marks);
     leg.text = static_cast<std::uint32_t>(text);
-    claim_ahead(&keys_.push_back(row.key));
+    claim_ahead(&(keys_[slot] = row.key));
     if (row.has_fee) std::memcpy(tail - kRoomBeforeTail, &fee, sizeof fee);
   }
 
@@ -136,6 +136,8 @@ class Columns {
   void set_origin_in_block(std::size_t origin);
   std::int32_t keep_long(const Row& row);
 
+  std::size_t size_ = 0;
+  /// These two have whole blocks.
   Chunks<Leg> legs_;
   Chunks<KeyId> keys_;
   Chunks<LongFigures> long_figures_;

@@ -61,6 +61,7 @@ std::optional<Slot> DailyTable::slot_of(Seq seq) const {
 
 void DailyTable::truncate(const Mark& mark) {
   version_ = mark.version;
+  next_in_run_ = kNoRun;
   rows_.truncate(mark.slots);
   text_.truncate(mark.text);
   attributes.truncate(mark.attributes);

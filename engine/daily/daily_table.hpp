@@ -86,7 +86,8 @@ class DailyTable {
     Slot slot;
     std::string_view id;
   };
-  Received receive(const Row& row, std::size_t tail_size, const Decimal* multiplier = nullptr);
+  Received receive(const Row& row, std::size_t tail_size, std::string_view id,
+                   const Decimal* multiplier = nullptr);
   /// Appends `trade` under the `seq`, source and line of `origin`.
   Slot keep(const TradeView& trade, const Row& origin);
 
@@ -96,7 +97,9 @@ class DailyTable {
   /// The row with its key and source as this table numbers them.
   Row localized(const SavedRow& saved);
   /// For versions that are given to something other than a row.
-  void skip_to(Seq version) { version_ = version; }
+  void skip_to(Seq version) {
+    if (std::exchange(version_, version) != version) next_in_run_ = kNoRun;
+  }
 
   void map_ahead(ColdMemory& cold) {
     rows_.map_ahead(cold);
@@ -126,6 +129,9 @@ class DailyTable {
   Columns rows_;
   TextArena text_;
   std::vector<Run> runs_;
+  /// The slot with which the last run would go on.
+  static constexpr Slot kNoRun = ~Slot{0};
+  Slot next_in_run_ = kNoRun;
   absl::flat_hash_map<Seq, Slot> recalled_;
   KeyId last_key_ = 0;
   std::uint32_t last_source_ = 0;
@@ -138,7 +144,7 @@ inline Slot DailyTable::next_slot() const {
   return static_cast<Slot>(rows_.size());
 }
 
-inline DailyTable::Received DailyTable::receive(const Row& row, std::size_t tail_size,
+inline DailyTable::Received DailyTable::receive(const Row& row, std::size_t tail_size, std::string_view id,
                                                 const Decimal* multiplier) {
   const Slot slot = next_slot();
   char*& cursor = room_for_tail(row.has_fee, sizeof(Decimal) + tail_size);
@@ -152,17 +158,14 @@ inline DailyTable::Received DailyTable::receive(const Row& row, std::size_t tail
       put_bytes(out, *multiplier);
     }
   }
-  const std::string_view id = row.id();
   const Received received{slot, {out + (id.data() - row.tail), id.size()}};
   put_raw(out, {row.tail, tail_size});
   cursor = out;
   rows_.push_back(row, marks, ++version_, tail);
 
   latest_time_ = std::max(latest_time_, row.time);
-  if (runs_.empty() || runs_.back().slot + runs_.back().size != slot ||
-      runs_.back().seq + runs_.back().size != version_) {
+  if (std::exchange(next_in_run_, slot + 1) != slot) [[unlikely]]
     runs_.push_back({version_, slot, 0});
-  }
   ++runs_.back().size;
   return received;
 }

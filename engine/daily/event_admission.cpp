@@ -24,6 +24,10 @@ std::optional<LooseRow> completed(const Row& row, Ledger& ledger) {
         keys.intern({given.account, std::get<Exercise>(std::get<Event>(meant)).underlying, ""});
     ledger.terms.cover_new_keys();
     if (!whole.multiplier) whole.multiplier = ledger.terms.usual_multiplier(keys.holding(row.key));
+    const std::vector<KeyId> held = ledger.terms.traded_in(underlying);
+    if (given.currency.empty() && given.quantity && held.size() == 1 &&
+        ledger.terms.traded_in(row.key).empty())
+      whole.currency = keys[held.front()].currency;
     const Decimal to_multiplier = ledger.terms.usual_multiplier(underlying).value_or(1);
     if (to_multiplier != 1 && !std::get<EventColumns>(event_columns(given, names)).to_multiplier)
       set("to_multiplier", to_multiplier.to_string());
@@ -47,6 +51,13 @@ std::optional<Fault> admit_event(const TradeView& row, Ledger& ledger) {
   NameTable& names = ledger.daily.attributes;
   auto meant = read_event(row, names);
   if (auto* fault = std::get_if<Fault>(&meant)) return std::move(*fault);
+  if (row.currency.empty() &&
+      (row.action == Action::kCashInLieu || (is_delivery(row.action) && row.quantity))) {
+    const KeyId holding = ledger.daily.keys.intern({row.account, row.symbol, ""});
+    ledger.terms.cover_new_keys();
+    if (ledger.terms.traded_in(holding).size() > 1)
+      return Fault{"currency", "", "is required, since the account has traded this symbol in several"};
+  }
   const auto to = destination(std::get<Event>(meant), {row.account, row.symbol, row.currency});
   if (!to) return std::nullopt;
   if (const AccountTest* is_own = ledger.policy.has_account;

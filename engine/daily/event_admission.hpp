@@ -5,7 +5,8 @@
 namespace deltamatch {
 
 /// An event or an edit, with what only the table knows written into it, so that it means the same whatever
-/// comes later: how an option is spelt, and the multipliers of a delivery. Nothing if it lacks nothing.
+/// comes later: how an option is spelt, and the multipliers and the currency of a delivery. Nothing if it
+/// lacks nothing.
 std::optional<LooseRow> completed(const Row& row, Ledger& ledger);
 
 /// Whether an event that is sent again gives its own columns as they were booked.

@@ -26,9 +26,7 @@ class IdIndex {
   IdIndex(const DailyTable& daily, const Lineages& lineages, UndoLog& undo)
       : daily_(daily), lineages_(lineages), undo_(undo) {}
 
-  void prefetch(std::uint64_t hash) const {
-    if (needs_hashes_) entries_.prefetch(hash);
-  }
+  void prefetch(std::uint64_t hash) const { entries_.prefetch(hash); }
   /// A hint that this many more ids are coming.
   void expect(std::size_t more) {
     expected_ = more;
@@ -38,15 +36,16 @@ class IdIndex {
 
   /// What is known of a name before its row is added.
   enum class Novelty : std::uint8_t { kMayBeHeld, kNew, kNewAndHighest };
+  /// True of a name that `novelty` would find new and highest, without its hash.
+  [[nodiscard]] bool surely_rises(std::string_view name) const {
+    return rising_.would_rise(name) && (ceiling_.empty() || rising_.is_below(name, ceiling_));
+  }
   [[nodiscard]] Novelty novelty(std::string_view name, std::uint64_t hash) {
     if (rising_.searches != 0) [[unlikely]]
       hash_lowest();
-    const bool rises = rising_.would_rise(name);
-    needs_hashes_ = !rises || (!ceiling_.empty() && !rising_.is_below(name, ceiling_));
-    if (!needs_hashes_) [[likely]]
-      return Novelty::kNewAndHighest;
+    if (surely_rises(name)) return Novelty::kNewAndHighest;
     if (entries_.find(hash, [](std::uint32_t) { return true; }) != nullptr) return Novelty::kMayBeHeld;
-    if (rises) return Novelty::kNewAndHighest;
+    if (rising_.would_rise(name)) return Novelty::kNewAndHighest;
     return rising_.find(name) != nullptr ? Novelty::kMayBeHeld : Novelty::kNew;
   }
 
@@ -54,7 +53,7 @@ class IdIndex {
   void add(std::string_view name, std::uint64_t hash, Slot carrier) {
     if (share_id(name, hash, carrier)) return;
     insert(hash, carrier);
-    if (rising_.would_rise(name) && (ceiling_.empty() || rising_.is_below(name, ceiling_))) ceiling_ = name;
+    if (surely_rises(name)) ceiling_ = name;
   }
   /// For a trade's own id, which has just been found to be new.
   void add_new(Novelty novelty, std::string_view id, std::uint64_t hash, Slot trade) {
@@ -117,8 +116,6 @@ class IdIndex {
   RisingIds<RisingName> rising_{{this}, undo_};
   /// No hashed name lies above the rising ones and below this; if it is empty, none lies above them.
   std::string ceiling_;
-  /// Whether the last id did, as the next ones then may.
-  bool needs_hashes_ = false;
   std::size_t expected_ = 0;
   std::size_t hashed_ = 0;
   std::size_t slots_before_ = 0;

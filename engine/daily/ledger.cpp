@@ -74,7 +74,7 @@ void Ledger::add_names(Slot carrier) {
 
 Slot Ledger::add_trade(const Row& row, const Batch::Entry& entry, IdIndex::Novelty novelty,
                        const Decimal* multiplier) {
-  const auto [trade, id] = daily.receive(row, entry.tail_size, multiplier);
+  const auto [trade, id] = daily.receive(row, entry.tail_size, row.id(), multiplier);
   if (novelty != IdIndex::Novelty::kMayBeHeld && !entry.has_alias) {
     ids.add_new(novelty, id, entry.id_hash, trade);
   } else {
@@ -107,7 +107,7 @@ KeyId Ledger::intern_destination(KeyId from, const BookKey& to, const Event& eve
 }
 
 Slot Ledger::add_edit(const Row& row, std::size_t tail_size) {
-  const Slot edit = daily.receive(row, tail_size).slot;
+  const Slot edit = daily.receive(row, tail_size, row.id()).slot;
   staged_.edits.push_back(edit);
   index_edit(edit);
   return edit;

@@ -68,12 +68,14 @@ class Ledger {
   /// Appends a trade or an event. `novelty` is what `ids` has just said of its id.
   Slot add_trade(const Row& row, const Batch::Entry& entry, IdIndex::Novelty novelty,
                  const Decimal* multiplier);
-  /// The same for a trade with a new id and no alias, that plainly fits its book.
-  void add_plain_trade(const Row& row, const Batch::Entry& entry, IdIndex::Novelty novelty) {
-    const auto [trade, id] = daily.receive(row, entry.tail_size, &terms[row.key].multiplier);
-    ids.add_new(novelty, id, entry.id_hash, trade);
-    terms.enter_plain(row);
-    staged_.entered.emplace_back(row.key, trade);
+  /// The same for a trade with no alias that plainly fits `its_terms`, except that the caller adds its new
+  /// `id`.
+  DailyTable::Received add_plain_trade(const Row& row, std::size_t tail_size, std::string_view id,
+                                       BookTerms::Terms& its_terms) {
+    terms.enter_plain(row, its_terms);
+    const auto received = daily.receive(row, tail_size, id, &its_terms.multiplier);
+    staged_.entered.emplace_back(row.key, received.slot);
+    return received;
   }
   Slot add_edit(const Row& row, std::size_t tail_size);
   void bind(Slot edit, Slot trade, Seq since);

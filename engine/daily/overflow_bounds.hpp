@@ -34,7 +34,14 @@ struct Turnover {
     const auto bound = [](std::int64_t nanos) {
       return static_cast<std::uint64_t>(nanos ^ nanos >> 63) / (1U << 29) + 1;
     };
-    add_bounds(bound(trade.quantity), bound(trade.price), bound(trade.fee), 1);
+    const std::uint64_t size = bound(trade.quantity);
+    const std::uint64_t price = bound(trade.price);
+    if ((size | price) >> 31 != 0) [[unlikely]]
+      return add_bounds(size, price, bound(trade.fee), 1);
+    quantity = saturating_add(quantity, size);
+    amount = saturating_add(amount, size * price + bound(trade.fee));
+    highest_price = std::max(highest_price, price);
+    highest_multiplier += static_cast<std::uint64_t>(highest_multiplier == 0);
   }
 
  private:

@@ -92,8 +92,7 @@ class EventRules {
   void operator()(const Conversion& conversion) {
     take(conversion.quantity);
     if (result.taken.empty()) return;
-    if (conversion.cash != 0 && !conversion.cost_share && result.kind == Kind::kDone)
-      result.kind = Kind::kNoCostShare;
+    result.lacks_cost_share = conversion.cash != 0 && !conversion.cost_share;
     require_in_bounds_at(conversion.cash, result.taken);
     std::vector<Lot> moved;
     for (Lot rest : result.taken) {
@@ -131,7 +130,8 @@ class EventRules {
   void operator()(const Exercise& exercise) {
     const Decimal held = matcher_.held(exercise.held, exercise.quantity);
     const Decimal contracts = exercise.quantity != 0 ? exercise.quantity : held;
-    if (contracts == 0) return void(result.kind = Kind::kNothingHeld);
+    if (contracts == 0 || (at_.book != row_.key && !has_past()))
+      return void(result.kind = Kind::kNothingHeld);
     note_shortfall(held, contracts);
     matcher_.take(daily_, exercise.held, held, {}, result.taken);
     Lot delivery = leg(0, 0, exercise.fee);
@@ -155,6 +155,7 @@ class EventRules {
   }
 
   void operator()(const CashInLieu& cash) {
+    if (!has_past()) return void(result.kind = Kind::kNothingHeld);
     const Decimal longs = matcher_.held(Side::kBuy, 0);
     const Decimal shorts = matcher_.held(Side::kSell, 0);
     const Side side = longs >= shorts ? Side::kBuy : Side::kSell;
@@ -180,6 +181,9 @@ class EventRules {
   EventResult result;
 
  private:
+  /// A book may exist only for a trade that comes later, or that was cancelled, and that must change nothing.
+  [[nodiscard]] bool has_past() const { return at_.has_traded || matcher_.events.is_reshaped; }
+
   [[nodiscard]] std::vector<Lot> all_lots() const {
     std::vector<Lot> lots;
     matcher_.append_lots(daily_, lots);
@@ -217,8 +221,11 @@ class EventRules {
   bool is_repeated(const TakenEvent& event) {
     for (const TakenEvent& earlier : matcher_.events.taken) {
       if (earlier.date != event.date || earlier.child != event.child) continue;
-      result.kind = is_same_ratio(earlier, event) ? Kind::kRepeated : Kind::kSecondRatio;
-      if (result.kind == Kind::kRepeated) return true;
+      if (is_same_ratio(earlier, event)) {
+        result.kind = matcher_.size() == 0 ? Kind::kNothingHeld : Kind::kRepeated;
+        return true;
+      }
+      if (earlier.held != 0) result.kind = Kind::kSecondRatio;
     }
     return false;
   }

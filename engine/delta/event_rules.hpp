@@ -13,6 +13,8 @@ struct EventAt {
   Slot event;
   /// Null if the event links the book to no other.
   const Crossing* crossing;
+  /// Whether any trade stands before the event.
+  bool has_traded;
 };
 
 /// Does the book's half of the event. It cannot fail: an event that would take a figure out of range does

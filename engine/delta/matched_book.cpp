@@ -78,16 +78,21 @@ void MatchedBook::rematch(const DailyTable& daily, std::size_t changed, std::siz
   if (effects != nullptr) trace.record_all(matcher_->state(daily).lots, true);
 }
 
-std::size_t MatchedBook::pass_stop(const DailyTable& daily, Slot slot, std::unique_ptr<Matcher>& matcher,
+std::size_t MatchedBook::pass_stop(const DailyTable& daily, std::size_t at, std::unique_ptr<Matcher>& matcher,
                                    LotPool& pool, Trace& trace) const {
-  if (daily[slot].action == Action::kNew) {
+  const Slot slot = rows_[at];
+  const auto is_trade = [&](Slot row) { return daily[row].action == Action::kNew; };
+  if (is_trade(slot)) {
     const BookState current = matcher->state(daily);
     matcher = Matcher::make(method_, true, pool);
     matcher->restore(daily, current);
     return 0;
   }
   const auto crossing = crossings.find(rank_of(slot, daily));
-  apply_event({daily, *matcher, key_, slot, crossing == crossings.end() ? nullptr : crossing->second.get()},
+  const bool has_traded =
+      (opening_ && opening_->had_trades) || std::ranges::any_of(rows().first(at), is_trade);
+  apply_event({daily, *matcher, key_, slot, crossing == crossings.end() ? nullptr : crossing->second.get(),
+               has_traded},
               trace);
   return 1;
 }
@@ -96,7 +101,7 @@ void MatchedBook::advance(const DailyTable& daily, std::size_t end, Trace& trace
   while (matched_ < end) {
     const std::size_t next = std::min(end, (matched_ / kRowsPerSave + 1) * kRowsPerSave);
     matched_ = matcher_->run(daily, rows_, matched_, next, trace);
-    if (matched_ < next) matched_ += pass_stop(daily, rows_[matched_], matcher_, pool_, trace);
+    if (matched_ < next) matched_ += pass_stop(daily, matched_, matcher_, pool_, trace);
     // Saving a lot for every four rows at most keeps the copies from costing more than the matching.
     const std::size_t since_saved = matched_ - (saved_.empty() ? 0 : saved_.back().rows);
     if (matched_ % kRowsPerSave == 0 && since_saved > 0 && since_saved >= 4 * matcher_->size())
@@ -110,7 +115,7 @@ void MatchedBook::replay(const DailyTable& daily, Trace& trace) const {
   matcher->restore(daily, opening_state());
   for (std::size_t at = 0; at < rows_.size();) {
     at = matcher->run(daily, rows_, at, rows_.size(), trace);
-    if (at < rows_.size()) at += pass_stop(daily, rows_[at], matcher, pool, trace);
+    if (at < rows_.size()) at += pass_stop(daily, at, matcher, pool, trace);
   }
 }
 

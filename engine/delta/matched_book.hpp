@@ -81,8 +81,8 @@ class MatchedBook {
   void rematch(const DailyTable& daily, std::size_t changed, std::size_t end, Trace& trace);
   void advance(const DailyTable& daily, std::size_t end, Trace& trace);
   /// Deals with the row at which the matcher stopped, and says how many rows that took.
-  std::size_t pass_stop(const DailyTable& daily, Slot slot, std::unique_ptr<Matcher>& matcher, LotPool& pool,
-                        Trace& trace) const;
+  std::size_t pass_stop(const DailyTable& daily, std::size_t at, std::unique_ptr<Matcher>& matcher,
+                        LotPool& pool, Trace& trace) const;
 
   KeyId key_;
   Method method_;

@@ -31,12 +31,13 @@ struct EventResult {
     // These acted, with something to say.
     kShortfall,
     kSecondRatio,
-    kCashAtNoCost,
-    kNoCostShare
+    kCashAtNoCost
   };
 
   Slot event;
   Kind kind = Kind::kDone;
+  /// A conversion paid cash, and did not say what cost goes against it.
+  bool lacks_cost_share = false;
   /// With `kShortfall`.
   Decimal held{}, asked{};
   /// The lots that it took or took from, and those that it made of them: one for each, or for an exercise one

@@ -25,7 +25,7 @@ class Batch {
   struct Entry {
     std::string_view packed_key;
     std::uint64_t key_hash;
-    /// Of the id; until one is derived, of the content.
+    /// Of the id, or 0 if that was put off; until an id is derived, of the content.
     std::uint64_t id_hash;
     std::uint32_t tail_size;
     bool derivative;
@@ -62,6 +62,9 @@ class Batch {
   /// Renumbers the rows' attributes as `table` has them, adding the columns that it lacks unless `strict`.
   /// Rows with a value in a column that is not added are taken out and returned.
   std::vector<Reject> adopt_columns(NameTable& table, bool strict);
+
+  /// Ids that rise need no hash, so whoever admits the batch says whether its next rows are likely to.
+  bool hashes_ids = true;
 
   [[nodiscard]] const std::string& source() const { return source_; }
   [[nodiscard]] const NameTable& columns() const { return columns_; }
@@ -144,7 +147,7 @@ bool Batch::add(const PlainTrade& trade, std::uint32_t line) {
   Entry& entry = entries_.append();
   entry.packed_key = packed_key;
   entry.key_hash = key_hash;
-  entry.id_hash = hash_text(trade.id);
+  entry.id_hash = hashes_ids ? hash_text(trade.id) : 0;
   entry.tail_size = tail_size;
   entry.derivative = entry.has_alias = false;
   return true;
