@@ -67,6 +67,7 @@ class Book:
     unmatched_closes: list = field(default_factory=list)
     matches: list = field(default_factory=list)
     taken_once: dict = field(default_factory=dict)
+    has_past: bool = False
 
     def by_age(self):
         return sorted(self.lots, key=Lot.age)
@@ -118,6 +119,7 @@ class Book:
 
     def receive(self, lots, event_id):
         """Long and short lots that arrive together do not close each other."""
+        self.has_past = True
         for lot in lots:
             self.close_with(lot, event_id)
         for lot in lots:
@@ -125,6 +127,7 @@ class Book:
                 self.open(lot)
 
     def trade(self, leg, effect, lot_id):
+        self.has_past = True
         if effect != "open":
             self.close_with(leg, leg.id, lot_id)
         if leg.quantity and (effect == "close" or lot_id):

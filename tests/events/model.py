@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from books import HASHED, LONG, SHORT, Book, Lot, derived_key, fee_of, figure, held, scale, take_cost
-from rows import OCC, is_same_ratio, multiplier_of, number, second_on_their_dates, standing, stated_ratio
+from rows import OCC, is_same_ratio, multiplier_of, number, standing, stated_ratio
 
 
 def leg(row, side, quantity, price, fee, multiplier):
@@ -24,7 +24,6 @@ class Model:
             self.warnings, self.effects, self.has_undecided_tie = set(), Counter(), False
             for row in rows:
                 self.trade(row) if row["action"] == "new" else self.event(row)
-        self.optional_warnings = {("no_effect", row["id"]) for row in second_on_their_dates(rows)}
         for row in rows:
             if row["action"] in ("split", "convert", "spinoff") and self.left_options_open(row):
                 self.warn("open_derivative", row)
@@ -67,7 +66,7 @@ class Model:
             self.warn("no_effect", row)
 
     def act(self, row, book):
-        """An event has at most one warning in a book."""
+        """In one book, a split's shortfall hides its second ratio."""
         self.said = None
         found_lots = getattr(self, row["action"])(row, book)
         if self.said:
@@ -103,7 +102,7 @@ class Model:
         if any(is_same_ratio(*first, row) for first in earlier):
             self.effects["repeat"] += 1
             return True
-        if earlier and finds_lots:
+        if finds_lots and any(position for position, _ in earlier):
             self.said = "assumed"
         if finds_lots or "ratio" in row:
             earlier.append((abs(book.position()), row))
@@ -131,8 +130,10 @@ class Model:
     def split(self, row, book):
         position, removed, added = abs(book.position()), number(row, "quantity", 0), number(row, "to_quantity")
         finds_lots = position if added else book.lots or book.unmatched_closes
-        if self.is_repeat(row, book, finds_lots) or not finds_lots:
-            return finds_lots
+        if self.is_repeat(row, book, finds_lots):
+            return book.lots or book.unmatched_closes
+        if not finds_lots:
+            return False
         ratio = stated_ratio(row)
         if added:
             ratio = (position - removed + added) / position if removed <= position else added / removed
@@ -150,7 +151,7 @@ class Model:
         if "to_quantity" in row:
             ratio = number(row, "to_quantity") / number(row, "quantity")
         if cash and "cost_share" not in row:
-            self.said = "assumed"
+            self.warn("assumed", row)
         pieces = self.chosen(row, book)
         moved = [take_cost(piece, share) for piece in pieces]
         if cash or share != 1:
@@ -161,7 +162,9 @@ class Model:
 
     def spinoff(self, row, book):
         finds_lots = not self.refuses(row, book) and ("ratio" in row or book.position())
-        if not self.is_repeat(row, book, finds_lots) and finds_lots:
+        if self.is_repeat(row, book, finds_lots):
+            return book.lots or book.unmatched_closes
+        if finds_lots:
             ratio = number(row, "to_quantity") / abs(book.position()) if "to_quantity" in row else stated_ratio(row)
             children = [take_cost(parent, number(row, "cost_share")) for parent in book.by_age()]
             scale(children, ratio)
@@ -171,6 +174,8 @@ class Model:
         return finds_lots
 
     def cash_in_lieu(self, row, book):
+        if not book.has_past:
+            return False
         side = max((LONG, SHORT), key=lambda side: held(book.side(side)))
         wanted, amount = number(row, "quantity", held(book.side(side)) % 1), number(row, "amount")
         pieces = book.take(side, wanted)

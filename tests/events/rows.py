@@ -49,13 +49,3 @@ def is_same_ratio(position, first, second):
         "to_quantity" in stated and outcome(stated) in (outcome(other), outcome(other) // 1)
         for stated, other in ((first, second), (second, first))
     )
-
-
-def second_on_their_dates(rows):
-    """Splits and spin-offs that may count as repeats even where they find no lots."""
-    seen = set()
-    for row in rows:
-        key = row["action"], row["symbol"], row.get("to_symbol"), row["time"][:10]
-        if row["action"] in ("split", "spinoff") and key in seen:
-            yield row
-        seen.add(key)

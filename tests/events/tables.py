@@ -55,7 +55,7 @@ def shown(store, *flags, names=TABLES):
 
 def expected(model):
     tables = {name: [] for name in TABLES}
-    tables["warnings"] = [{"kind": kind, "id": event} for kind, event in model.warnings | model.optional_warnings]
+    tables["warnings"] = [{"kind": kind, "id": event} for kind, event in model.warnings]
     for key, book in model.books.items():
         place = dict(zip(BOOK, key, strict=True))
         for lot in book.lots + book.unmatched_closes:
@@ -90,8 +90,6 @@ def is_near(name, ours, theirs):
 def differences(tables, model):
     found, wanted = [], expected(model)
     for name, rows in tables.items():
-        if name == "warnings":
-            rows = rows + [{"kind": kind, "id": event} for kind, event in model.optional_warnings]
         ours, theirs = sorted(lines(name, wanted[name])), []
         for line in sorted(lines(name, rows)):
             twin = next((other for other in ours if is_near(name, other, line)), None)
