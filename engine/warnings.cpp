@@ -103,16 +103,29 @@ class Warnings {
             {Warning::Kind::kAssumed,
              "pays cash but gives no cost_share, so all the cost moved and all the cash is realised"});
       }
-      if (row.action != Action::kSplit && !result.sent.empty() &&
-          core_.ledger().terms.mixes_currencies(result.sent.front().book)) {
-        add(result.event, account,
-            {Warning::Kind::kAssumed,
-             "sent lots to an account that now has the symbol both with and without a currency, and the two "
-             "do not match: "
-             "give the source that has none a --currency"});
-      }
+      if (row.action != Action::kSplit && !result.sent.empty())
+        add_misfits(result.event, account, result.sent.front());
     };
     book.replay(daily_, {.on_event = &hear});
+  }
+
+  /// Admission keeps a book's trades alike, but cannot know what lots will come to it.
+  void add_misfits(Slot event, std::string_view account, const Lot& sent) {
+    const BookTerms& terms = core_.ledger().terms;
+    if (terms.mixes_currencies(sent.book)) {
+      add(event, account,
+          {Warning::Kind::kAssumed,
+           "sent lots to an account that now has the symbol both with and without a currency, and the two do "
+           "not match: "
+           "give the source that has none a --currency"});
+    }
+    if (terms[sent.book].trades > 0 && terms[sent.book].multiplier != sent.multiplier) {
+      add(event, account,
+          {Warning::Kind::kAssumed,
+           "sent lots to a book whose trades have another multiplier, and each keeps its own: amend those "
+           "that are wrong",
+           sent.multiplier.to_string() + " against " + terms[sent.book].multiplier.to_string()});
+    }
   }
 
   /// False if a book that it reaches starts from a saved state after it.
@@ -188,7 +201,12 @@ void recall_for_warnings(Core& core) {
     if (core.ledger().terms.has_events(key)) scopes.push_back(key);
   }
   core.playback.recall_scopes(scopes);
-  core.playback.recall_books(books_reached(core, standing_events(core)));
+  // Recalling an event may start the book that it sends lots to, which other events reach.
+  for (std::size_t known = 0;;) {
+    const std::vector<KeyId> books = books_reached(core, standing_events(core));
+    if (std::exchange(known, books.size()) == books.size()) return;
+    core.playback.recall_books(books);
+  }
 }
 
 }  // namespace deltamatch

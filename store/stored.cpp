@@ -13,8 +13,13 @@ namespace {
 class RowsNotLoaded final : public History {
  public:
   struct Needed : std::exception {};
+  /// How far a trade date may be ahead of its time, over a weekend.
+  static constexpr std::int64_t kDaysAhead = 4;
 
-  explicit RowsNotLoaded(std::int64_t latest_time) : coverage_(Coverage::up_to({.time = latest_time})) {}
+  explicit RowsNotLoaded(std::int64_t latest_time)
+      : coverage_(Coverage::up_to(
+            {latest_time,
+             day_number(std::chrono::floor<std::chrono::days>(time_from(latest_time))) + kDaysAhead})) {}
 
   [[nodiscard]] std::size_t days() const override { return 1; }
   [[nodiscard]] const Coverage& coverage(std::size_t /*day*/) const override { return coverage_; }

@@ -38,10 +38,12 @@ class DeltaTable {
   void open(KeyId key, MatchedBook::Opening opening);
   void queue_recalled(Move move);
   void rematch(KeyId key);
-  /// A book that queuing an event has changed from some place on, besides the books of the event's own scope.
+  /// A book whose rows from some place on are needed for an event that was queued.
   struct Reach {
     KeyId key;
     Place place;
+    /// Set for an event that may repeat an earlier one of this date.
+    std::optional<std::int64_t> whole_date{};
   };
   std::vector<Reach> take_reaches() { return std::exchange(reaches_, {}); }
   [[nodiscard]] std::optional<Place> opened_at(KeyId key) const {

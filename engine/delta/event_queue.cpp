@@ -100,6 +100,8 @@ void DeltaTable::queue_event_in(KeyId key, Slot slot, bool entering) {
     entering ? moves_.enter({book, slot}) : moves_.withdraw({book, slot}, row);
   };
   queue_in(key);
+  if (entering && (std::holds_alternative<Split>(event) || std::holds_alternative<Spinoff>(event)))
+    reaches_.push_back({key, row.place(), row.date});
   const std::optional<BookKey> other = destination(event, own);
   if (!other) return;
 

@@ -94,17 +94,14 @@ void Recall::for_matching(const Staged& batch) {
   for (const auto* moves : {&batch.entered, &batch.entered_events, &batch.withdrawn}) {
     for (const Move& move : *moves) {
       const Row& row = ledger_.daily[move.slot];
-      // A state that format 1 saved does not say which splits its book has had, so the day's come back.
-      const bool may_repeat = row.action == Action::kSplit && row.date <= horizon_.date;
-      if (row.time > horizon_.time && !may_repeat) continue;
+      if (row.time > horizon_.time) continue;
       if (row.action == Action::kNew) {
         reach(move.key, row.place());
         continue;
       }
       // A book that did not open from a saved state has no trade this early for the action to act on.
       ledger_.daily.keys.for_each_in(ledger_.daily.keys.holding(move.key), [&](KeyId key) {
-        if (delta_.opened_at(key))
-          reach(key, may_repeat ? Place{std::max(row.time, kEarliest) - kLongestSession, 0} : row.place());
+        if (delta_.opened_at(key)) reach(key, row.place());
       });
     }
   }
@@ -169,8 +166,15 @@ void Recall::follow_links() {
     reaches.insert(reaches.end(), senders_.begin(), senders_.end());
     senders_.clear();
     if (reaches.empty()) return;
+    // Neither a book that is new nor one that format 1 saved knows which events of a sealed date it has had.
+    for (DeltaTable::Reach& reach : reaches) {
+      if (reach.whole_date && *reach.whole_date <= horizon_.date)
+        reach.place = {std::max(reach.place.time, kEarliest) - kLongestSession, 0};
+    }
     std::ranges::sort(reaches, {}, &DeltaTable::Reach::place);
-    for (const auto& [key, place] : reaches) rewind(key, place);
+    for (const DeltaTable::Reach& reach : reaches) {
+      if (!reach.whole_date || *reach.whole_date <= horizon_.date) rewind(reach.key, reach.place);
+    }
   }
 }
 

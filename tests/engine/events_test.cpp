@@ -67,6 +67,15 @@ TEST_SUITE("engine") {
     CHECK(day.table("warnings", "kind,id") == "no_effect,y");
   }
 
+  TEST_CASE("lots that meet trades of another multiplier are never silent") {
+    Day day(
+        "action,id,time,account,symbol,side,quantity,price,multiplier,to_symbol\n"
+        "new,b,@03,A,G,sell,1,12,,\n"
+        "convert,x,@02,A,F,,,,,G\n"
+        "new,a,@01,A,F,buy,1,10,50,\n");
+    CHECK(day.table("warnings", "kind,id") == "assumed,x");
+  }
+
   TEST_CASE("an event that is sent again with another destination is a conflict") {
     Day day(kEventHeader + "transfer,x,,@03,A,K,,10,,B\n");
     CHECK(day.then(kEventHeader + "transfer,x,,@03,A,K,,10,,B\n").summary.duplicates == 1);
