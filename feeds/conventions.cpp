@@ -34,7 +34,8 @@ void Conventions::see(const Layout& layout, std::span<const std::string_view> ce
     if (mark) ++(*mark == DecimalMark::kPoint ? points_ : commas_);
     marks_.see(cells[cell], mark.has_value());
   };
-  for (const Field field : {Field::kQuantity, Field::kPrice, Field::kMultiplier})
+  for (const Field field :
+       {Field::kQuantity, Field::kPrice, Field::kMultiplier, Field::kToQuantity, Field::kCostShare})
     see_number(layout.cell(field));
   for (const Layout::FeePart& part : layout.fee) see_number(part.amount);
 

@@ -15,8 +15,8 @@ namespace deltamatch {
 namespace {
 
 constexpr std::size_t kMostInstrumentBytes = std::size_t{256} << 20;
-constexpr std::array<std::string_view, 10> kInstrumentColumns{
-    "symbol", "multiplier", "kind", "underlying", "right", "strike", "alias", "name", "description", "note"};
+constexpr auto kInstrumentColumns = std::to_array<std::string_view>(
+    {"symbol", "multiplier", "kind", "underlying", "right", "strike", "alias"});
 
 std::string text_of_file(const std::string& path) {
   const auto bytes = open_file(path);
@@ -31,19 +31,33 @@ std::string text_of_file(const std::string& path) {
   return absl::StrReplaceAll(text, {{"\uFEFF", ""}, {"\r\n", "\n"}, {"\r", "\n"}});
 }
 
+/// Other columns are passed over, unless one looks like a slip for one of ours.
 std::vector<std::string> header_of(std::span<const std::string_view> cells) {
   std::vector<std::string> names;
   for (const std::string_view cell : cells) {
     const std::string name = fold(cell);
-    if (!trim(cell).empty() && std::ranges::count(kInstrumentColumns, name) == 0)
-      throw InputError(
-          fmt::format("the column {} is none of {}", in_quotes(cell), fmt::join(kInstrumentColumns, ", ")));
-    if (!name.empty() && std::ranges::count(names, name) != 0)
-      throw InputError("two columns are called " + in_quotes(cell));
+    for (const std::string_view known : kInstrumentColumns) {
+      if (name != known && name.starts_with(known.substr(0, 4)) && name.size() <= known.size() + 1)
+        throw InputError(fmt::format("the column {} is not read: rename it, to {} if that is meant",
+                                     in_quotes(cell), known));
+      if (name == known && std::ranges::count(names, name) != 0)
+        throw InputError("two columns are called " + in_quotes(cell));
+    }
     names.push_back(name);
   }
-  if (std::ranges::count(names, "symbol") == 0) throw InputError("the header has no column for symbol");
   return names;
+}
+
+/// The delimiter under which the line at the start of `text` is the header, if it is. Titles may stand above
+/// it.
+std::optional<char> header_delimiter(std::string_view text) {
+  for (const char delimiter : {',', ';', '\t', '|'}) {
+    QuotedRecord record(delimiter, 0);
+    if (record.read(text, false) == QuotedRecord::Outcome::kRead && record.cells.size() > 1 &&
+        std::ranges::any_of(record.cells, [](std::string_view cell) { return fold(cell) == "symbol"; }))
+      return delimiter;
+  }
+  return std::nullopt;
 }
 
 /// Every padding of an option's symbol has the same.
@@ -66,8 +80,9 @@ bool fill_terms(Instruments::Terms& terms, const Instruments::Terms& given) {
        fill_term(terms.underlying, given.underlying), fill_term(terms.right, given.right)});
 }
 
-std::optional<Decimal> figure_in(const std::string& cell, const char* column) {
-  const std::optional<Decimal> figure = read_written_number(cell, DecimalMark::kUnknown, column);
+std::optional<Decimal> figure_in(const std::string& cell, const char* column, DecimalMark mark) {
+  const bool is_open = mark == DecimalMark::kUnknown || mark == DecimalMark::kLikelyPoint;
+  const auto figure = read_written_number(cell, is_open ? mark_shown_by(cell).value_or(mark) : mark, column);
   if (figure && (*figure <= 0 || *figure >= kFigureLimit))
     throw RowError(column, cell, "must be above zero and below 10^15");
   return figure;
@@ -75,18 +90,22 @@ std::optional<Decimal> figure_in(const std::string& cell, const char* column) {
 
 }  // namespace
 
-Instruments::Instruments(const std::string& path) {
+Instruments::Instruments(const std::string& path, std::string_view decimal) {
   std::size_t line = 0;
   try {
     const std::string text = text_of_file(path);
-    const std::size_t first_mark = text.find_first_of(",;\t|");
-    QuotedRecord record(first_mark == std::string::npos ? ',' : text[first_mark], 0);
-    std::vector<std::string> names;
-    for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(record.size())) {
+    std::string_view rest = text;
+    std::optional<char> delimiter;
+    for (; !rest.empty() && !(delimiter = header_delimiter(rest)); ++line)
+      rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
+    line = delimiter ? line : 0;
+    if (!delimiter) throw InputError("found no header with symbol and another column");
+    DecimalMark mark = delimiter == ';' ? DecimalMark::kUnknown : DecimalMark::kLikelyPoint;
+    if (!decimal.empty()) mark = decimal == "comma" ? DecimalMark::kComma : DecimalMark::kPoint;
+    QuotedRecord record(*delimiter, 0);
+    for (std::vector<std::string> names; !rest.empty(); rest.remove_prefix(record.size())) {
       ++line;
       if (record.read(rest, false) != QuotedRecord::Outcome::kRead) throw InputError("a quote is not closed");
-      if (std::ranges::all_of(record.cells, [](std::string_view cell) { return trim(cell).empty(); }))
-        continue;
       if (names.empty()) {
         names = header_of(record.cells);
         continue;
@@ -95,14 +114,12 @@ Instruments::Instruments(const std::string& path) {
       for (std::size_t at = 0; at < record.cells.size(); ++at) {
         const std::string_view cell = unguarded(trim(record.cells[at]));
         if (cell.empty()) continue;
-        if (at >= names.size() || names[at].empty())
-          throw InputError(in_quotes(cell) + " is under no column's name");
+        if (at >= names.size()) throw InputError(in_quotes(cell) + " is under no column's name");
         cells[names[at]] = cell;
       }
-      if (cells["symbol"] != "symbol") add(std::move(cells));
+      if (!cells.empty() && fold(cells["symbol"]) != "symbol") add(std::move(cells), mark);
       line += static_cast<std::size_t>(std::ranges::count(rest.substr(0, record.size() - 1), '\n'));
     }
-    if (names.empty()) throw InputError("it is empty");
   } catch (const RowError& error) {
     throw InputError(to_string(to_reject(error.fault, path, line)));
   } catch (const InputError& error) {
@@ -110,7 +127,7 @@ Instruments::Instruments(const std::string& path) {
   }
 }
 
-void Instruments::add(Cells cells) {
+void Instruments::add(Cells cells, DecimalMark mark) {
   const std::string& symbol = cells["symbol"];
   if (symbol.empty()) throw RowError("symbol", "", "is required");
   const std::string kind = fold(cells["kind"]);
@@ -120,8 +137,8 @@ void Instruments::add(Cells cells) {
   const std::string right = fold(cells["right"]);
   if (!right.empty() && right != "c" && right != "call" && right != "p" && right != "put")
     throw RowError("right", cells["right"], "is neither call nor put");
-  const Terms terms{figure_in(cells["multiplier"], "multiplier"), figure_in(cells["strike"], "strike"),
-                    cells["underlying"],
+  const Terms terms{figure_in(cells["multiplier"], "multiplier", mark),
+                    figure_in(cells["strike"], "strike", mark), cells["underlying"],
                     right.empty()     ? ""
                     : right[0] == 'c' ? "call"
                                       : "put",

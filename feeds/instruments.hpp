@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "deltamatch/decimal.hpp"
+#include "feeds/number_text.hpp"
 
 namespace deltamatch {
 
@@ -18,8 +18,8 @@ class Instruments {
     bool needs_multiplier = false;
   };
 
-  /// Throws an `InputError` that names the line.
-  explicit Instruments(const std::string& path);
+  /// Throws an `InputError` that names the line. `decimal` is as in `ReadOptions`.
+  Instruments(const std::string& path, std::string_view decimal);
 
   /// The symbol that this one is an alias of, or else itself.
   [[nodiscard]] std::string_view symbol_for(std::string_view spelling) const;
@@ -29,7 +29,7 @@ class Instruments {
 
  private:
   using Cells = std::map<std::string, std::string>;
-  void add(Cells cells);
+  void add(Cells cells, DecimalMark mark);
 
   std::map<std::string, Terms, std::less<>> symbols_, patterns_;
   std::map<std::string, std::string, std::less<>> aliases_;

@@ -57,7 +57,9 @@ enum class Field : std::uint8_t {
   kOrder = field_number("order"),
   kRatio = field_number("ratio"),
   kAlias = field_number("alias"),
-  kSeq = field_number("seq")
+  kSeq = field_number("seq"),
+  kToQuantity = field_number("to_quantity"),
+  kCostShare = field_number("cost_share")
 };
 
 /// Visits each column of the schema that holds a `Value` and can be read, with its field.

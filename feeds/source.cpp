@@ -42,7 +42,8 @@ absl::TimeZone zone_named(const std::string& name) {
 Reading::Reading(ReadOptions given)
     : options(std::move(given)), profile(options.profile.empty() ? nullptr : load_profile(options.profile)) {
   const Source checks_options(profile_for_header({}), options);
-  if (!options.instruments.empty()) instruments = std::make_shared<const Instruments>(options.instruments);
+  if (!options.instruments.empty())
+    instruments = std::make_shared<const Instruments>(options.instruments, options.decimal);
 }
 
 Reading Reading::with(const ReadOptions& given) const {

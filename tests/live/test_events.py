@@ -26,6 +26,7 @@ def cells(done, *names):
     [
         INSTRUMENTS.encode(),
         INSTRUMENTS.replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig"),
+        ("Contracts\n\n" + INSTRUMENTS.replace(",", ";").replace("5000;\n", "5000,0;\n")).encode(),
         INSTRUMENTS.replace(",", "\t").encode("utf-16"),
     ],
 )
