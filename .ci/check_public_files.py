@@ -9,9 +9,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
+from xml.etree import ElementTree
 
 Rows = list[dict[str, str]]
 Check = tuple[str, object, object]
+
+TOLERANCE = Decimal("1e-5")
+EXPLAINED: dict[str, str] = {}
 
 
 def read(path: Path) -> Rows:
@@ -20,31 +24,64 @@ def read(path: Path) -> Rows:
 
 def replay(program: str, path: Path, table: str, *flags: str) -> Rows:
     command = [program, "replay", str(path), "--print", table, *flags]
-    return list(csv.DictReader(io.StringIO(subprocess.run(command, capture_output=True, text=True, check=True).stdout)))
+    done = subprocess.run(command, capture_output=True, text=True)
+    # A row may be rejected for a figure that the file lacks.
+    if done.returncode != 1:
+        done.check_returncode()
+    return list(csv.DictReader(io.StringIO(done.stdout)))
 
 
-def interactive_brokers(program: str, data: Path) -> Iterator[Check]:
-    trades = data / "ibkr-flex-2025-trades.csv"
-    unmatched = replay(program, trades, "unmatched")
+def elements(path: Path, name: str) -> Rows:
+    return [dict(element.attrib) for element in ElementTree.parse(path).iter(name)]
+
+
+def signed(lot: dict[str, str]) -> Decimal:
+    return Decimal(lot["quantity"]) * (1 if lot["side"] == "buy" else -1)
+
+
+def ibkr_year(program: str, path: Path, trades: Rows, positions: Rows) -> Iterator[Check]:
+    unmatched = replay(program, path, "unmatched")
     ours = {
-        (row["id"], row["symbol"], Decimal(row["quantity"]) * (1 if row["side"] == "buy" else -1))
+        (row["id"], row["symbol"], signed(row)): signed(row) * Decimal(row["price"]) * Decimal(row["multiplier"])
+        + Decimal(row["fee"] or 0)
         for row in unmatched
         if row["effect"] == "open"
     }
     theirs = {
-        (row["originatingTransactionID"], row["symbol"], Decimal(row["position"]))
-        for row in read(data / "ibkr-flex-2025-positions.csv")
+        (row["originatingTransactionID"], row["symbol"], Decimal(row["position"])): Decimal(row["costBasisMoney"])
+        for row in positions
         if row["levelOfDetail"] == "LOT"
     }
-    yield "open lots: ours, and those that are the broker's", (len(ours), len(ours & theirs)), (72, len(theirs))
-    yield "unmatched closes", [row["quantity"] for row in unmatched if row["effect"] == "close"], ["250", "34"]
+    agreed = sum(lot in ours and abs(ours[lot] - cost) <= TOLERANCE for lot, cost in theirs.items())
+    yield f"{path.name}: open lots, and those with the broker's cost", (len(ours), agreed), (72, len(theirs))
+    closes_left = [row["quantity"] for row in unmatched if row["effect"] == "close"]
+    yield f"{path.name}: unmatched closes", closes_left, ["250", "34"]
 
     pnl: defaultdict[str, Decimal] = defaultdict(Decimal)
-    for match in replay(program, trades, "matches"):
+    for match in replay(program, path, "matches"):
         pnl[match["close_id"]] += Decimal(match["pnl"])
-    closes = [row for row in read(trades) if row["openCloseIndicator"] == "C"]
-    agreed = sum(abs(pnl[row["transactionID"]] - Decimal(row["fifoPnlRealized"])) <= Decimal("1e-5") for row in closes)
-    yield "closes with the broker's P&L", (agreed, len(closes)), (179, 185)
+    closes = {
+        row["transactionID"]: Decimal(row["fifoPnlRealized"]) for row in trades if row["openCloseIndicator"] == "C"
+    }
+    differing = sorted(close for close, figure in closes.items() if abs(pnl[close] - figure) > TOLERANCE)
+    yield f"{path.name}: closes, and those without the broker's P&L", (len(closes), differing), (185, sorted(EXPLAINED))
+
+
+def ibkr_options(program: str, path: Path) -> Iterator[Check]:
+    """It has no costs and no P&L, and sells some of what it bought in earlier years."""
+    ours = {row["symbol"]: Decimal(row["quantity"]) for row in replay(program, path, "positions")}
+    theirs = {row["symbol"]: Decimal(row["position"]) for row in elements(path, "OpenPosition")}
+    differing = sorted(symbol for symbol in ours | theirs if ours.get(symbol, 0) != theirs.get(symbol, 0))
+    yield f"{path.name}: positions that are not the broker's", differing, ["BABA", "IGIC", "NLCP", "RIO", "SA", "VOXR"]
+    events = Counter(row["action"] for row in replay(program, path, "daily") if row["action"] != "new")
+    yield f"{path.name}: events", dict(events), {"assign": 1, "exercise": 1, "expire": 4}
+
+
+def interactive_brokers(program: str, data: Path) -> Iterator[Check]:
+    trades, statement = data / "ibkr-flex-2025-trades.csv", data / "ibkr-flex-2025.xml"
+    yield from ibkr_year(program, trades, read(trades), read(data / "ibkr-flex-2025-positions.csv"))
+    yield from ibkr_year(program, statement, elements(statement, "Trade"), elements(statement, "OpenPosition"))
+    yield from ibkr_options(program, data / "ibkr-flex-options.xml")
 
 
 def rp2(program: str, data: Path) -> Iterator[Check]:

@@ -53,9 +53,25 @@ void RowDecoder::decode(std::span<const std::string_view> cells, const Record& r
   }
 }
 
+void RowDecoder::decode(std::span<const std::string_view> cells, const Record& record,
+                        const Rewrite& rewrite) {
+  if (!rewrite.skip.empty()) return block_.skip(rewrite.skip);
+  if (!rewrite.reject.empty()) return block_.reject(record, {"", "", legible(rewrite.reject)});
+  if (rewrite.cells.empty()) return decode(cells, record);
+  const auto usual_places = at_;
+  std::iota(at_.begin(), at_.end(), layout_.names.size() + 1);
+  rewrite_ = &rewrite;
+  const bool may_be_plain = std::exchange(may_be_plain_, false);
+  decode(cells, record);
+  may_be_plain_ = may_be_plain;
+  rewrite_ = nullptr;
+  at_ = usual_places;
+  at_end_of_day_ = false;
+}
+
 [[gnu::noinline]] void RowDecoder::decode_any(std::span<const std::string_view> cells, const Record& record) {
   TradeView trade;
-  if (!layout_.rules.empty() && !passes_rules(trade)) return;
+  if ((!layout_.rules.empty() || rewrite_ != nullptr) && !passes_rules(trade)) return;
   for (std::size_t i = 0; !block_.valid_utf8 && i < layout_.names.size(); ++i)
     block_.require_utf8(layout_.names[i], cells[i]);
   if (!read_words(trade)) return;
@@ -79,6 +95,7 @@ void RowDecoder::decode(std::span<const std::string_view> cells, const Record& r
   read_figures(trade);
   read_attributes();
   read_fee(trade);
+  if (rewrite_ != nullptr && rewrite_->more_fee != 0) trade.fee = trade.fee.value_or(0) + rewrite_->more_fee;
   if (trade.action != Action::kNew) read_event_columns(trade);
   trade.attributes = attributes_;
   if (auto fault = block_.add(trade, record)) {
@@ -109,6 +126,11 @@ bool RowDecoder::passes_rules(TradeView& trade) {
   for (const std::size_t at : layout_.cells) ruled_.push_back(cells_[at]);
   cells_ = ruled_.data();
   at_end_of_day_ = false;
+  if (rewrite_ != nullptr) {
+    for (const auto& [field, text] : rewrite_->cells) ruled_[at_[static_cast<std::size_t>(field)]] = text;
+    at_end_of_day_ = rewrite_->end_of_day;
+    if (rewrite_->replaces_rules()) return true;
+  }
   for (const Layout::Rule& fitted : layout_.rules) {
     const Profile::Rule& rule = *fitted.rule;
     if (!fits(fitted)) continue;
@@ -201,7 +223,7 @@ bool RowDecoder::passes_rules(TradeView& trade) {
   if (day.clock && !day.date) fail(Field::kTradeDate, "is not a date");
   trade.trade_date = day.date;
 
-  if (!layout_.has(Field::kTime)) {
+  if (!layout_.has(Field::kTime) && (rewrite_ == nullptr || cell(Field::kTime).empty())) {
     // The date column is all there is. On an edit a bare date names the trade, and must not move it to
     // midnight.
     if (!layout_.has(Field::kTradeDate) && source_.undated && !is_edit(trade.action))
@@ -213,7 +235,7 @@ bool RowDecoder::passes_rules(TradeView& trade) {
   }
   if (!time.date && !time.clock) {
     // Brokers leave the time out on some rows, such as a fund's.
-    if (day.date && !layout_.rules.empty() && !is_edit(trade.action))
+    if (day.date && (!layout_.rules.empty() || rewrite_ != nullptr) && !is_edit(trade.action))
       trade.time = clock_.to_time(day, cell(Field::kTradeDate), layout_.name(Field::kTradeDate));
     return;
   }

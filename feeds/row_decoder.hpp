@@ -9,6 +9,7 @@
 
 #include "feeds/block.hpp"
 #include "feeds/layout.hpp"
+#include "feeds/rewrite.hpp"
 #include "feeds/source.hpp"
 
 namespace deltamatch {
@@ -31,6 +32,7 @@ class RowDecoder {
 
   /// `cells` are trimmed, and end in the layout's empty cell.
   void decode(std::span<const std::string_view> cells, const Record& record);
+  void decode(std::span<const std::string_view> cells, const Record& record, const Rewrite& rewrite);
   /// Takes everyday trades straight from their marks, up to the first row that is not one.
   void decode_plain_run(CsvPlace& at);
 
@@ -105,6 +107,8 @@ class RowDecoder {
   std::array<std::size_t, kFieldNames.size()> at_;
   std::vector<std::string_view> ruled_;
   std::string tested_;
+  /// Of the row in hand, if it has one.
+  const Rewrite* rewrite_ = nullptr;
   bool at_end_of_day_ = false;
   bool may_be_plain_ = false;
   bool is_fee_negated_ = false;

@@ -104,7 +104,9 @@ void TradeFile::hold_if_reversed() {
     block.is_ready = true;
     bool has_edits = false;
     for (const Row& row : held_.emplace_back(std::move(block)).batch.rows()) {
-      has_edits = has_edits || is_edit(row.action);
+      // A broker's history may have a cancel, which finds its trade in either order.
+      const bool is_orderless = ties == Profile::Ties::kNewestFirst && row.action == Action::kCancel;
+      has_edits = has_edits || (is_edit(row.action) && !is_orderless);
       if (row.action != Action::kNew) continue;
       falls += static_cast<std::size_t>(row.time < last.value_or(row.time));
       rises += static_cast<std::size_t>(row.time > last.value_or(row.time));

@@ -2,6 +2,7 @@
 
 #include "engine/daily/edit_binder.hpp"
 #include "engine/daily/event_admission.hpp"
+#include "engine/daily/older_readings.hpp"
 
 namespace deltamatch {
 namespace {
@@ -32,7 +33,8 @@ Fault conflict(const TradeView& resent, const TradeView& booked, Seq seq) {
 
 class Admission {
  public:
-  Admission(Ledger& ledger, Receipt& receipt) : ledger_(ledger), binder_(ledger, receipt.late_rejects) {}
+  Admission(Ledger& ledger, Receipt& receipt)
+      : ledger_(ledger), binder_(ledger, receipt.late_rejects), older_(ledger, receipt.warnings) {}
 
   /// Takes the everyday trade, or else returns false and leaves the row to `admit`.
   bool admit_plain(const Row& row, const Batch::Entry& entry) {
@@ -83,6 +85,8 @@ class Admission {
     if (novelty == IdIndex::Novelty::kMayBeHeld) [[unlikely]] {
       if (auto verdict = judge_resend(row)) return std::move(*verdict);
     }
+    if (is_delivery(row.action) && older_.holds_delivery_as_rows(row)) [[unlikely]]
+      return Duplicate{};
     const bool trade = row.action == Action::kNew;
     Decimal multiplier;
     auto fault = trade ? ledger_.terms.check_trade(row, entry.derivative, multiplier)
@@ -143,13 +147,17 @@ class Admission {
         const TradeView booked = ledger_.daily.view(version);
         if (!same_figures(resent, booked) || !same_event_columns(resent, booked, ledger_.daily.attributes))
           continue;
-        if (same_fee(resent, booked) || resent.fee == ledger_.daily.view(state).fee) return Duplicate{};
+        if (same_fee(resent, booked) || resent.fee == ledger_.daily.view(state).fee) {
+          older_.check_option_terms(row, trade);
+          return Duplicate{};
+        }
         if (ledger_.daily[state].has_fee) continue;
         if (cancelled) return Duplicate{};
         lacks_fee = lacks_fee.value_or(trade);
       }
     }
     if (lacks_fee) return supply_fee(*lacks_fee, resent, row);
+    if (row.action == Action::kExpire && older_.holds_expiry_as(row, same.front())) return Duplicate{};
     return conflict(resent, ledger_.daily.view(ledger_.lineages.standing(same.front()).state),
                     ledger_.daily[same.front()].seq);
   }
@@ -169,6 +177,7 @@ class Admission {
 
   Ledger& ledger_;
   EditBinder binder_;
+  OlderReadings older_;
 };
 
 }  // namespace

@@ -72,6 +72,7 @@ class BookTerms {
 
   /// That of a book in the holding, else the one configured.
   [[nodiscard]] std::optional<Decimal> usual_multiplier(KeyId holding);
+  [[nodiscard]] std::optional<Decimal> configured_multiplier(KeyId key);
   /// Decides the multiplier of a new trade, or says why the book cannot take it.
   std::optional<Fault> check_trade(const Row& trade, bool derivative, Decimal& multiplier);
   /// For an event, which takes the place of `replaced` if there is one.
@@ -95,7 +96,6 @@ class BookTerms {
     const Terms& terms = terms_[key];
     return terms.holding == key ? terms.trades_with_currency > 0 : terms_[terms.holding].trades > 0;
   }
-  [[nodiscard]] std::optional<Decimal> configured_multiplier(KeyId key);
   [[nodiscard]] std::optional<Fault> check_limits(const Row& trade, Decimal multiplier) const;
   [[nodiscard]] Magnification magnification(KeyId scope) const;
   void magnify(KeyId scope, const Magnification& next);

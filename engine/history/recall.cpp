@@ -80,6 +80,10 @@ void Recall::for_deciding(Batch& batch) {
       if (fields.has_own_id()) by_name(fields.id);
     } else if (coverage_.reaches(row)) {
       for_resend(row, batch.entries()[i]);
+      if (!is_delivery(row.action)) continue;
+      // An older reader booked it as two rows, of which one is in the underlying's holding.
+      by_name(row.id());
+      if (const std::string_view alias = unpack(row, {}).alias; !alias.empty()) by_name(alias);
     }
   }
 }

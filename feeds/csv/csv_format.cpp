@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "feeds/brokers/brokers.hpp"
 #include "feeds/conventions.hpp"
 #include "feeds/csv/footers.hpp"
 #include "feeds/csv/header.hpp"
@@ -144,6 +145,7 @@ class CsvFormat final : public Format {
     may_be_reversed = !layout_.has(Field::kSeq);
     preamble = header_.preamble;
     notes = notes_on(source_, learn_conventions(start), layout_.unmet);
+    if (const Broker* broker = Broker::of(source_.profile)) plan_rewrites(*broker, start);
   }
 
   [[nodiscard]] Description describe() const override {
@@ -173,6 +175,10 @@ class CsvFormat final : public Format {
   }
 
   void parse(Block& block) const override {
+    if (!rewrites_.empty()) {
+      block.text.append(held_);
+      block.valid_utf8 = is_utf8(held_);
+    }
     RowDecoder decoder(source_, layout_, block);
     const std::size_t width = layout_.names.size();
     // One cell is enough to tell most rows from a blank one or a second header.
@@ -191,8 +197,12 @@ class CsvFormat final : public Format {
           if (!ordinary && !is_row(cells, count, count > width && rows.has_text_past_header, record, block))
             return;
           const std::size_t rejects = block.rejects.size();
-          decoder.decode(cells, record);
-          if (block.rejects.size() == rejects) return;
+          const auto rewrite = rewrites_.empty() ? rewrites_.end() : rewrites_.find(record.line);
+          rewrite == rewrites_.end() ? decoder.decode(cells, record)
+                                     : decoder.decode(cells, record, rewrite->second);
+          if (block.rejects.size() == rejects ||
+              (rewrite != rewrites_.end() && rewrite->second.replaces_rules()))
+            return;
           if (const std::string_view footer = kind_of_footer(cells);
               !footer.empty() && !is_trade_like(cells)) {
             block.rejects.pop_back();
@@ -202,10 +212,48 @@ class CsvFormat final : public Format {
                              ", has the columns in another order: give each part as a file of its own");
           }
         },
-        [&](CsvPlace& at) { decoder.decode_plain_run(at); });
+        [&](CsvPlace& at) {
+          if (rewrites_.empty()) decoder.decode_plain_run(at);
+        });
   }
 
  private:
+  /// Rows that belong together may lie far apart, so a file that has any is held and parsed as one block.
+  void plan_rewrites(const Broker& broker, const FileStart& start) {
+    wants_whole_file = true;
+    if (!start.whole_file) return;
+    const std::string_view body = start.text.substr(header_.preamble.size);
+    const auto for_each_row = [&](auto visit) {
+      RowSplitter(header_.delimiter, layout_.names.size())
+          .split(
+              body, scan_,
+              [&](std::vector<std::string_view>& cells, std::size_t count, const Record& record) {
+                std::fill(cells.begin() + static_cast<std::ptrdiff_t>(std::min(count, layout_.names.size())),
+                          cells.end(), std::string_view());
+                if (count >= named_width_ &&
+                    count <= layout_.names.size() + static_cast<std::size_t>(rows_end_in_delimiter_))
+                  visit(cells, record);
+              },
+              [](CsvPlace& /*at*/) {});
+    };
+    bool has_events = false;
+    for_each_row([&](Cells cells, const Record& /*record*/) {
+      has_events = has_events || broker.may_need_others(layout_, cells);
+    });
+    if (!has_events) return;
+    std::vector<BrokerRow> rows;
+    std::vector<std::uint32_t> lines;
+    for_each_row([&](Cells cells, const Record& record) {
+      rows.emplace_back(source_, header_.layout, std::vector<std::string>(cells.begin(), cells.end()),
+                        BrokerRow::Table::kTrades);
+      lines.push_back(record.line);
+    });
+    broker.rewrite(rows);
+    for (std::size_t at = 0; at < rows.size(); ++at) rewrites_[lines[at]] = std::move(rows[at].rewrite);
+    held_ = body;
+    preamble.size = start.text.size();
+  }
+
   Conventions learn_conventions(const FileStart& start) {
     Conventions seen;
     std::size_t rows_seen = 0;
@@ -304,6 +352,9 @@ class CsvFormat final : public Format {
   std::size_t named_width_;
   bool rows_end_in_delimiter_ = false;
   ByteScan scan_;
+  /// By line, for the rows in `held_`.
+  std::map<std::uint32_t, Rewrite> rewrites_;
+  std::string held_;
 };
 
 }  // namespace

@@ -25,6 +25,14 @@ Names multipliers_in(const std::vector<Section>& sections) {
   return multipliers;
 }
 
+void name_account(Section& section, const std::string& own_account) {
+  for (Section::Line& line : section.lines) {
+    const std::string named(section.cell(line, "Account"));
+    line.cells.push_back(named.empty() ? own_account : named);
+  }
+  section.columns.emplace_back("Statement Account");
+}
+
 /// The rows have no ids, and a cancel repeats its trade with the other sign. So ids are made here, from the
 /// content.
 class Ids {
@@ -71,6 +79,8 @@ void complete_activity_trades(std::vector<Section>& sections) {
   Names multipliers = multipliers_in(sections);
   Ids ids;
   for (Section& section : sections) {
+    if (section.name == "Corporate Actions" || section.name == "Transfers")
+      name_account(section, own_account);
     if (section.name != "Trades") continue;
     const auto content = [&](const Section::Line& line) {
       return fmt::format("{}|{}|{}|{}|{}|", own_account, section.cell(line, "Account"),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "feeds/brokers/brokers.hpp"
 #include "feeds/conventions.hpp"
 #include "feeds/formats.hpp"
 #include "feeds/row_decoder.hpp"
@@ -14,18 +15,28 @@ bool is_one_of(const std::string& name, std::initializer_list<std::string_view> 
   return std::ranges::count(names, name) > 0;
 }
 
-bool holds_trades(const Section& section) {
-  return is_one_of(section.name, {"Trades", "Trade", "TradeConfirm", "TRNT", "TCNF"});
+using Table = BrokerRow::Table;
+
+bool is_cash_or_total(const Section& section, const Section::Line& line) {
+  return std::ranges::any_of(std::array{"Asset Category", "assetCategory", "AssetClass"},
+                             [&](const char* column) {
+                               return same_ignoring_case(section.cell(line, column), "cash") ||
+                                      section.cell(line, column).starts_with("Total");
+                             });
 }
 
-bool moves_positions(const Section& section, const Section::Line& line) {
-  const bool is_cash = std::ranges::any_of(std::array{"Asset Category", "assetCategory", "AssetClass"},
-                                           [&](const char* column) {
-                                             return same_ignoring_case(section.cell(line, column), "cash") ||
-                                                    section.cell(line, column).starts_with("Total");
-                                           });
-  return !is_cash && is_one_of(section.name, {"Corporate Actions", "Transfers", "CorporateAction", "Transfer",
-                                              "TradeTransfer", "CORP", "TRFR", "TRTR"});
+Table table_of(const Section& section, const Section::Line& line) {
+  if (is_one_of(section.name, {"Trades", "Trade", "TradeConfirm", "TRNT", "TCNF"})) return Table::kTrades;
+  if (is_cash_or_total(section, line)) return Table::kOther;
+  if (is_one_of(section.name, {"Corporate Actions", "CorporateAction", "CORP"}))
+    return Table::kCorporateActions;
+  return is_one_of(section.name, {"Transfers", "Transfer", "TRFR"}) ? Table::kTransfers : Table::kOther;
+}
+
+/// Exercises, assignments and expirations, which repeat the trades but alone have the cash settlements.
+bool tells_of_options(const Section& section) {
+  return section.name == "OptionEAE" || std::ranges::count(section.columns, "Transaction Type") > 0 ||
+         std::ranges::count(section.columns, "TransactionType") > 0;
 }
 
 /// The whole document is one block.
@@ -45,10 +56,8 @@ class StatementFormat final : public Format {
     text_ = start.text;
     sections_ = read_sections(text_, kind);
     if (kind == Document::kActivity) complete_activity_trades(sections_);
-    Conventions seen;
-    for_each_trade([&](const Layout& layout, std::span<const std::string_view> cells,
-                       const Record& /*record*/) { seen.see(layout, cells); });
-    seen.apply_to(source_, DecimalMark::kPoint);
+    hold_rows();
+    rewrite_ibkr(rows_);
     preamble.size = text_.size();
     notes = {"read with the profile " + profile_->name};
   }
@@ -73,39 +82,47 @@ class StatementFormat final : public Format {
     };
     for (const Section& section : sections_) {
       for (const Section::Line& line : section.lines) {
+        const auto held = row_of_.find(&line);
+        const BrokerRow* row = held == row_of_.end() ? nullptr : &rows_[held->second];
         if (section.columns.empty()) {
           block.skip("heading or total");
-        } else if (moves_positions(section, line)) {
+        } else if (row != nullptr && (row->table() != Table::kOther || !row->rewrite.reject.empty())) {
+          RowDecoder(source_, row->layout(), block).decode(row->cells(), in_block(line.record), row->rewrite);
+        } else if (table_of(section, line) != Table::kOther) {
+          block.reject(line.record, {"", "", "has a broken quote, or more or fewer cells than its header"});
+        } else if (!is_cash_or_total(section, line) && is_one_of(section.name, {"TradeTransfer", "TRTR"})) {
           block.reject(line.record, {"", "",
                                      "is in " + section.name +
                                          ", and moves a position: book it from a second file, as trades or a "
-                                         "split (see files.md)"});
-        } else if (!holds_trades(section)) {
+                                         "transfer (see events.md)"});
+        } else {
           block.skip("another section");
-        } else if (line.cells.size() != section.columns.size()) {
-          block.reject(line.record, {"", "", "has a broken quote, or more or fewer cells than its header"});
         }
       }
     }
-    for_each_trade([&](const Layout& layout, std::span<const std::string_view> cells, const Record& record) {
-      RowDecoder(source_, layout, block).decode(cells, in_block(record));
-    });
   }
 
  private:
-  template <class Visit>
-  void for_each_trade(Visit visit) const {
+  void hold_rows() {
+    Conventions seen;
     for (const Section& section : sections_) {
-      if (!holds_trades(section)) continue;
-      const auto layout = Layout::of(
-          std::vector<std::string_view>(section.columns.begin(), section.columns.end()), *profile_);
-      if (!first_layout_) first_layout_ = layout;
+      std::shared_ptr<const Layout> layout;
       for (const Section::Line& line : section.lines) {
-        std::vector<std::string_view> cells(line.cells.begin(), line.cells.end());
-        cells.emplace_back();
-        if (line.cells.size() == section.columns.size()) visit(*layout, cells, line.record);
+        const Table table = table_of(section, line);
+        if (line.cells.size() != section.columns.size() ||
+            (table == Table::kOther && !tells_of_options(section)))
+          continue;
+        if (!layout)
+          layout = Layout::of(std::vector<std::string_view>(section.columns.begin(), section.columns.end()),
+                              *profile_);
+        row_of_[&line] = rows_.size();
+        rows_.emplace_back(source_, layout, line.cells, table);
+        if (table != Table::kTrades) continue;
+        if (!first_layout_) first_layout_ = layout;
+        seen.see(*layout, rows_.back().cells());
       }
     }
+    seen.apply_to(source_, DecimalMark::kPoint);
   }
 
   Document kind_;
@@ -113,7 +130,9 @@ class StatementFormat final : public Format {
   Source source_;
   std::string text_;
   std::vector<Section> sections_;
-  mutable std::shared_ptr<const Layout> first_layout_;
+  std::vector<BrokerRow> rows_;
+  absl::flat_hash_map<const Section::Line*, std::size_t> row_of_;
+  std::shared_ptr<const Layout> first_layout_;
 };
 
 }  // namespace

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "feeds/profile.hpp"
+
+namespace deltamatch {
+
+/// What a file's other rows make of one row. A profile's rules see a row alone, and cannot say this.
+struct Rewrite {
+  [[nodiscard]] bool replaces_rules() const {
+    return !skip.empty() || !reject.empty() || cells.contains(Field::kAction);
+  }
+
+  /// Reasons.
+  std::string skip, reject;
+  std::map<Field, std::string> cells;
+  /// Of the rows that were folded into this one.
+  Decimal more_fee;
+  bool end_of_day = false;
+};
+
+}  // namespace deltamatch
