@@ -9,13 +9,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from xml.etree import ElementTree
 
 Rows = list[dict[str, str]]
 Check = tuple[str, object, object]
 
 TOLERANCE = Decimal("1e-5")
-EXPLAINED: dict[str, str] = {}
+HELD_BEFORE = "MSTR"
+# Under FIFO these closes depend on shares that were bought before the statement begins. The third is the assignment.
+OF_EARLIER_LOTS = ["31727819196", "31851775572", "35691010795", "35707044451"]
+# The broker's own cost of this option is 0.01 higher on the row that closes it than on the row that opens it.
+A_CENT_OFF = "31409561172"
 
 
 def read(path: Path) -> Rows:
@@ -23,7 +28,7 @@ def read(path: Path) -> Rows:
 
 
 def replay(program: str, path: Path, table: str, *flags: str) -> Rows:
-    command = [program, "replay", str(path), "--print", table, *flags]
+    command = [program, "replay", str(path), *flags, "--print", table]
     done = subprocess.run(command, capture_output=True, text=True)
     # A row may be rejected for a figure that the file lacks.
     if done.returncode != 1:
@@ -39,32 +44,53 @@ def signed(lot: dict[str, str]) -> Decimal:
     return Decimal(lot["quantity"]) * (1 if lot["side"] == "buy" else -1)
 
 
+def earlier_lots(trades: Rows, lots: Rows) -> str:
+    """The shares bought before the statement begins. Their cost is what the broker's own costs leave over."""
+    own = sorted((row for row in trades if row["symbol"] == HELD_BEFORE), key=lambda row: row["dateTime"])
+    left = [row for row in lots if row["symbol"] == HELD_BEFORE]
+    quantity = sum(Decimal(row["position"]) for row in left) - sum(Decimal(row["quantity"]) for row in own)
+    cost = sum(Decimal(row["costBasisMoney"]) for row in left) - sum(Decimal(row["cost"]) for row in own)
+    # The first two sales, of one share each, show their own.
+    first = -Decimal(next(row["cost"] for row in own if row["buySell"] == "SELL"))
+    parts = [("a", Decimal(2), first), ("b", quantity - 2, (cost - 2 * first) / (quantity - 2))]
+    return "id,time,account,symbol,currency,side,quantity,original_quantity,price\n" + "".join(
+        f"{name},2024-12-31,{own[0]['accountId']},{HELD_BEFORE},USD,buy,{size},{size},{price}\n"
+        for name, size, price in parts
+    )
+
+
 def ibkr_year(program: str, path: Path, trades: Rows, positions: Rows) -> Iterator[Check]:
-    unmatched = replay(program, path, "unmatched")
+    lots = [row for row in positions if row["levelOfDetail"] == "LOT"]
+    closes = {
+        row["transactionID"]: Decimal(row["fifoPnlRealized"]) for row in trades if row["openCloseIndicator"] == "C"
+    }
+
+    def differing(*more: str) -> list[str]:
+        pnl: defaultdict[str, Decimal] = defaultdict(Decimal)
+        for match in replay(program, path, "matches", *more):
+            pnl[match["close_id"]] += Decimal(match["pnl"])
+        return sorted(close for close, figure in closes.items() if abs(pnl[close] - figure) > TOLERANCE)
+
+    yield (
+        f"{path.name}: closes, and those without the broker's P&L",
+        (len(closes), differing()),
+        (185, [A_CENT_OFF, *OF_EARLIER_LOTS]),
+    )
+    with NamedTemporaryFile("w", suffix=".csv") as carried:
+        print(earlier_lots(trades, lots), end="", file=carried, flush=True)
+        yield f"{path.name}: the same, given the earlier lots", differing(carried.name), [A_CENT_OFF]
+        unmatched = replay(program, path, "unmatched", carried.name)
     ours = {
         (row["id"], row["symbol"], signed(row)): signed(row) * Decimal(row["price"]) * Decimal(row["multiplier"])
         + Decimal(row["fee"] or 0)
         for row in unmatched
-        if row["effect"] == "open"
     }
     theirs = {
         (row["originatingTransactionID"], row["symbol"], Decimal(row["position"])): Decimal(row["costBasisMoney"])
-        for row in positions
-        if row["levelOfDetail"] == "LOT"
+        for row in lots
     }
     agreed = sum(lot in ours and abs(ours[lot] - cost) <= TOLERANCE for lot, cost in theirs.items())
     yield f"{path.name}: open lots, and those with the broker's cost", (len(ours), agreed), (72, len(theirs))
-    closes_left = [row["quantity"] for row in unmatched if row["effect"] == "close"]
-    yield f"{path.name}: unmatched closes", closes_left, ["250", "34"]
-
-    pnl: defaultdict[str, Decimal] = defaultdict(Decimal)
-    for match in replay(program, path, "matches"):
-        pnl[match["close_id"]] += Decimal(match["pnl"])
-    closes = {
-        row["transactionID"]: Decimal(row["fifoPnlRealized"]) for row in trades if row["openCloseIndicator"] == "C"
-    }
-    differing = sorted(close for close, figure in closes.items() if abs(pnl[close] - figure) > TOLERANCE)
-    yield f"{path.name}: closes, and those without the broker's P&L", (len(closes), differing), (185, sorted(EXPLAINED))
 
 
 def ibkr_options(program: str, path: Path) -> Iterator[Check]:

@@ -19,7 +19,7 @@ std::optional<Slot> OlderReadings::standing_trade(std::string_view id, std::stri
 std::string OlderReadings::edit_of(Slot trade, std::string_view action) const {
   const TradeView booked = ledger_.daily.view(trade);
   return "action=" + std::string(action) + ", ref=" + std::string(booked.id) +
-         ", account=" + std::string(booked.account);
+         (booked.account.empty() ? "" : ", account=" + std::string(booked.account));
 }
 
 void OlderReadings::warn(const Row& row, std::string_view cause, const std::string& edit) {
@@ -45,7 +45,13 @@ bool OlderReadings::holds_delivery_as_rows(const Row& row) {
                ", symbol=" + std::string(booked.symbol);
   };
   cancel_if_at(standing_trade(event.id, exercise.underlying, event), exercise.strike);
-  if (!event.alias.empty()) cancel_if_at(standing_trade(event.alias, event.symbol, event), 0);
+  if (!event.alias.empty()) {
+    // From a file that names no accounts, an expiry is for all of them.
+    TradeView in_all = event;
+    in_all.account = {};
+    const auto own = standing_trade(event.alias, event.symbol, event);
+    cancel_if_at(own ? own : standing_trade(event.alias, event.symbol, in_all), 0);
+  }
   if (cancels.empty()) return false;
   warn(row, "is already booked as a trade at the strike, with the option's premium realised",
        cancels + "; then load this file again");

@@ -14,7 +14,8 @@ namespace {
 using EndedOptions = std::vector<const EndedOption*>;
 
 bool is_same_day_and_account(const BrokerRow& one, const BrokerRow& other) {
-  return one.alone->trade_date == other.alone->trade_date && one.alone->account == other.alone->account;
+  return one.alone->trade_date == other.alone->trade_date &&
+         one.cell(Field::kAccount) == other.cell(Field::kAccount);
 }
 
 bool could_deliver(const EndedOption& option, const PossibleDelivery& delivery, bool by_symbol) {
@@ -40,6 +41,8 @@ void make_events(const EndedOptions& options, std::span<BrokerRow* const> delive
   }
   for (std::size_t at = 0; BrokerRow * row : deliveries) {
     row->become(option.action);
+    if (option.states_effect && row->alone->effect != Effect::kNone)
+      row->set(Field::kEffect, to_string(row->alone->effect));
     row->set(Field::kSymbol, option.row->cell(Field::kSymbol));
     if (at < options.size()) row->set(Field::kAlias, options[at++]->row->alone->id);
     row->set_figure(Field::kQuantity, contracts_in(*row, option));

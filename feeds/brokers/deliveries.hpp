@@ -22,6 +22,8 @@ struct EndedOption {
   Action action;
   /// Whether the broker shows the premium as P&L, and not in the delivery's price.
   bool realizes_premium = false;
+  /// Whether the broker says if the delivery opens or closes, and it is not only inferred from a word.
+  bool states_effect = false;
 };
 struct PossibleDelivery {
   BrokerRow* row;

@@ -30,7 +30,8 @@ void skip_cancelled(std::span<BrokerRow> rows) {
     if (!moves_lots(cancel) || !cancel.is_undecided() || !has_code(cancel, {"Ca"})) continue;
     const auto undone = std::ranges::find_if(rows, [&](const BrokerRow& row) {
       return row.table() == cancel.table() && &row != &cancel && row.is_undecided() &&
-             account_of(row) == account_of(cancel) && row.cell({"symbol"}) == cancel.cell({"symbol"}) &&
+             account_of(row) == account_of(cancel) && day_of(row) == day_of(cancel) &&
+             row.cell({"symbol"}) == cancel.cell({"symbol"}) &&
              row.cell({"description"}) == cancel.cell({"description"}) &&
              quantity_of(row) == -quantity_of(cancel);
     });

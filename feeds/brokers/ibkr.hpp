@@ -22,6 +22,11 @@ inline std::string_view account_of(const BrokerRow& row) {
 inline Decimal quantity_of(const BrokerRow& row) {
   return row.number(row.cell({"quantity", "Qty"}));
 }
+/// As written.
+inline std::string_view day_of(const BrokerRow& row) {
+  const std::string_view when = row.cell({"dateTime", "Date/Time", "date", "reportDate", "Report Date"});
+  return when.substr(0, when.find_first_of(";, "));
+}
 bool has_code(const BrokerRow& row, Spellings codes);
 
 }  // namespace deltamatch::ibkr

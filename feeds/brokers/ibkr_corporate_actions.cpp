@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "feeds/brokers/figures.hpp"
 #include "feeds/brokers/ibkr.hpp"
@@ -57,8 +56,9 @@ struct Leg {
   Decimal quantity;
 
   [[nodiscard]] bool is_subject() const {
-    return !headline.subject_isin.empty() &&
-           headline.subject_isin == (headline.isin.empty() ? row->cell({"isin"}) : headline.isin);
+    // An American ISIN holds the CUSIP, which may stand in its place.
+    const std::string_view own = row->cell({"isin"}).empty() ? headline.isin : row->cell({"isin"});
+    return !own.empty() && headline.subject_isin.find(own) != std::string_view::npos;
   }
   [[nodiscard]] bool is(Spellings types, Spellings words) const {
     return is_any(row->cell({"type"}), types) || has_any(headline.what, words);
@@ -111,7 +111,7 @@ class CorporateAction {
 
   void add(BrokerRow& row) {
     cash_ += row.number(row.cell({"proceeds"}));
-    const Headline headline(row.cell({"description", "actionDescription"}));
+    const Headline headline(row.cell({"actionDescription", "description"}));
     const Leg leg{&row, headline, symbol_as_traded(row, headline), quantity_of(row)};
     if (leg.quantity == 0) return;
     const auto same = std::ranges::find_if(legs_, [&](const Leg& other) {
@@ -127,7 +127,19 @@ class CorporateAction {
     row.set(Field::kSymbol, leg.symbol);
     // It is made on the evening before the day that it counts from, by which a vendor would date it.
     row.set(Field::kTradeDate, row.cell({"reportDate", "Report Date"}));
+    if (action == Action::kSplit || action == Action::kConvert) precede_fraction(row);
     return row;
+  }
+
+  /// The fraction that an action leaves is sold by a trade with the action's own time, and earlier in the
+  /// file.
+  void precede_fraction(BrokerRow& row) const {
+    const std::string_view when = row.cell(Field::kTime);
+    for (const BrokerRow& trade : when.empty() ? std::span<const BrokerRow>() : file_) {
+      if (trade.alone && trade.alone->time && trade.cell(Field::kTime) == when &&
+          std::ranges::count(legs_, trade.cell(Field::kSymbol), &Leg::symbol) > 0)
+        row.set(Field::kTime, to_string(*trade.alone->time - std::chrono::nanoseconds(1)));
+    }
   }
 
   void refuse(std::string_view why) {
@@ -141,7 +153,7 @@ class CorporateAction {
 
   void pay_cash_only() {
     BrokerRow& row = *rows_.front();
-    const Headline headline(row.cell({"description", "actionDescription"}));
+    const Headline headline(row.cell({"actionDescription", "description"}));
     if (cash_ != 0 && has_any(headline.what, {"lieu"})) {
       book({&row, headline, symbol_as_traded(row, headline), 0}, Action::kCashInLieu)
           .set_figure(event_field::kAmount, abs(cash_));
@@ -184,6 +196,10 @@ class CorporateAction {
   void split_in_place(const Leg& leg) {
     const auto ratio = leg.is({"SD"}, {"dividend"}) ? std::nullopt : leg.headline.ratio();
     const bool shrinks = ratio ? ratio->new_shares < ratio->old_shares : leg.is({"RS"}, {"reverse"});
+    const std::string_view listed =
+        leg.row->cell({"symbol"}).empty() ? leg.headline.symbol : leg.row->cell({"symbol"});
+    if (without_retirement(listed) != listed || (shrinks && leg.quantity > 0 && !leg.is_subject()))
+      return refuse("is one side of a split, and the file lacks the other");
     BrokerRow& row = book(leg, Action::kSplit);
     // A whole ratio leaves nothing to round, and is right even if the books lack the oldest lots.
     if (ratio && ratio->old_shares == 1 && ratio->new_shares.to_string().find('.') == std::string::npos)
@@ -236,24 +252,30 @@ class CorporateAction {
   Decimal cash_;
 };
 
+/// Without an id, an action's rows share its wording, and the symbol or the ISIN that it is about.
+bool are_of_one_action(const BrokerRow& one, const BrokerRow& other) {
+  if (account_of(one) != account_of(other) || day_of(one) != day_of(other)) return false;
+  if (!one.cell({"actionID"}).empty()) return one.cell({"actionID"}) == other.cell({"actionID"});
+  const Headline first(one.cell({"actionDescription", "description"}));
+  const Headline second(other.cell({"actionDescription", "description"}));
+  if (fold(first.what) != fold(second.what)) return false;
+  if (first.subject_isin.empty())
+    return without_retirement(one.cell({"symbol"})) == without_retirement(other.cell({"symbol"}));
+  return first.subject_isin == second.subject_isin ||
+         (!first.subject.empty() && without_retirement(first.subject) == without_retirement(second.subject));
+}
+
 }  // namespace
 
 void rewrite_corporate_actions(std::span<BrokerRow> rows) {
-  std::map<std::string, std::vector<BrokerRow*>> actions;
+  std::vector<std::vector<BrokerRow*>> actions;
   for (BrokerRow& row : rows) {
     if (row.table() != BrokerRow::Table::kCorporateActions || !row.is_undecided()) continue;
-    const Headline headline(row.cell({"description", "actionDescription"}));
-    const std::string_view subject =
-        headline.subject_isin.empty() ? row.cell({"symbol"}) : headline.subject_isin;
-    const std::string_view when = row.cell({"dateTime", "Date/Time", "reportDate", "Report Date"});
-    if (row.cell(Field::kTime).empty()) row.set(Field::kTime, when);
-    const std::string name = row.cell({"actionID"}).empty()
-                                 ? fmt::format("{}|{}", subject, fold(headline.what))
-                                 : std::string(row.cell({"actionID"}));
-    actions[fmt::format("{}|{}|{}", account_of(row), when.substr(0, when.find_first_of(";, ")), name)]
-        .push_back(&row);
+    const auto own = std::ranges::find_if(
+        actions, [&](const auto& action) { return are_of_one_action(*action.front(), row); });
+    (own == actions.end() ? actions.emplace_back() : *own).push_back(&row);
   }
-  for (auto& [name, own] : actions) CorporateAction(rows, std::move(own)).rewrite();
+  for (auto& action : actions) CorporateAction(rows, std::move(action)).rewrite();
 }
 
 }  // namespace deltamatch::ibkr

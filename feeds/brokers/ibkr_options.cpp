@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "feeds/brokers/deliveries.hpp"
@@ -9,6 +10,9 @@
 
 namespace deltamatch::ibkr {
 namespace {
+
+/// The rows of the section on exercises, assignments and expirations, by symbol.
+using Notices = std::map<std::string_view, std::vector<BrokerRow*>>;
 
 std::string_view type_of(const BrokerRow& row) {
   return row.cell({"transactionType", "Transaction Type"});
@@ -29,11 +33,10 @@ std::optional<OptionTerms> terms_in(const BrokerRow& row) {
   return terms;
 }
 
-/// What the section on exercises, assignments and expirations says of this option on its day.
+/// Of this option, on its day.
 BrokerRow* notice_of(const BrokerRow& option, std::span<BrokerRow* const> notices, Spellings types) {
   const auto found = std::ranges::find_if(notices, [&](const BrokerRow* notice) {
-    return is_any(type_of(*notice), types) && notice->cell({"symbol"}) == option.cell(Field::kSymbol) &&
-           account_of(*notice) == account_of(option) &&
+    return is_any(type_of(*notice), types) && account_of(*notice) == account_of(option) &&
            notice->date(notice->cell({"date"})) == option.alone->trade_date;
   });
   return found == notices.end() ? nullptr : *found;
@@ -46,7 +49,9 @@ void settle_by_notices(const EndedOption& option, std::span<const EndedOption> o
   std::vector<BrokerRow*> paid;
   Decimal contracts;
   for (const EndedOption& other : options) {
-    if (!other.row->is_undecided() || notice_of(*other.row, notices, {"Cash Settlement"}) != first) continue;
+    if (other.row->alone->symbol != option.row->alone->symbol || !other.row->is_undecided() ||
+        notice_of(*other.row, notices, {"Cash Settlement"}) != first)
+      continue;
     paid.push_back(other.row);
     contracts += abs(other.row->quantity());
   }
@@ -92,9 +97,9 @@ void rewrite_options(std::span<BrokerRow> rows) {
   }
   std::vector<EndedOption> ended, deliverable;
   std::vector<PossibleDelivery> trades;
-  std::vector<BrokerRow*> notices;
+  Notices notices;
   for (BrokerRow& row : rows) {
-    if (row.table() == BrokerRow::Table::kOther) notices.push_back(&row);
+    if (row.table() == BrokerRow::Table::kOther) notices[row.cell({"symbol"})].push_back(&row);
     if (!row.alone || is_edit(row.alone->action) || !row.is_undecided() || !is_by_the_broker(row) ||
         cancelled.contains(row.alone->id) || cancelled.contains(row.cell(Field::kAlias)))
       continue;
@@ -103,17 +108,18 @@ void rewrite_options(std::span<BrokerRow> rows) {
     } else if (row.alone->price.value_or(0) == 0) {
       const bool was_long = row.quantity() < 0 || row.cell(Field::kSide) == "SELL";
       ended.push_back({&row, terms_in(row), was_long ? Action::kExercise : Action::kAssign,
-                       row.number(row.cell({"fifoPnlRealized", "Realized P/L"})) != 0});
+                       row.number(row.cell({"fifoPnlRealized", "Realized P/L"})) != 0, true});
     }
   }
   std::ranges::copy_if(ended, std::back_inserter(deliverable), [&](const EndedOption& option) {
+    const auto& own = notices[option.row->cell(Field::kSymbol)];
     return !has_code(*option.row, {"Ep"}) &&
-           (notice_of(*option.row, notices, {"Assignment", "Exercise"}) != nullptr ||
-            notice_of(*option.row, notices, {"Expiration"}) == nullptr);
+           (notice_of(*option.row, own, {"Assignment", "Exercise"}) != nullptr ||
+            notice_of(*option.row, own, {"Expiration"}) == nullptr);
   });
   pair_deliveries(deliverable, trades);
   for (const EndedOption& option : ended) {
-    if (option.row->is_undecided()) end_undelivered(option, ended, notices);
+    if (option.row->is_undecided()) end_undelivered(option, ended, notices[option.row->cell(Field::kSymbol)]);
     option.row->rewrite.end_of_day = true;
   }
 }

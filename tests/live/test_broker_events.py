@@ -177,6 +177,17 @@ def test_a_merger_for_cash_and_stock_says_that_it_keeps_the_cost(books):
     assert (books.held(), len(books.warnings)) == (["K 0 0 300", "N 50 1000 0"], 1)
 
 
+@pytest.mark.parametrize("form", [as_xml, as_activity])
+def test_the_sale_of_a_fraction_follows_its_split(books, form):
+    sale = trade("K", -0.5, 90, dateTime="20260210;202500")
+    split = [action("Split 1 for 8", "K", 12.5, isin="US2"), action("Split 1 for 8", "K.OLD", -100)]
+    assert (books.load(form(trade("K", 100, 10), sale, *split)).held(), books.warnings) == (["K 12 960 5"], [])
+
+
+def test_half_of_a_split_is_rejected(books):
+    assert len(books.load(as_xml(trade("K", 100, 10), action("Split 1 for 8", "K.OLD", -100))).rejects) == 1
+
+
 def test_a_cancelled_action_is_not_booked(books):
     name, cancel = action("Split 4 for 1", "K", -300)
     books.load(as_xml(trade("K", 100, 10), action("Split 4 for 1", "K", 300), (name, cancel | {"code": "Ca"})))
@@ -259,7 +270,7 @@ SCHWAB_ASSIGNMENT = (
     ("rows", "expected"),
     [
         (
-            "02/09/2026 as of 02/06/2026,Stock Split,K,K CORP,300,$2.50,,\n02/06/2026,Buy,K,K,10,$10,,\n",
+            "02/09/2026 as of 02/06/2026,Stock Split,K,K CORP,330,$2.50,,\n02/06/2026,Buy,K,K,10,$10,,\n",
             ["K 440 1100 0"],
         ),
         (
@@ -276,7 +287,8 @@ SCHWAB_ASSIGNMENT = (
             ["K 0 0 105"],
         ),
         (
-            "06/02/2026,Full Redemption,912000AA1,BILL,-1000,,,\n06/02/2026,Full Redemption Adj,912000AA1,BILL,,,,$1000\n"
+            "06/02/2026,Full Redemption,912000AA1,BILL,-1000,,,\n"
+            "06/02/2026,Full Redemption Adj,912000AA1,BILL,,,,$1000\n"
             "02/02/2026,Buy,912000AA1,US TREASURY BILL,1000,$99,,\n",
             ["912000AA1 0 0 10", "K 100 1000 0"],
         ),
@@ -333,7 +345,7 @@ OLD = "action,id,time,account,symbol,currency,side,quantity,price,multiplier\n"
 @pytest.fixture(params=["open", "sealed"])
 def old_books(request, books):
     def fill(rows):
-        books.load(OLD + rows)
+        books.load(OLD + rows, "--timezone", "America/New_York")
         if request.param == "sealed":
             assert run("roll", "--store", "store", cwd=books.folder).returncode == 0
         return books
@@ -365,7 +377,7 @@ def test_an_assignment_that_is_booked_as_two_rows(old_books):
 def test_an_assignment_that_is_booked_as_two_rows_with_no_ids(old_books):
     books = old_books(
         "new,,2026-01-06T05:00:00Z,default,K 03/20/2026 20.00 P,USD,sell_to_open,1,1.5,100\n"
-        "expire,,2026-03-21T03:59:59.999999999Z,default,K 03/20/2026 20.00 P,,,1,,100\n"
+        "expire,,2026-03-21T03:59:59.999999999Z,,K 03/20/2026 20.00 P,,,1,,100\n"
         "new,,2026-03-20T04:00:00Z,default,K,USD,buy,100,20,\n"
     )
     assert bring_up_to_date(books, SCHWAB + SCHWAB_ASSIGNMENT) == ["K 100 1850 0"]
@@ -384,3 +396,9 @@ def test_a_cash_settlement_that_is_booked_at_zero(old_books, close):
 def test_an_option_that_is_booked_with_a_multiplier_of_one(old_books):
     row = f"new,a,2026-01-05T15:00:00Z,A,{PUT},USD,buy,2,3,"
     assert bring_up_to_date(old_books(row + "1\n"), OLD + row + "\n") == [f"{PUT} 2 600 0"]
+
+
+def test_an_option_in_one_padding_is_a_duplicate_in_another(old_books):
+    row = "new,a,2026-01-05T15:00:00Z,A,{},USD,buy,2,3,100\n"
+    books = old_books(row.format(PUT)).load(OLD + row.format(PUT.replace(" ", "")))
+    assert (books.accepted, books.rejects, books.warnings) == (0, [], [])
