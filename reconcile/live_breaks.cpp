@@ -2,6 +2,7 @@
 
 #include <absl/hash/hash.h>
 
+#include "reconcile/delivery.hpp"
 #include "reconcile/passes.hpp"
 
 namespace deltamatch {
@@ -58,12 +59,15 @@ void LiveBreaks::remove(Seq seq) {
 }
 
 void LiveBreaks::put(const Core& core, const Row& row, Seq edited_at, bool theirs) {
-  const BookKey common = common_book(rules_, core.daily().keys[row.key]);
+  const auto delivery = Delivery::of(row, core.daily());
+  if (!delivery && row.action != Action::kNew) return;
+  const BookKey common = common_book(rules_, delivery ? delivery->book : core.daily().keys[row.key]);
   const auto [book, is_new] = books_.try_emplace(
       {std::string(common.account), std::string(common.symbol), std::string(common.currency)});
   if (is_new) book->second = {book->first[0], book->first[1], book->first[2]};
   Entry& entry = entries_[row.seq];
-  Fill& fill = entry.fill = Fill(row, book->second, theirs);
+  Fill& fill = entry.fill =
+      delivery ? delivery->fill(row, book->second, theirs) : Fill(row, book->second, theirs);
   entry.edited_at = edited_at;
   entry.text.append(fill.id).append(fill.order);
   fill.order = std::string_view(entry.text).substr(fill.id.size());
@@ -79,10 +83,10 @@ void LiveBreaks::take_all(const Core& core, bool theirs) {
 
 void LiveBreaks::take_batch(const Core& core, bool theirs) {
   const Staged& batch = core.ledger().staged();
-  for (const auto* moves : {&batch.withdrawn, &batch.entered}) {
+  for (const auto* moves : {&batch.withdrawn, &batch.entered, &batch.entered_events}) {
     for (const Move& move : *moves) {
       const Row& moved = core.daily()[move.slot];
-      if (moved.action != Action::kNew) continue;
+      if (moved.action != Action::kNew && !is_delivery(moved.action)) continue;
       remove(moved.seq);
       const auto [state, edited_at] = standing_trade(core, core.daily().slot_of(moved.seq).value());
       if (state) put(core, core.daily()[*state], edited_at, theirs);

@@ -1,5 +1,8 @@
 #include "reconcile/reconcile.hpp"
 
+#include <absl/container/node_hash_map.h>
+
+#include "reconcile/delivery.hpp"
 #include "reconcile/passes.hpp"
 
 namespace deltamatch {
@@ -23,8 +26,15 @@ class BySymbol {
         const Row row = core.daily()[state];
         const bool is_in_dates = !rules.has_date || (row.date >= day_number(rules.first_date) &&
                                                      row.date <= day_number(rules.last_date));
-        if (is_in_dates && (options.resolved == nullptr || !options.resolved->contains(row.seq)))
-          symbols_[symbol_of[row.key]][side].push_back(state);
+        if (!is_in_dates || (options.resolved != nullptr && options.resolved->contains(row.seq))) return;
+        if (row.action == Action::kNew) return symbols_[symbol_of[row.key]][side].push_back(state);
+        auto delivery = Delivery::of(row, core.daily());
+        if (!delivery) return;
+        delivery->book = common_book(rules, delivery->book);
+        const std::size_t symbol = numbers.try_emplace(delivery->book.symbol, numbers.size()).first->second;
+        symbols_.resize(numbers.size());
+        symbols_[symbol][side].push_back(state);
+        deliveries_[side].emplace(state, *delivery);
       });
     }
   }
@@ -44,7 +54,12 @@ class BySymbol {
           ask_ahead<2>(at, rows.size(), [&](std::size_t later) { daily.prefetch_row(rows[later]); });
           ask_ahead(at, rows.size(), [&](std::size_t later) { daily.prefetch_tail(rows[later]); });
           const Row row = daily[rows[at]];
-          fills.emplace_back(row, books_[side][row.key], side == 1);
+          if (row.action == Action::kNew) [[likely]] {
+            fills.emplace_back(row, books_[side][row.key], side == 1);
+          } else {
+            const Delivery& delivery = deliveries_[side].at(rows[at]);
+            fills.push_back(delivery.fill(row, delivery.book, side == 1));
+          }
         }
       }
       for (const Fill& fill : fills) left.push_back(&fill);
@@ -77,6 +92,7 @@ class BySymbol {
   const PairingOptions& options_;
   /// By side and key.
   std::array<std::vector<BookKey>, 2> books_;
+  std::array<absl::node_hash_map<Slot, Delivery>, 2> deliveries_;
   /// By symbol and side.
   std::vector<std::array<std::vector<Slot>, 2>> symbols_;
 };
@@ -107,7 +123,8 @@ StandingTrade standing_trade(const Core& core, Slot trade) {
 
 void for_each_standing(const Core& core, absl::FunctionRef<void(Slot, Seq)> visit) {
   const auto offer = [&](Slot slot) {
-    if (core.daily()[slot].action != Action::kNew) return;
+    if (const Action action = core.daily()[slot].action; action != Action::kNew && !is_delivery(action))
+      return;
     if (const auto [state, edited_at] = standing_trade(core, slot); state) visit(*state, edited_at);
   };
   core.daily().for_each_received(0, core.version(), offer);

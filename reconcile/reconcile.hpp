@@ -8,7 +8,8 @@
 
 namespace deltamatch {
 
-/// Visits each trade in memory that is not cancelled, with the version of its last edit, or 0.
+/// Visits each trade, exercise and assignment in memory that is not cancelled, with the version of its last
+/// edit, or 0.
 void for_each_standing(const Core& core, absl::FunctionRef<void(Slot state, Seq edited_at)> visit);
 
 /// The same for one trade, which has no `state` if it is cancelled.

@@ -220,6 +220,29 @@ def test_an_ibkr_assignment_is_one_event(books, form):
     assert (books.load(form(*ASSIGNMENT)).accepted, books.rejects, books.warnings) == (0, [], [])
 
 
+OUR_TRADES = (
+    "id,time,account,symbol,currency,side,quantity,price,multiplier\n"
+    f"o1,2026-01-05T21:20:00Z,U1,{PUT},USD,sell,2,1.5,100\no2,2026-03-20T20:20:00Z,U1,K,USD,buy,200,20,1\n"
+)
+
+
+def test_a_brokers_assignment_reconciles_with_our_trade_at_the_strike(tmp_path):
+    (tmp_path / "ours").write_text(OUR_TRADES)
+    (tmp_path / "theirs").write_text(as_xml(*ASSIGNMENT))
+    for sides in [("ours", "theirs"), ("theirs", "ours"), ("theirs", "theirs")]:
+        done = run("reconcile", *sides, "--print", "pairs", "--format", "json", cwd=tmp_path)
+        assert (done.returncode, len(json.loads(done.stdout))) == (0, 2), done.stderr
+
+
+def test_a_server_reconciles_an_assignment_likewise(server):
+    server.get("statements", as_xml(*ASSIGNMENT))
+    assert len(server.get("breaks")["rows"]) == 2
+    server.post(OUR_TRADES)
+    assert server.get("breaks")["rows"] == []
+    server.post("action,ref\ncancel,o2\n")
+    assert [row["kind"] for row in server.get("breaks")["rows"]] == ["only_theirs"]
+
+
 def test_a_delivery_has_the_stock_rows_id_and_both_fees_and_may_come_in_parts(books):
     parts = [trade("K", 100, 20, "20260320", notes="A", transactionID=name, ibCommission=-1) for name in "ab"]
     books.load(as_xml(option(-2, 1.5), *parts, option(2, 0, "20260320", notes="A", ibCommission=-2)))
