@@ -14,7 +14,6 @@ namespace deltamatch {
 
 /// A state of a trade that joins or leaves a book.
 struct Move {
-  Move(KeyId book, Slot state) : key(book), slot(state) {}
   KeyId key;
   Slot slot;
 };
@@ -74,7 +73,7 @@ class Ledger {
                                        BookTerms::Terms& its_terms) {
     terms.enter_plain(row, its_terms);
     const auto received = daily.receive(row, tail_size, id, &its_terms.multiplier);
-    staged_.entered.emplace_back(row.key, received.slot);
+    staged_.entered.push_back({row.key, received.slot});
     return received;
   }
   Slot add_edit(const Row& row, std::size_t tail_size);

@@ -136,6 +136,7 @@ class EventRules {
     matcher_.take(daily_, exercise.held, held, {}, result.taken);
     Lot delivery = leg(0, 0, exercise.fee);
     delivery.fee_known = row_.has_fee;
+    delivery.closing = row_.effect == Effect::kClose;
     std::vector<std::pair<Decimal, Decimal>> premiums{{contracts - held, 0}};
     for (const Lot& option : result.taken) {
       if (exercise.realizes_premium) realize(option, 0);
@@ -299,10 +300,12 @@ class EventRules {
 /// places by age.
 void receive_lots(const EventAt& at, Trace& trace) {
   std::vector<Lot> lots;
+  const Row event = at.daily[at.event];
+  const bool only_opens = is_delivery(event.action) && event.effect == Effect::kOpen;
   for (Lot lot : at.crossing->lots) {
     Lot leg = lot;
     leg.slot = at.event;
-    at.matcher.close(opposite(lot.side), leg, trace);
+    if (!only_opens) at.matcher.close(opposite(lot.side), leg, trace);
     lot.quantity = leg.quantity;
     lot.fee = leg.fee;
     if (lot.quantity != 0) lots.push_back(lot);

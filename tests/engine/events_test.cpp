@@ -82,6 +82,16 @@ TEST_SUITE("engine") {
     CHECK(day.then(kEventHeader + "transfer,x,,@03,A,K,,10,,C\n").says("conflict"));
   }
 
+  TEST_CASE("a delivery that only closes leaves an unmatched close, and no short lot") {
+    Day day(
+        "action,id,time,symbol,side,quantity,price,effect\n"
+        "new,a,@01,XYZ260320C00050000,sell,1,2,\n"
+        "new,b,@01,XYZ,buy,30,40,\n"
+        "assign,x,@02,XYZ260320C00050000,,,,close\n");
+    CHECK(day.unmatched("id,side,quantity,effect") == "x,sell,70,close");
+    CHECK(day.matches() == "b,x,30,360");
+  }
+
   TEST_CASE("an index option or an adjusted root delivers nothing by guess") {
     for (const std::string root : {"SPX", "XYZ1"})
       CHECK(Day(kEventHeader + "exercise,x,,@03,A," + root + "260320C00050000,,1,,\n").says("--instruments"));
