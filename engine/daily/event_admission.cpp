@@ -52,7 +52,7 @@ std::optional<Fault> admit_event(const TradeView& row, Ledger& ledger) {
   auto meant = read_event(row, names);
   if (auto* fault = std::get_if<Fault>(&meant)) return std::move(*fault);
   if (row.currency.empty() &&
-      (row.action == Action::kCashInLieu || (is_delivery(row.action) && row.quantity))) {
+      (row.action == Action::kCashInLieu || (is_delivery(row.action) && (row.quantity || row.fee)))) {
     const KeyId holding = ledger.daily.keys.intern({row.account, row.symbol, ""});
     ledger.terms.cover_new_keys();
     if (ledger.terms.traded_in(holding).size() > 1)
