@@ -45,6 +45,9 @@ std::vector<Reject>& Rows::rejects() {
 const std::map<std::string, std::uint64_t, std::less<>>& Rows::skipped() const {
   return block_->skipped;
 }
+std::vector<Warning>& Rows::warnings() {
+  return block_->warnings;
+}
 std::uint64_t Rows::foreign_fees() const {
   return block_->foreign_fees;
 }

@@ -9,6 +9,9 @@ namespace {
 
 constexpr std::string_view kMagic = "deltamatch rows 1\n";
 
+/// The attribute as which a row's remarks travel. It is the last column, if it is one.
+constexpr std::string_view kRemarksColumn = "__remarks";
+
 using Attribute = std::pair<std::size_t, std::string_view>;
 
 /// A row starts with its line and these marks. With none, a `FullRow` follows.
@@ -92,8 +95,9 @@ TradeView read_full(Decoder& in, std::size_t columns, std::string& packed) {
   packed.clear();
   std::size_t least = 0;
   for (const auto& [column, value] : row.attributes) {
-    require(column >= std::exchange(least, column + 1) && column < columns && is_utf8(value));
-    append_attribute(packed, static_cast<AttributeColumn>(column), value);
+    require(column >= std::exchange(least, column + 1) && column <= columns && is_utf8(value));
+    column == columns ? void(trade.remarks = value)
+                      : append_attribute(packed, static_cast<AttributeColumn>(column), value);
   }
   trade.attributes = packed;
   return trade;
@@ -132,6 +136,7 @@ void read_rows(Decoder& in, Block& block) {
   std::vector<std::string_view> columns;
   in.list(columns, [&](std::string_view& name) {
     in.text(name);
+    if (name == kRemarksColumn) return;
     require(!name.empty() && is_utf8(name) && !is_reserved_column(name) &&
             block.batch.attribute_column(name) == columns.size() - 1);
   });
@@ -148,7 +153,7 @@ void read_rows(Decoder& in, Block& block) {
       require(are_texts_utf8(trade));
       if (!block.add(trade, record())) add(view_of(trade));
     } else {
-      add(read_full(in, columns.size(), packed));
+      add(read_full(in, block.batch.columns().size(), packed));
     }
   }
   // A file that ran newest first was read bottom-up.
@@ -164,8 +169,9 @@ std::string wire_start(Rows& rows) {
   const Batch& batch = block_of(rows).batch;
   Encoder out{std::string(kMagic)};
   out.text(batch.source());
-  out.number(batch.columns().size());
+  out.number(batch.columns().size() + static_cast<std::size_t>(batch.has_remarks));
   for (std::size_t column = 0; column < batch.columns().size(); ++column) out.text(batch.columns()[column]);
+  if (batch.has_remarks) out.text(kRemarksColumn);
   return std::move(out.bytes);
 }
 
@@ -190,6 +196,7 @@ std::string wire_start(Rows& rows) {
     row.attributes.emplace_back(column, value);
   });
   std::ranges::sort(row.attributes);
+  if (!row.trade.remarks.empty()) row.attributes.emplace_back(batch.columns().size(), row.trade.remarks);
   out.number(0U);
   row.layout(out);
   run.swap(out.bytes);

@@ -47,6 +47,14 @@ void add_input_flags(CLI::App& command, ReadOptions& input, const std::string& s
   add("--encoding", input.encoding, "NAME", "Default: UTF-8, or what a byte-order mark says");
   add("--account", input.account, "ACCOUNT", "For trades that name none");
   add("--currency", input.currency, "CURRENCY", "For trades that name none");
+  add("--sheet", input.sheet, "PATTERN", "Which sheet of a workbook");
+  add("--table", input.table, "PATTERN", "Which of a file's tables, by the title above it");
+  command
+      .add_option(side.empty() ? "--column" : "--" + side + "-column", input.columns,
+                  side.empty() ? "Which column holds a field, as price='Avg Px'. Give it once a field" : "")
+      ->type_name("FIELD=HEADER")
+      ->allow_extra_args(false)
+      ->group(side.empty() ? "Input" : "Input, for " + side + " alone");
   add("--instruments", input.instruments, "FILE", "A table of multipliers, options' terms and aliases");
   add("--premium", input.premium, "RULE",
       "At an exercise or assignment. Default: carry it into the delivery's price")

@@ -82,7 +82,7 @@ std::vector<Warning> warnings_at(Remote& server) try {
                 .line = std::strtoull(source.c_str() + source.find_last_of(": ") + 1, nullptr, 10),
                 .message = message,
                 .cause = message.substr(0, message.find(" ("))});
-    while (to_string(warning.kind) != text_at(row, "kind") && warning.kind != Warning::Kind::kAssumed)
+    while (to_string(warning.kind) != text_at(row, "kind") && warning.kind != Warning::Kind::kLookAlike)
       warning.kind = static_cast<Warning::Kind>(static_cast<int>(warning.kind) + 1);
   }
   return warnings;

@@ -11,3 +11,4 @@ find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 # Only deltamatch::live needs it.
 find_package(OpenSSL 3)
+include(${CMAKE_CURRENT_LIST_DIR}/plain-libraries.cmake)

@@ -4,7 +4,7 @@ set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/deltamatch)
 install(TARGETS deltamatch EXPORT deltamatch-targets)
 install(EXPORT deltamatch-targets NAMESPACE deltamatch:: DESTINATION ${config_folder})
 write_basic_package_version_file(deltamatch-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/deltamatch-config.cmake ${PROJECT_BINARY_DIR}/deltamatch-config-version.cmake
+install(FILES cmake/deltamatch-config.cmake cmake/plain-libraries.cmake ${PROJECT_BINARY_DIR}/deltamatch-config-version.cmake
   DESTINATION ${config_folder})
 install(DIRECTORY include/deltamatch TYPE INCLUDE)
 install(FILES README.md TYPE DOC)
@@ -27,5 +27,5 @@ foreach(control conffiles postinst prerm)
   list(APPEND CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/${control})
 endforeach()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-  "libabsl-dev, libboost-json1.81-dev, libfmt-dev, libpugixml-dev, libsimdjson-dev, libssl-dev, libtomlplusplus-dev, libzstd-dev, zlib1g-dev")
+  "libabsl-dev, libboost-json1.81-dev, libfmt-dev, libpugixml-dev, libre2-dev, libsimdjson-dev, libssl-dev, libtomlplusplus-dev, libutf8proc-dev, libzip-dev, libzstd-dev, zlib1g-dev")
 include(CPack)

@@ -111,7 +111,7 @@ void read_serve(const toml::table& serve, const Folder& folder, ServeConfig& con
 
 ReadOptions input_in(const toml::table& input, const Folder& folder) {
   allow_only(input, {"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency",
-                     "instruments", "premium"});
+                     "instruments", "premium", "sheet", "table"});
   ReadOptions options = read_options_in(input);
   options.instruments = path_at(input, "instruments", folder);
   options.premium = text(input, "premium");

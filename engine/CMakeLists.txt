@@ -1,4 +1,5 @@
-deltamatch_folder(engine USES values LINKS absl::btree absl::flat_hash_map absl::flat_hash_set absl::inlined_vector)
+deltamatch_folder(engine USES values LINKS absl::btree absl::flat_hash_map absl::flat_hash_set absl::inlined_vector
+  deltamatch_needs::utf8proc)
 
 # The matcher is inlined whole, and within a large file the compiler would run out of its budget for that. Instrumented as
 # well, it takes many minutes.

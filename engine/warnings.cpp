@@ -3,6 +3,7 @@
 #include <absl/container/btree_map.h>
 
 #include "engine/queries.hpp"
+#include "engine/reading_warnings.hpp"
 #include "engine/rows/option_symbol.hpp"
 
 namespace deltamatch {
@@ -191,11 +192,14 @@ class Warnings {
 }  // namespace
 
 std::vector<Warning> warnings_of(const Core& core, const Filter& filter) {
-  return Warnings(core, filter).find();
+  std::vector<Warning> all = reading_warnings(core, filter);
+  std::ranges::move(Warnings(core, filter).find(), std::back_inserter(all));
+  return all;
 }
 
 void recall_for_warnings(Core& core) {
   if (core.playback.recall() == nullptr) return;
+  core.playback.recall_books(doubted_books(core));
   std::vector<KeyId> scopes;
   for (KeyId key = 0; key < core.daily().keys.size(); ++key) {
     if (core.ledger().terms.has_events(key)) scopes.push_back(key);

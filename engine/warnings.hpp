@@ -4,8 +4,9 @@
 
 namespace deltamatch {
 
-/// What the events in memory could not do, or had to assume. Like matches, warnings are made again when they
-/// are asked for, so one that a later row has settled is not there.
+/// What was doubted in reading the trades in memory, and what the events could not do or had to assume. Like
+/// matches, warnings are made again when they are asked for, so one that a later row has settled is not
+/// there.
 std::vector<Warning> warnings_of(const Core& core, const Filter& filter);
 
 /// Brings in the history that the warnings of all events need.

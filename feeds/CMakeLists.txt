@@ -2,7 +2,8 @@ deltamatch_embed(PROFILE_TEXTS profiles/*.toml STEM)
 configure_file(built_in_profiles.hpp.in built_in_profiles.hpp @ONLY)
 
 deltamatch_folder(feeds USES values system toml engine LINKS
-  absl::strings absl::time fmt::fmt pugixml::pugixml simdjson::simdjson tomlplusplus::tomlplusplus ZLIB::ZLIB zstd::libzstd_shared)
+  absl::strings absl::time fmt::fmt pugixml::pugixml simdjson::simdjson tomlplusplus::tomlplusplus ZLIB::ZLIB zstd::libzstd_shared
+  deltamatch_needs::re2 deltamatch_needs::zip)
 target_include_directories(deltamatch_feeds SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${HIGHWAY_INCLUDE_DIR})
 
 # It names FIX's tags as others name our fields.

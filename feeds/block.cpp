@@ -11,6 +11,7 @@ void Block::reset(std::string_view source) {
   text_of_record = nullptr;
   rejects.clear();
   skipped.clear();
+  warnings.clear();
   foreign_fees = plain_rows = 0;
   lines = 0;
   valid_utf8 = is_utf8(text.view());
@@ -25,6 +26,14 @@ void Block::reject(const Record& record, Fault fault) {
   fault.value = legible(fault.value);
   rejects.push_back(to_reject(std::move(fault), batch.source(), record.line));
   rejects.back().text = legible(trim(record.text));
+}
+
+void Block::warn(const Record& record, std::string_view message) {
+  warnings.push_back({.kind = Warning::Kind::kAssumed,
+                      .file = batch.source(),
+                      .line = record.line,
+                      .message = legible(message),
+                      .cause = legible(message.substr(0, message.find(" (")))});
 }
 
 std::string Block::text_on(std::uint64_t line) const {

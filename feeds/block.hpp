@@ -45,6 +45,7 @@ struct Block {
   std::string (*text_of_record)(std::string_view record, const Batch& batch) = nullptr;
   std::vector<Reject> rejects;
   std::map<std::string, std::uint64_t, std::less<>> skipped;
+  std::vector<Warning> warnings;
   std::uint64_t foreign_fees = 0;
   /// Of those added, the ones that took the short way.
   std::uint32_t plain_rows = 0;
@@ -60,6 +61,8 @@ struct Block {
   void reset(std::string_view source);
   void skip(std::string_view reason);
   void reject(const Record& record, Fault fault);
+  /// For a row that is not booked; one that is has `Remarks`. What follows a ` (` is that row's own detail.
+  void warn(const Record& record, std::string_view message);
 
   /// The text of the row that was added on this line of the file.
   [[nodiscard]] std::string text_on(std::uint64_t line) const;

@@ -97,7 +97,7 @@ void name_attributes(const Claims& claims, Layout& layout) {
     std::string name = given.empty() ? "column_" + std::to_string(cell + 1) : given;
     // Under its own name it would be taken for the field when the output is read again.
     const auto is_field = [&](std::string_view field) { return fold(field) == fold(name); };
-    if (is_field("seq") || (name == kMovedBy && !is_ours) ||
+    if (is_field("seq") || name == "__remarks" || (name == kMovedBy && !is_ours) ||
         std::ranges::any_of(kColumnNames<column::kDaily | column::kUnmatched>, is_field))
       name.insert(0, "source_");
     if (taken.contains(name)) name += '_' + std::to_string(cell + 1);

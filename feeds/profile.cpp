@@ -101,11 +101,39 @@ ColumnNames alternatives(std::string_view names) {
   return folded_names;
 }
 
+std::vector<Profile::Rule::Condition> conditions_in(const toml::table& when) {
+  std::vector<Profile::Rule::Condition> conditions;
+  for (const auto& [column, patterns] : when)
+    conditions.push_back({alternatives(column.str()), texts(patterns)});
+  return conditions;
+}
+
+Profile::Join join_at(const toml::table& entry) {
+  allow_only(entry, {"by", "keep", "with"});
+  Profile::Join join{folded(required(entry, "by")), conditions_in(section(entry, "keep")), {}};
+  const toml::table& with = section(entry, "with");
+  for (const auto& [name, conditions] : with)
+    join.with.emplace_back(name.str(), conditions_in(section(with, name.str())));
+  std::ranges::sort(join.with, {}, [&](const auto& part) { return with.get(part.first)->source().begin; });
+  return join;
+}
+
+void read_database(const toml::table& database, Profile& profile) {
+  allow_only(database, {"key", "decimals", "scales"});
+  if (const auto* key = database.get("key")) profile.database_key = folded(*key);
+  if (const auto* mode = database.get("decimals")) {
+    profile.database_decimals = text(*mode);
+    if (text(*mode) != "precise" && text(*mode) != "string" && text(*mode) != "double")
+      fail(mode->source(), "expected precise, string or double");
+  }
+  for (const auto& [column, places] : section(database, "scales"))
+    profile.database_scales[fold(column.str())] = static_cast<int>(integer(places, -18, 38));
+}
+
 Profile::Rule rule_at(const toml::table& entry) {
   allow_only(entry, {"when", "skip", "reject", "set", "derivative", "end_of_day", "stop"});
   Profile::Rule rule;
-  for (const auto& [column, patterns] : section(entry, "when"))
-    rule.when.push_back({alternatives(column.str()), texts(patterns)});
+  rule.when = conditions_in(section(entry, "when"));
   rule.skip = text(entry, "skip");
   rule.reject = text(entry, "reject");
   allow_only(section(entry, "set"), kFieldNames);
@@ -153,9 +181,11 @@ Profile::Ties ties_at(const toml::node& node) {
 }
 
 Profile laid_over(Profile profile, std::string_view name, const toml::table& file) {
-  allow_only(file, {"header", "timezone", "session_start", "date_order", "decimal", "encoding", "account",
-                    "currency", "signed_quantity", "columns", "fee", "words", "rule", "ties", "base",
-                    "ignore", "aliases", "fix"});
+  allow_only(file,
+             {"header",   "timezone",        "session_start", "date_order", "decimal", "encoding", "account",
+              "currency", "signed_quantity", "columns",       "fee",        "words",   "rule",     "ties",
+              "base",     "ignore",          "aliases",       "fix",        "sheet",   "table",    "join",
+              "database"});
   static std::atomic<std::uint64_t> serials = 0;
   profile.serial = ++serials;
   profile.name = name;
@@ -176,6 +206,8 @@ Profile laid_over(Profile profile, std::string_view name, const toml::table& fil
     std::ranges::copy(folded(*ignored), std::back_inserter(profile.ignored));
   read_aliases(section(file, "aliases"), profile);
   read_fix(section(file, "fix"), profile);
+  read_database(section(file, "database"), profile);
+  for (const toml::table* entry : sections(file, "join")) profile.joins.push_back(join_at(*entry));
   return profile;
 }
 
@@ -267,11 +299,13 @@ const Profile& profile_for_header(std::span<const std::string_view> names) {
 }
 
 ReadOptions overlay(ReadOptions preferred, const ReadOptions& fallback) {
-  for (const auto option : {&ReadOptions::profile, &ReadOptions::timezone, &ReadOptions::date_order,
-                            &ReadOptions::decimal, &ReadOptions::encoding, &ReadOptions::account,
-                            &ReadOptions::currency, &ReadOptions::instruments, &ReadOptions::premium}) {
+  for (const auto option :
+       {&ReadOptions::profile, &ReadOptions::timezone, &ReadOptions::date_order, &ReadOptions::decimal,
+        &ReadOptions::encoding, &ReadOptions::account, &ReadOptions::currency, &ReadOptions::instruments,
+        &ReadOptions::premium, &ReadOptions::sheet, &ReadOptions::table}) {
     if ((preferred.*option).empty()) preferred.*option = fallback.*option;
   }
+  if (preferred.columns.empty()) preferred.columns = fallback.columns;
   return preferred;
 }
 

@@ -124,6 +124,15 @@ struct Profile {
     bool stop = false;
   };
 
+  /// Several rows that are read as one.
+  struct Join {
+    ColumnNames by;
+    /// Of the row that is read.
+    std::vector<Rule::Condition> keep;
+    /// The rows that it takes in, in order, each under the name that goes before its columns'.
+    std::vector<std::pair<std::string, std::vector<Rule::Condition>>> with;
+  };
+
   std::string name;
   /// The built-in profile that a file named to be laid over, if any.
   const Profile* base = nullptr;
@@ -143,6 +152,7 @@ struct Profile {
     return word.size() > 2 && sides.contains(word);
   }
   std::vector<Rule> rules;
+  std::vector<Join> joins;
 
   ReadOptions defaults;
   std::optional<std::chrono::minutes> session_start;
@@ -157,6 +167,12 @@ struct Profile {
   /// Empty for the standard's: 55, then the contract's maturity, right and strike.
   std::vector<int> fix_symbol_tags;
   bool fix_ignore_effect = false;
+
+  ColumnNames database_key;
+  /// `precise`, `string` or `double`; empty leaves it to the schema.
+  std::string database_decimals;
+  /// The places of precise decimals that come with no schema, by folded name.
+  absl::flat_hash_map<std::string, int> database_scales;
 };
 
 /// A built-in profile by its name, or else a file.

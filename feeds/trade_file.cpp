@@ -213,6 +213,7 @@ void TradeFile::finish(Block& block) {
   if (block.is_ready) return;
   for (Row& row : block.batch.rows()) row.line += next_line_;
   for (Reject& reject : block.rejects) reject.line += next_line_;
+  for (Warning& warning : block.warnings) warning.line += next_line_;
   block.first_line = next_line_;
   next_line_ += block.lines;
   block.batch.derive_ids(occurrences_);

@@ -40,6 +40,7 @@ void RowCounts::count_read(Rows& rows) {
   summary_.read += rows.size() + rows.rejects().size();
   for (const auto& [reason, count] : rows.skipped()) count_skipped(reason, count);
   foreign_fees_ += rows.foreign_fees();
+  std::ranges::copy(rows.warnings(), std::back_inserter(summary_.warnings));
 }
 
 void RowCounts::count_booked(Rows& rows, Receipt receipt) {

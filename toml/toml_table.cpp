@@ -111,7 +111,9 @@ ReadOptions read_options_in(const toml::table& table) {
           .decimal = text(table, "decimal"),
           .encoding = text(table, "encoding"),
           .account = text(table, "account"),
-          .currency = text(table, "currency")};
+          .currency = text(table, "currency"),
+          .sheet = text(table, "sheet"),
+          .table = text(table, "table")};
 }
 
 }  // namespace deltamatch::toml_table

@@ -77,7 +77,8 @@ std::string_view to_string(Effect effect) {
 }
 
 std::string_view to_string(Warning::Kind kind) {
-  constexpr std::array<std::string_view, 4> kKinds{"no_effect", "shortfall", "open_derivative", "assumed"};
+  constexpr auto kKinds = std::to_array<std::string_view>(
+      {"no_effect", "shortfall", "open_derivative", "assumed", "amount_mismatch", "look_alike"});
   return kKinds.at(static_cast<std::size_t>(kind));
 }
 

@@ -3,6 +3,7 @@
 #include "engine/daily/edit_binder.hpp"
 #include "engine/daily/event_admission.hpp"
 #include "engine/daily/older_readings.hpp"
+#include "engine/daily/trade_completion.hpp"
 
 namespace deltamatch {
 namespace {
@@ -52,7 +53,7 @@ class Admission {
       const Batch::Entry& entry = entries[at];
       BookTerms::Terms* const terms =
           row.action != Action::kNew ? nullptr : ledger_.terms.if_plainly_fits(row);
-      if (terms == nullptr || entry.has_alias || (has_floor && ledger_.policy.floor.reaches(row)))
+      if (terms == nullptr || entry.is_unusual || (has_floor && ledger_.policy.floor.reaches(row)))
           [[unlikely]]
         break;
       const std::string_view id = row.id();
@@ -75,8 +76,10 @@ class Admission {
 
   [[gnu::noinline]] Verdict admit(const Row& row, Batch::Entry entry) {
     if (entry.id_hash == 0) entry.id_hash = hash_text(row.id());
-    const auto whole = row.action == Action::kNew ? std::nullopt : completed(row, ledger_);
+    if (entry.is_unusual && !is_edit(row.action) && older_.holds_as_read_earlier(row)) return Duplicate{};
+    const auto whole = row.action == Action::kNew ? completed_trade(row, ledger_) : completed(row, ledger_);
     if (!whole) return admit_whole(row, entry);
+    entry.id_hash = hash_text(whole->row.id());
     entry.tail_size = static_cast<std::uint32_t>(whole->row.tail_bytes().size());
     return admit_whole(whole->row, entry);
   }

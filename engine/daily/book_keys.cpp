@@ -97,10 +97,12 @@ std::string_view BookKeys::spelling_of(std::string_view account, std::string_vie
     record.next_in_symbol = std::exchange(records_[symbol_scope].next_in_symbol, key);
   }
   if (!is_holding) {
+    currencies_.insert((*this)[key].currency);
     record.holding = holding_scope;
     record.next_in_holding = std::exchange(records_[holding_scope].next_in_holding, key);
   }
   index_.insert(hash, key);
+  if (is_whole_symbol) symbols_.push_back(key);
   if (const auto option = is_whole_symbol ? OptionSymbol::parse(parts.symbol) : std::nullopt)
     spellings_[option->unpadded()].push_back((*this)[key].symbol);
   return key;

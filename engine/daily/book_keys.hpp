@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <array>
 #include <optional>
@@ -32,6 +33,10 @@ class BookKeys {
   }
   [[nodiscard]] const char* packed(KeyId key) const { return records_[key].packed; }
   [[nodiscard]] std::size_t size() const { return records_.size(); }
+
+  /// The scope of each symbol in all accounts, in the order that they came.
+  [[nodiscard]] std::span<const KeyId> symbols() const { return symbols_; }
+  [[nodiscard]] const absl::flat_hash_set<std::string_view>& currencies() const { return currencies_; }
 
   void prefetch(KeyId key) const { deltamatch::prefetch(&records_[key]); }
 
@@ -71,6 +76,8 @@ class BookKeys {
   Chunks<Record> records_;
   TextArena long_texts_;
   HashIndex index_;
+  std::vector<KeyId> symbols_;
+  absl::flat_hash_set<std::string_view> currencies_;
   /// Of options, by their symbols without padding.
   absl::flat_hash_map<std::string, std::vector<std::string_view>> spellings_;
 };

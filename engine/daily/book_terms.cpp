@@ -1,7 +1,9 @@
 #include "engine/daily/book_terms.hpp"
 
 #include "engine/history/saved.hpp"
+#include "engine/rows/instrument_names.hpp"
 #include "engine/rows/option_symbol.hpp"
+#include "engine/rows/remarks.hpp"
 
 namespace deltamatch {
 namespace {
@@ -16,6 +18,12 @@ namespace {
   return {"multiplier", "",
           "is not known for the future or option " + in_quotes(symbol) +
               ": set it under [multipliers] in --config, or in --instruments"};
+}
+
+[[gnu::cold]] Fault inverse_contract(std::string_view symbol) {
+  return {"symbol", std::string(symbol),
+          "is an inverse contract, whose P&L is in the coin, and those are not supported: if it is not one, "
+          "give its multiplier in --instruments"};
 }
 
 [[gnu::cold]] Fault mixed_currency(const BookKey& key) {
@@ -46,11 +54,35 @@ void BookTerms::restore(KeyId key, const SavedBook& saved) {
            saved.terms.trades_with_currency, terms.holding,        terms.method};
   if (saved.magnification) magnifications_[key] = *saved.magnification;
   if (saved.mixed_multipliers) mixed_[key] = *saved.mixed_multipliers;
+  if (saved.past != 0) pasts_[key] = saved.past;
+  for (const SavedRow& opener : saved.rows) enter_past(key, opener.row);
   // Format 1 kept no range, so its lots are all that shows one.
   for (const Lot& lot : saved.state.lots) {
     if (terms.pooled() && lot.multiplier != terms.multiplier)
       mixed_[key] = multipliers_with(key, lot.multiplier);
   }
+}
+
+std::vector<KeyId> BookTerms::books_with(unsigned past) const {
+  std::vector<KeyId> books;
+  for (const auto& [key, own] : pasts_) {
+    if ((own & past) != 0) books.push_back(key);
+  }
+  std::ranges::sort(books);
+  return books;
+}
+
+void BookTerms::enter_past(KeyId key, const Row& trade) {
+  if (!trade.extended) return;
+  const TradeView fields = unpack(trade, {});
+  const Remarks remarks = Remarks::unpack(fields.remarks);
+  const unsigned before = past(key);
+  const unsigned after =
+      before | (fields.from_format_1 ? kFromFormat1 : 0) | (remarks.may_warn() ? kMayWarn : 0) |
+      (remarks.currency_implied ? kCurrencyImplied : 0) | (fields.original_quantity ? kCarried : 0);
+  if (after == before) return;
+  undo_.record([this, key, before] { pasts_[key] = static_cast<std::uint8_t>(before); });
+  pasts_[key] = static_cast<std::uint8_t>(after);
 }
 
 std::optional<Decimal> BookTerms::configured_multiplier(KeyId key) {
@@ -82,6 +114,8 @@ std::optional<Fault> BookTerms::check_trade(const Row& trade, bool derivative, D
   } else {
     if (!known && !has_ever_traded(trade.key) && terms.multiplier != 0) known = terms.multiplier;
     if (!known && OptionSymbol::parse(daily_.keys[trade.key].symbol)) known = OptionSymbol::kUsualMultiplier;
+    if (!known && is_inverse_contract(daily_.keys[trade.key].symbol))
+      return inverse_contract(daily_.keys[trade.key].symbol);
     if (derivative && !known) return unknown_multiplier(daily_.keys[trade.key].symbol);
     multiplier = known.value_or(1);
   }
@@ -188,6 +222,7 @@ void BookTerms::remember(Terms& terms) {
 
 void BookTerms::enter(const Row& row) {
   if (row.action != Action::kNew) return enter_event(row);
+  enter_past(row.key, row);
   Terms& terms = changing(row.key);
   if (terms.pooled()) enter_multiplier(row.key, row.multiplier());
   if (!terms.is_plain || terms.multiplier != row.multiplier()) {

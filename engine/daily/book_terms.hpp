@@ -34,6 +34,9 @@ class BookTerms {
     [[nodiscard]] bool pooled() const { return method == Method::kAverage; }
   };
 
+  /// What some trade of the book has been, even if it is cancelled or sealed since.
+  enum Past : std::uint8_t { kFromFormat1 = 1, kMayWarn = 2, kCurrencyImplied = 4, kCarried = 8 };
+
   BookTerms(const Settings& settings, const DailyTable& daily, UndoLog& undo)
       : settings_(settings), daily_(daily), undo_(undo) {}
 
@@ -56,6 +59,12 @@ class BookTerms {
     const auto found = mixed_.find(key);
     return found == mixed_.end() ? std::nullopt : std::optional(found->second);
   }
+  [[nodiscard]] unsigned past(KeyId key) const {
+    const auto found = pasts_.find(key);
+    return found == pasts_.end() ? 0 : found->second;
+  }
+  /// The books that have any of these in their past, in order.
+  [[nodiscard]] std::vector<KeyId> books_with(unsigned past) const;
   void restore(KeyId key, const SavedBook& saved);
 
   /// The terms of the everyday trade, which `check_trade` would pass with its book's multiplier; else null.
@@ -112,6 +121,7 @@ class BookTerms {
   [[nodiscard]] MultiplierRange multipliers_with(KeyId key, Decimal multiplier) const;
   void enter_multiplier(KeyId key, Decimal multiplier);
   void enter_event(const Row& action);
+  void enter_past(KeyId key, const Row& trade);
   void count(const Row& trade, Terms& terms) {
     terms.turnover.add(trade, terms.multiplier);
     ++terms.trades;
@@ -130,6 +140,7 @@ class BookTerms {
   Chunks<Terms> terms_;
   absl::flat_hash_map<KeyId, Magnification> magnifications_;
   absl::flat_hash_map<KeyId, MultiplierRange> mixed_;
+  absl::flat_hash_map<KeyId, std::uint8_t> pasts_;
   absl::flat_hash_map<KeyId, std::optional<Decimal>> configured_multipliers_;
 };
 

@@ -10,7 +10,8 @@ namespace {
 TradeView comparable(TradeView row, std::string& attributes) {
   attributes = merge_attributes(row.attributes, {});
   row.attributes = attributes;
-  row.date_implied = row.always_applies = false;
+  row.date_implied = row.from_format_1 = false;
+  row.remarks = {};
   // A FIX correction's time may be when it was sent, which differs at each hop.
   if (row.correction && is_edit(row.action)) row.time.reset();
   return row;
@@ -75,7 +76,7 @@ void Ledger::add_names(Slot carrier) {
 Slot Ledger::add_trade(const Row& row, const Batch::Entry& entry, IdIndex::Novelty novelty,
                        const Decimal* multiplier) {
   const auto [trade, id] = daily.receive(row, entry.tail_size, row.id(), multiplier);
-  if (novelty != IdIndex::Novelty::kMayBeHeld && !entry.has_alias) {
+  if (novelty != IdIndex::Novelty::kMayBeHeld && (!entry.is_unusual || unpack(row, {}).alias.empty())) {
     ids.add_new(novelty, id, entry.id_hash, trade);
   } else {
     add_names(trade);

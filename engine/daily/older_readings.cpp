@@ -2,8 +2,85 @@
 
 #include "engine/rows/event.hpp"
 #include "engine/rows/option_symbol.hpp"
+#include "engine/rows/remarks.hpp"
 
 namespace deltamatch {
+namespace {
+
+/// The fields of an amendment that would make `booked` what is `read` now.
+std::string changes_to(const TradeView& booked, const TradeView& read, const Remarks& remarks) {
+  std::string changes;
+  const auto note = [&](const char* name, bool differs, std::string_view value) {
+    if (differs) changes.append(", ").append(name).append("=").append(value);
+  };
+  const auto note_figure = [&](const char* name, const std::optional<Decimal>& was,
+                               const std::optional<Decimal>& is) {
+    note(name, is && is != was.value_or(0), is.value_or(0).to_string());
+  };
+  note("symbol", read.symbol != booked.symbol, read.symbol);
+  note("currency", read.currency != booked.currency && !read.currency.empty() && !remarks.currency_implied,
+       read.currency);
+  note("time", remarks.earlier.time && read.time != booked.time, to_string(read.time.value_or(Time())));
+  note_figure("quantity", booked.quantity, read.quantity);
+  note_figure("price", booked.price, read.price);
+  note_figure("fee", booked.fee, read.fee);
+  const bool became_option = read.symbol != booked.symbol && OptionSymbol::parse(read.symbol);
+  note_figure("multiplier", booked.multiplier,
+              became_option && !read.multiplier ? OptionSymbol::kUsualMultiplier : read.multiplier);
+  return changes;
+}
+
+}  // namespace
+
+bool OlderReadings::holds_as_read_earlier(const Row& row) {
+  const TradeView read = unpack(row, ledger_.daily.keys[row.key]);
+  const Remarks remarks = Remarks::unpack(read.remarks);
+  if (remarks.earlier == EarlierReading() && !remarks.is_of_broker && !remarks.may_open_lot) return false;
+  const TradeView earlier = remarks.earlier.of(read);
+  std::optional<Slot> held;
+  for (const Identifier when : {kTime, kDate}) {
+    ledger_.ids.find(earlier.id, {earlier, kAccount | kSymbol | when}, [&](Slot trade) {
+      const TradeView first = ledger_.daily.view(trade);
+      const bool is_older = first.from_format_1 || (first.symbol != read.symbol &&
+                                                    Remarks::unpack(first.remarks).earlier.keeps_spelling);
+      const bool fee_fits = remarks.is_of_broker || !first.fee || !earlier.fee || first.fee == earlier.fee;
+      if (is_older && fee_fits && first.id == earlier.id && first.action == earlier.action &&
+          first.side == earlier.side && first.quantity == earlier.quantity && first.price == earlier.price)
+        held = trade;
+      return !held;
+    });
+  }
+  if (!held) return false;
+  const auto [state, cancelled] = ledger_.lineages.standing(*held);
+  if (remarks.may_open_lot) {
+    if (!cancelled && !names_trade(read.lot, read))
+      warn(row, "is already booked as a close of the lot that it opens",
+           "send " + edit_of(*held, "cancel") + "; then load this file again");
+    return !cancelled;
+  }
+  if (cancelled) return true;
+  if (remarks.earlier.lacked_this_part) {
+    if (names_trade(read.id, read)) return true;
+    warn(row, "is a second trade of a row that is already booked as one",
+         "send id=" + std::string(read.id) + ", account=" + std::string(read.account) +
+             ", symbol=" + std::string(read.symbol) + ", currency=" + std::string(read.currency) + ", time=" +
+             to_string(read.time.value_or(Time())) + ", side=" + std::string(to_string(read.side)) +
+             ", quantity=" + read.quantity.value_or(0).to_string() +
+             ", price=" + read.price.value_or(0).to_string());
+  } else if (const std::string changes = changes_to(ledger_.daily.view(state), read, remarks);
+             changes.empty()) {
+    check_option_terms(row, *held);
+  } else if (state == *held) {
+    warn(row, "is already booked as an older version read it", "send " + edit_of(*held, "amend") + changes);
+  }
+  return true;
+}
+
+bool OlderReadings::names_trade(std::string_view id, const TradeView& holding) {
+  bool is_known = false;
+  ledger_.ids.find(id, {holding, kAccount | kSymbol}, [&](Slot /*trade*/) { return !(is_known = true); });
+  return is_known;
+}
 
 std::optional<Slot> OlderReadings::standing_trade(std::string_view id, std::string_view symbol,
                                                   TradeView like) {

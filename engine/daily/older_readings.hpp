@@ -13,6 +13,8 @@ class OlderReadings {
  public:
   OlderReadings(Ledger& ledger, std::vector<Warning>& warnings) : ledger_(ledger), warnings_(warnings) {}
 
+  /// Whether the store has this row as its remarks say that older readers read it.
+  bool holds_as_read_earlier(const Row& row);
   /// Whether this exercise or assignment stands as a trade at the strike, which has its id, and as a row that
   /// ends the option, which has its alias.
   bool holds_delivery_as_rows(const Row& row);
@@ -22,6 +24,7 @@ class OlderReadings {
   void check_option_terms(const Row& row, Slot trade);
 
  private:
+  bool names_trade(std::string_view id, const TradeView& holding);
   /// The trade of this account and day that has this id and symbol, unless it is cancelled.
   std::optional<Slot> standing_trade(std::string_view id, std::string_view symbol, TradeView like);
   [[nodiscard]] std::string edit_of(Slot trade, std::string_view action) const;

@@ -2,6 +2,8 @@
 
 #include <absl/container/btree_map.h>
 
+#include "engine/rows/remarks.hpp"
+
 namespace deltamatch {
 namespace {
 
@@ -69,11 +71,20 @@ void Recall::for_resend(const Row& row, const Batch::Entry& entry) {
                  });
 }
 
+void Recall::for_remarks(const Row& row) {
+  const TradeView fields = unpack(row, {});
+  const Remarks remarks = Remarks::unpack(fields.remarks);
+  if (remarks.may_open_lot) by_name(fields.lot);
+  if (remarks.earlier != EarlierReading() && (coverage_.reaches(row) || remarks.earlier.time))
+    by_name(remarks.earlier.of(fields).id);
+}
+
 void Recall::for_deciding(Batch& batch) {
   if (history_.days() == 0) return;
   const auto rows = batch.rows();
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Row& row = rows[i];
+    if (batch.has_remarks && row.extended) for_remarks(row);
     if (is_edit(row.action) || (row.extended && unpack(row, {}).whole_row)) {
       const TradeView fields = unpack(row, {});
       by_name(is_edit(row.action) ? fields.target() : fields.id);

@@ -47,6 +47,7 @@ class Recall {
   /// states, so whatever wants one day for a trade's sake wants those too.
   const Holding& recall_holding(KeyId scope, absl::FunctionRef<bool(std::size_t day)> wanted);
   void queue_recalled(KeyId key, KeyId scope, Slot state);
+  void for_remarks(const Row& row);
   void for_resend(const Row& row, const Batch::Entry& entry);
   void take(std::span<const SavedRow> rows, std::vector<Slot>* trades);
 

@@ -32,6 +32,8 @@ struct SavedBook {
   BookTerms::Terms terms;
   std::optional<Magnification> magnification;
   std::optional<MultiplierRange> mixed_multipliers;
+  /// Of `BookTerms::Past`.
+  std::uint8_t past = 0;
   /// False for a key that is only a scope.
   bool is_book = false;
   /// The state covers the rows up to `last`. Those up to `opened` were unchanged since it was saved before.

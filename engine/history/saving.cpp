@@ -76,6 +76,7 @@ void save_books(const Core& core, absl::FunctionRef<void(const SavedBook&)> take
     if (book != nullptr && !book->has_trades) saved.terms.trades = 0;
     saved.magnification = terms.magnification_if_any(key);
     saved.mixed_multipliers = terms.mixed_multipliers(key);
+    saved.past = static_cast<std::uint8_t>(terms.past(key));
     saved.is_book = book != nullptr;
     saved.state = book != nullptr ? book->state(daily) : BookState();
     saved.rows.clear();

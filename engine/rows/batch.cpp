@@ -4,6 +4,7 @@
 #include <array>
 
 #include "engine/rows/event.hpp"
+#include "engine/rows/remarks.hpp"
 #include "values/text.hpp"
 
 namespace deltamatch {
@@ -34,6 +35,22 @@ std::uint64_t content_hash(const TradeView& trade, std::string_view packed_key, 
   return hash;
 }
 
+/// Returns the hash from which that id is made, unless older readers had the same content. `remarks` holds
+/// the new text.
+std::optional<std::uint64_t> leave_room_for_earlier_id(TradeView& trade, std::string& remarks,
+                                                       const NameTable& columns) {
+  Remarks own = Remarks::unpack(trade.remarks);
+  if (!own.earlier.id.empty() || own.earlier == EarlierReading()) return std::nullopt;
+  const TradeView earlier = own.earlier.of(trade);
+  const BookKey key{earlier.account, earlier.symbol, earlier.currency};
+  std::string packed(key_bound(key), '\0');
+  char* out = packed.data();
+  put_key(out, key);
+  own.earlier.id = kUnnamed;
+  trade.remarks = remarks = own.pack();
+  return content_hash(earlier, {packed.data(), out}, columns);
+}
+
 /// The batch owns these bytes, and only shows them to others as constant.
 char* writable(std::string_view own_text) {
   return const_cast<char*>(own_text.data());
@@ -50,6 +67,8 @@ void Batch::reset(std::string_view source) {
   rows_.clear();
   entries_.clear();
   unnamed_.clear();
+  renamed_.clear();
+  has_remarks = false;
   columns_.truncate(0);
   text_.truncate({});
 }
@@ -68,6 +87,12 @@ std::optional<Fault> Batch::add(TradeView& trade, std::uint32_t line) {
   }
   const bool unnamed = trade.id.empty() && !is_edit(trade.action);
   if (unnamed) trade.id = kUnnamed;
+  std::string remarks;
+  std::optional<std::uint64_t> earlier_hash;
+  if (!trade.remarks.empty()) {
+    has_remarks = true;
+    if (unnamed) earlier_hash = leave_room_for_earlier_id(trade, remarks, columns_);
+  }
   const BookKey key{trade.account, trade.symbol, trade.currency};
   const std::size_t bound = tail_bound(trade) + key_bound(key);
   if (bound > 2 * kMaxRowBytes) return Fault{"", "", "the row's text is over 1 MiB"};
@@ -82,12 +107,13 @@ std::optional<Fault> Batch::add(TradeView& trade, std::uint32_t line) {
   cursor = out;
 
   if (unnamed) unnamed_.push_back(entries_.size());
+  if (earlier_hash) renamed_.emplace_back(entries_.size(), *earlier_hash);
   entries_.append() = {packed_key,
                        hash_key(key),
                        unnamed ? content_hash(trade, packed_key, columns_) : hash_text(trade.id),
                        static_cast<std::uint32_t>(out - row.tail),
                        trade.derivative,
-                       !trade.alias.empty()};
+                       !trade.alias.empty() || !trade.remarks.empty() || trade.original_quantity};
   return std::nullopt;
 }
 
@@ -129,15 +155,23 @@ std::vector<Reject> Batch::add_request(std::span<const Trade> trades) {
 }
 
 void Batch::derive_ids(Occurrences& seen) {
-  for (const std::size_t index : unnamed_) {
-    std::uint64_t& hash = entries_[index].id_hash;
-    std::uint64_t bits = hash_text({reinterpret_cast<const char*>(&hash), sizeof hash}, seen[hash]++);
-    const std::string_view id = rows_[index].id();
+  const auto fill = [](std::string_view id, std::uint64_t hash, std::uint32_t twins) {
+    std::uint64_t bits = hash_text({reinterpret_cast<const char*>(&hash), sizeof hash}, twins);
     for (std::size_t at = id.size() - 1; at > 0; --at, bits >>= 4)
       writable(id)[at] = "0123456789abcdef"[bits & 15];
-    hash = hash_text(id);
+  };
+  for (const std::size_t index : unnamed_) {
+    std::uint64_t& hash = entries_[index].id_hash;
+    fill(rows_[index].id(), hash, seen[hash]++);
+    hash = hash_text(rows_[index].id());
+  }
+  for (const auto& [index, hash] : renamed_) {
+    const EarlierReading earlier = Remarks::unpack(unpack(rows_[index], {}).remarks).earlier;
+    // These are counted apart from the ids of today, and so are a row's second parts.
+    fill(earlier.id, hash, seen[~hash + static_cast<std::uint64_t>(earlier.lacked_this_part)]++);
   }
   unnamed_.clear();
+  renamed_.clear();
 }
 
 void Batch::adopt_event_columns(NameTable& table) const {

@@ -29,7 +29,8 @@ class Batch {
     std::uint64_t id_hash;
     std::uint32_t tail_size;
     bool derivative;
-    bool has_alias;
+    /// It has an alias or remarks, or is carried, so admission cannot take it the short way.
+    bool is_unusual;
   };
 
   /// How often each row without an id has occurred in one file or request.
@@ -65,6 +66,8 @@ class Batch {
 
   /// Ids that rise need no hash, so whoever admits the batch says whether its next rows are likely to.
   bool hashes_ids = true;
+  /// Whether any row has remarks.
+  bool has_remarks = false;
 
   [[nodiscard]] const std::string& source() const { return source_; }
   [[nodiscard]] const NameTable& columns() const { return columns_; }
@@ -85,6 +88,8 @@ class Batch {
   Scratch<Row> rows_;
   Scratch<Entry> entries_;
   std::vector<std::size_t> unnamed_;
+  /// Those of them that older readers would have given another id, and the hash of their content then.
+  std::vector<std::pair<std::size_t, std::uint64_t>> renamed_;
   NameTable columns_;
   TextArena text_;
 };
@@ -149,7 +154,7 @@ bool Batch::add(const PlainTrade& trade, std::uint32_t line) {
   entry.key_hash = key_hash;
   entry.id_hash = hashes_ids ? hash_text(trade.id) : 0;
   entry.tail_size = tail_size;
-  entry.derivative = entry.has_alias = false;
+  entry.derivative = entry.is_unusual = false;
   return true;
 }
 

@@ -65,7 +65,7 @@ class EventReader {
 
   Split split() {
     // With a ratio, a quantity is only a broker's remark.
-    if (row_.ratio) return {row_.ratio, 0, 0, row_.always_applies};
+    if (row_.ratio) return {row_.ratio, 0, 0, row_.from_format_1};
     require(columns_.to_quantity.has_value(), "ratio",
             "is required on a split, as new:old, or else to_quantity");
     require_account();

@@ -40,11 +40,14 @@ struct TradeView {
   bool whole_row = false;
   /// The date was worked out from the time, so it is weaker evidence than one that the source gave.
   bool date_implied = false;
-  /// A split from a store of format 1, where every split applied, even a second copy.
-  bool always_applies = false;
+  /// It was booked in a store of format 1: by older readers, and when every split applied, even a second
+  /// copy.
+  bool from_format_1 = false;
   std::optional<Time> time;
   std::optional<Date> trade_date;
   std::string_view id, ref, account, symbol, currency, lot, order, alias;
+  /// Packed as remarks.hpp says.
+  std::string_view remarks;
   /// Packed as attributes.hpp says.
   std::string_view attributes;
   std::optional<Decimal> quantity, price, fee, multiplier, original_quantity;
@@ -128,7 +131,8 @@ inline constexpr auto kSchema = [] {
                     SchemaColumn<&V::correction, &T::correction, kRare>{"correction"},
                     SchemaColumn<&V::whole_row, &T::whole_row, kRare>{"whole_row"},
                     SchemaColumn<&V::date_implied, nullptr, 0>{"date_implied"},
-                    SchemaColumn<&V::always_applies, nullptr, kRare, 2>{"always_applies"}};
+                    SchemaColumn<&V::from_format_1, nullptr, kRare, 2>{"from_format_1"},
+                    SchemaColumn<&V::remarks, &T::remarks, kRare, 2>{"remarks"}};
 }();
 
 /// The columns that only an event has. They are kept, sent and hashed as attributes, which is what they are

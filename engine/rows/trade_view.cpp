@@ -24,7 +24,7 @@ TradeView replaced(const TradeView& trade, const TradeView& row) {
   next.alias = trade.alias;
   next.correction = trade.correction;
   next.whole_row = trade.whole_row;
-  next.always_applies = trade.always_applies;
+  next.from_format_1 = trade.from_format_1;
   if (!row.multiplier) next.multiplier = trade.multiplier;
   return next;
 }
@@ -61,6 +61,8 @@ TradeView amended(const TradeView& trade, const TradeView& edit, std::string& at
   for_each_column<column::kAmended>([&](auto column) {
     if (is_given(column.in(edit))) column.in(next) = column.in(edit);
   });
+  // What was doubted is now the user's word.
+  if (edit.quantity || edit.price || edit.multiplier) next.remarks = {};
   // Only a carried lot that is still whole can be edited, and it stays whole.
   if (next.original_quantity) next.original_quantity = next.quantity;
   if (!edit.attributes.empty()) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "deltamatch/settings.hpp"
 #include "deltamatch/trade.hpp"
@@ -39,6 +40,12 @@ struct ReadOptions {
   /// What an exercise or an assignment does with the option's premium: `carry` it into the delivery's price,
   /// which is the default, or `realize` it.
   std::string premium{};
+  /// Where a file holds several tables: shell patterns for a workbook's sheet, and for the title above a
+  /// table.
+  std::string sheet{};
+  std::string table{};
+  /// Each is `field=header`, as `price=Avg Px`, and comes before the profile's.
+  std::vector<std::string> columns{};
 };
 
 /// `preferred`, with each gap filled from `fallback`.
@@ -59,6 +66,10 @@ struct Reading {
   /// The most text that is held, so that conventions can be learned from all of it.
   std::size_t most_held = std::size_t{2} << 30;
   std::shared_ptr<const Instruments> instruments{};
+  /// The built-in profiles with `options.columns` laid over each; null if there are none.
+  std::shared_ptr<const std::vector<Profile>> adapted{};
+  /// Whether to count what becomes of each kind of row, for `layout_of`.
+  bool counts_kinds = false;
 };
 
 /// A time in any form that a file may have; a date alone is the end of that day. Nothing for empty text.
@@ -72,6 +83,8 @@ struct FileLayout {
   bool is_readable = false;
   /// The same as TOML, for a profile to start from.
   std::string profile;
+  /// For a person: a line for each column, and one for each kind of row.
+  std::vector<std::string> columns{}, kinds{};
 };
 FileLayout layout_of(const std::string& path, const Reading& reading, const Settings& settings);
 

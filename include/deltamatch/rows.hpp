@@ -40,6 +40,8 @@ class Rows {
   /// Those that could not be read, and by reason those that are no trades.
   [[nodiscard]] std::vector<Reject>& rejects();
   [[nodiscard]] const std::map<std::string, std::uint64_t, std::less<>>& skipped() const;
+  /// Of rows that are not booked, and on a source's last run, of the source as a whole.
+  [[nodiscard]] std::vector<Warning>& warnings();
   /// How many had a fee in another currency, which stays out of P&L.
   [[nodiscard]] std::uint64_t foreign_fees() const;
   [[nodiscard]] std::size_t text_size() const;

@@ -72,7 +72,14 @@ std::string describe(const Reject& reject);
 
 /// Something that was assumed about a row, or that it could not do.
 struct Warning {
-  enum class Kind : std::uint8_t { kNoEffect, kShortfall, kOpenDerivative, kAssumed };
+  enum class Kind : std::uint8_t {
+    kNoEffect,
+    kShortfall,
+    kOpenDerivative,
+    kAssumed,
+    kAmountMismatch,
+    kLookAlike
+  };
 
   Kind kind = Kind::kNoEffect;
   std::string id{};
@@ -97,7 +104,8 @@ struct Receipt {
   std::vector<Reject> rejects;
   /// Pending edits whose trade came in this batch, but which could not apply to it.
   std::vector<Reject> late_rejects;
-  /// Of rows that were passed over as duplicates. Those of booked rows are in the `warnings` table.
+  /// Of rows that were passed over, and of a file as a whole. Those of booked rows are in the `warnings`
+  /// table.
   std::vector<Warning> warnings{};
 };
 

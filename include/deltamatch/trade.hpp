@@ -82,6 +82,8 @@ struct Trade {
   bool correction = false;
   /// A database's change row: an amendment replaces every field, and a new row revives a cancelled trade.
   bool whole_row = false;
+  /// What a reader noticed about the row, such as an amount that does not fit. Pass it on as it is.
+  std::string remarks{};
 
   friend bool operator==(const Trade&, const Trade&) = default;
 };

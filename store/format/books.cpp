@@ -13,6 +13,7 @@ constexpr std::size_t kBlockItems = 512;
 constexpr unsigned kHasMagnification = 1;
 constexpr unsigned kHasMultipliers = 2;
 constexpr unsigned kHasEvents = 4;
+constexpr unsigned kHasPast = 8;
 
 template <class Codec, class Book>
 void book_layout(Codec& codec, Book& book) {
@@ -71,10 +72,11 @@ void encode(const SavedBook& book, Encoder& out) {
   out.decimal(Decimal::from_units(book.state.realized.high() + static_cast<int>(low < 0)));
   const bool has_events = book.state.events.is_reshaped || !book.state.events.taken.empty();
   out.number((book.magnification ? kHasMagnification : 0U) | (book.mixed_multipliers ? kHasMultipliers : 0U) |
-             (has_events ? kHasEvents : 0U));
+             (has_events ? kHasEvents : 0U) | (book.past != 0 ? kHasPast : 0U));
   if (book.magnification) magnification_layout(out, *book.magnification);
   if (book.mixed_multipliers) multipliers_layout(out, *book.mixed_multipliers);
   if (has_events) events_layout(out, book.state);
+  if (book.past != 0) out.number(book.past);
 }
 
 void decode(Decoder& in, SavedBook& book) {
@@ -91,6 +93,8 @@ void decode(Decoder& in, SavedBook& book) {
   if ((marks & kHasMultipliers) != 0) multipliers_layout(in, book.mixed_multipliers.emplace());
   book.state.events = {};
   if ((marks & kHasEvents) != 0) events_layout(in, book.state);
+  book.past = 0;
+  if ((marks & kHasPast) != 0) in.number(book.past);
 }
 
 void read_block(FrameReader& file, const BlockRef& block, SavedBooks::Take take) {

@@ -45,7 +45,7 @@ void read_words(std::uint64_t flags, TradeView& row) {
   row.effect = static_cast<Effect>(flags >> 5 & 3);
   if (row.action > Action::kExpire || !has_word(row.side) || !has_word(row.effect)) Decoder::refuse();
   row.date_implied = (flags & kDateImplied) != 0;
-  row.always_applies = row.action == Action::kSplit;
+  row.from_format_1 = true;
 }
 
 void read_tail(Decoder tail, std::uint64_t flags, Figures figures, TradeView& row) {

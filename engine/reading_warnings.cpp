@@ -1,0 +1,183 @@
+#include "engine/reading_warnings.hpp"
+
+#include <absl/container/btree_map.h>
+
+#include "engine/queries.hpp"
+#include "engine/rows/amount_check.hpp"
+#include "engine/rows/instrument_names.hpp"
+
+namespace deltamatch {
+namespace {
+
+class ReadingWarnings {
+ public:
+  ReadingWarnings(const Core& core, const Filter& filter)
+      : core_(core), daily_(core.daily()), terms_(core.ledger().terms), filter_(filter) {}
+
+  std::vector<Warning> find() {
+    for (const KeyId key : terms_.books_with(BookTerms::kMayWarn | BookTerms::kCarried)) {
+      if (const Book* book = core_.delta().book(key)) check_rows(book->rows());
+    }
+    absl::flat_hash_map<std::string, std::vector<KeyId>> by_outline;
+    for (const KeyId scope : daily_.keys.symbols()) {
+      check_symbol(scope);
+      by_outline[outline_of(daily_.keys[scope].symbol)].push_back(scope);
+    }
+    for (const auto& [outline, scopes] : by_outline) {
+      if (scopes.size() > 1) check_spellings(scopes, &BookKey::symbol);
+    }
+    check_currencies();
+    std::vector<Warning> all;
+    for (auto& [place, warning] : found_) all.push_back(std::move(warning));
+    return all;
+  }
+
+ private:
+  void check_rows(std::span<const Slot> rows) {
+    std::vector<TradeView> lots;
+    std::vector<Slot> fills;
+    for (const Slot slot : rows) {
+      const TradeView trade = daily_.view(slot);
+      if (trade.action != Action::kNew ||
+          trade.time > time_from(core_.playback.until().value_or(daily_[slot].time)))
+        continue;
+      const Remarks remarks = Remarks::unpack(trade.remarks);
+      if (!remarks.assumption.empty()) add(slot, Warning::Kind::kAssumed, std::string(remarks.assumption));
+      if (const AmountCheck check(trade, trade.multiplier.value_or(1), remarks.amount);
+          remarks.amount.size && !check.fits())
+        add(slot, Warning::Kind::kAmountMismatch,
+            "does not come to its own amount, and is booked as written (" + check.describe() + ')');
+      trade.original_quantity ? lots.push_back(trade) : fills.push_back(slot);
+    }
+    if (!lots.empty()) check_counted_twice(lots, fills);
+  }
+
+  /// A report stands for all fills up to its last lot. A lot that was only carried in may well be older than
+  /// the book's own.
+  void check_counted_twice(std::span<const TradeView> lots, std::span<const Slot> fills) {
+    std::optional<Date> reported_until;
+    absl::btree_set<std::tuple<std::optional<Date>, Side, std::optional<Decimal>>> carried;
+    for (const TradeView& lot : lots) {
+      if (Remarks::unpack(lot.remarks).is_reported_lot)
+        reported_until = std::max(reported_until, lot.trade_date);
+      carried.emplace(lot.trade_date, lot.side, lot.price);
+    }
+    const auto twice = std::ranges::find_if(fills, [&](Slot slot) {
+      const TradeView fill = daily_.view(slot);
+      return fill.trade_date <= reported_until || carried.contains({fill.trade_date, fill.side, fill.price});
+    });
+    if (twice == fills.end()) return;
+    add(*twice, Warning::Kind::kAssumed,
+        "is no later than opening lots that were loaded for its book, so it may be counted twice: keep "
+        "either the lots or the fills that made them");
+  }
+
+  void check_symbol(KeyId scope) {
+    const std::string_view symbol = daily_.keys[scope].symbol;
+    const auto future = FutureSymbol::parse(symbol);
+    const auto pair = CoinPair::parse(symbol);
+    if (future && future->multiplier != Decimal(1) && !core_.settings().multiplier_for(symbol)) {
+      add(first_trade(scope, [&](KeyId key) { return terms_[key].multiplier == 1; }), Warning::Kind::kAssumed,
+          "looks like a future, and has a multiplier of 1: give its own in --instruments" +
+              (future->multiplier ? " (usually " + future->multiplier->to_string() + ')' : ""));
+    }
+    if (pair && is_quote_coin(pair->quote))
+      warn_of_coin(first_trade(scope, [](KeyId /*key*/) { return true; }));
+  }
+
+  void warn_of_coin(std::optional<Slot> trade) {
+    add(trade, Warning::Kind::kAssumed,
+        "is priced in a coin, whose own book it does not move: give each row's worth in a column such as "
+        "`Value (USD)`");
+  }
+
+  void check_currencies() {
+    absl::flat_hash_set<std::string> outlines;
+    bool has_doubt = false;
+    for (const std::string_view currency : daily_.keys.currencies())
+      has_doubt = !outlines.insert(outline_of(currency)).second || is_quote_coin(currency) || has_doubt;
+    if (!has_doubt) return;
+    for (const KeyId scope : daily_.keys.symbols()) {
+      absl::btree_map<std::string, std::vector<KeyId>> by_outline;
+      daily_.keys.for_each_in(
+          scope, [&](KeyId key) { by_outline[outline_of(daily_.keys[key].currency)].push_back(key); });
+      for (const auto& [outline, books] : by_outline) check_spellings(books, &BookKey::currency);
+      warn_of_coin(first_trade(scope, [&](KeyId key) { return is_quote_coin(daily_.keys[key].currency); }));
+    }
+  }
+
+  /// One warning, on the first trade of the spelling that came second.
+  void check_spellings(std::span<const KeyId> keys, std::string_view BookKey::*part) {
+    absl::btree_map<std::string_view, Slot> firsts;
+    for (const KeyId scope : keys) {
+      const std::string_view spelling = daily_.keys[scope].*part;
+      if (const auto trade =
+              first_trade(scope, [&](KeyId key) { return daily_.keys[key].*part == spelling; })) {
+        Slot& known = firsts.try_emplace(spelling, *trade).first->second;
+        if (daily_[*trade].seq < daily_[known].seq) known = *trade;
+      }
+    }
+    if (firsts.size() < 2) return;
+    std::vector<Slot> trades;
+    std::string spellings;
+    for (const auto& [spelling, trade] : firsts) {
+      trades.push_back(trade);
+      spellings += (spellings.empty() ? "" : ", ") + in_quotes(spelling);
+    }
+    std::ranges::sort(trades, {}, [&](Slot trade) { return daily_[trade].seq; });
+    add(trades[1], Warning::Kind::kLookAlike,
+        std::string(part == &BookKey::symbol ? "has a symbol" : "has a currency") +
+            " that looks like another, and the two do not match: amend one if they are the same (" +
+            spellings + ')');
+  }
+
+  /// Of those in memory, in the wanted books of a scope.
+  [[nodiscard]] std::optional<Slot> first_trade(KeyId scope, absl::FunctionRef<bool(KeyId)> is_wanted) const {
+    std::optional<Slot> first;
+    const auto look_in = [&](KeyId key) {
+      const Book* book = core_.delta().book(key);
+      if (book == nullptr || !book->has_trades || !is_wanted(key)) return;
+      std::vector<Lot> lots;
+      if (book->opened_at()) book->append_lots(daily_, lots);
+      const auto rows = book->rows();
+      const auto own =
+          std::ranges::find_if(rows, [&](Slot slot) { return daily_[slot].action == Action::kNew; });
+      if (lots.empty() && own == rows.end()) return;
+      const Slot trade = lots.empty() ? *own : lots.front().slot;
+      if (!first || daily_[trade].seq < daily_[*first].seq) first = trade;
+    };
+    daily_.keys.all_accounts(scope) == scope ? daily_.keys.for_each_in(scope, look_in) : look_in(scope);
+    return first;
+  }
+
+  void add(std::optional<Slot> trade, Warning::Kind kind, const std::string& message) {
+    if (!trade) return;
+    const Row row = daily_[*trade];
+    const BookKey key = daily_.keys[row.key];
+    if (!selects(filter_.account, key.account) || !selects(filter_.symbol, key.symbol)) return;
+    found_.emplace(
+        std::pair(row.place(), message),
+        Warning{kind, std::string(row.id()), std::string(key.account), std::string(key.symbol),
+                daily_.sources[row.source], row.line, message, message.substr(0, message.find(" ("))});
+  }
+
+  const Core& core_;
+  const DailyTable& daily_;
+  const BookTerms& terms_;
+  const Filter& filter_;
+  absl::btree_map<std::pair<Place, std::string>, Warning> found_;
+};
+
+}  // namespace
+
+std::vector<Warning> reading_warnings(const Core& core, const Filter& filter) {
+  return ReadingWarnings(core, filter).find();
+}
+
+std::vector<KeyId> doubted_books(const Core& core) {
+  std::vector<KeyId> books = core.ledger().terms.books_with(BookTerms::kMayWarn | BookTerms::kCarried);
+  std::erase_if(books, [&](KeyId key) { return core.delta().book(key) == nullptr; });
+  return books;
+}
+
+}  // namespace deltamatch
