@@ -12,6 +12,10 @@ void Block::reset(std::string_view source) {
   rejects.clear();
   skipped.clear();
   warnings.clear();
+  file_warnings.clear();
+  kinds.clear();
+  positive_fees = 0;
+  doubted_rebate.reset();
   foreign_fees = plain_rows = 0;
   lines = 0;
   valid_utf8 = is_utf8(text.view());
@@ -34,6 +38,13 @@ void Block::warn(const Record& record, std::string_view message) {
                       .line = record.line,
                       .message = legible(message),
                       .cause = legible(message.substr(0, message.find(" (")))});
+}
+
+void Block::warn_once(const Record& record, std::string_view message) {
+  if (std::ranges::find(file_warnings, message, &Warning::message) != file_warnings.end()) return;
+  warn(record, message);
+  file_warnings.push_back(std::move(warnings.back()));
+  warnings.pop_back();
 }
 
 std::string Block::text_on(std::uint64_t line) const {

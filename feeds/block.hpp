@@ -46,6 +46,15 @@ struct Block {
   std::vector<Reject> rejects;
   std::map<std::string, std::uint64_t, std::less<>> skipped;
   std::vector<Warning> warnings;
+  /// Those that a file gets only once.
+  std::vector<Warning> file_warnings;
+  /// Not zero if any fee was written above zero; and the first row whose fee is below zero, with nothing to
+  /// show what that means.
+  std::int64_t positive_fees = 0;
+  std::optional<std::uint32_t> doubted_rebate;
+  /// By a row's own word for its kind, and what became of it. It is empty unless the reading `counts_kinds`.
+  std::map<std::pair<std::string, std::string>, std::uint64_t> kinds;
+  bool is_last = false;
   std::uint64_t foreign_fees = 0;
   /// Of those added, the ones that took the short way.
   std::uint32_t plain_rows = 0;
@@ -63,6 +72,7 @@ struct Block {
   void reject(const Record& record, Fault fault);
   /// For a row that is not booked; one that is has `Remarks`. What follows a ` (` is that row's own detail.
   void warn(const Record& record, std::string_view message);
+  void warn_once(const Record& record, std::string_view message);
 
   /// The text of the row that was added on this line of the file.
   [[nodiscard]] std::string text_on(std::uint64_t line) const;

@@ -24,20 +24,38 @@ void Conventions::Witnesses::see(std::string_view text, bool proves) {
   if (std::string& first = proves ? proof : doubtful; first.empty()) first = text;
 }
 
+void Conventions::see_currency(std::string_view currency) {
+  if (!currency.empty() && currencies_.size() < 2 && std::ranges::count(currencies_, currency) == 0)
+    currencies_.emplace_back(currency);
+}
+
 void Conventions::see(const Layout& layout, std::span<const std::string_view> cells) {
   const auto see_number = [&](std::size_t cell) {
     const bool has_comma = std::ranges::find(cells[cell], ',') != cells[cell].end();
     has_commas_ = has_commas_ || has_comma;
     // Once a point is well proved, only a comma could tell anything more.
-    if (!has_comma && (points_ >= kEnoughProofs || cells[cell].find('.') == std::string_view::npos)) return;
+    if (!has_comma && ((points_ - idle_points_ >= kEnoughProofs && (point_columns_ >> cell % 64 & 1) != 0) ||
+                       cells[cell].find('.') == std::string_view::npos))
+      return;
     const auto mark = mark_shown_by(cells[cell]);
     if (mark) ++(*mark == DecimalMark::kPoint ? points_ : commas_);
+    if (mark == DecimalMark::kPoint && cells[cell].ends_with(".0")) {
+      ++idle_points_;
+    } else if (mark) {
+      (*mark == DecimalMark::kPoint ? point_columns_ : comma_columns_) |= std::uint64_t{1} << cell % 64;
+    }
     marks_.see(cells[cell], mark.has_value());
   };
   for (const Field field :
        {Field::kQuantity, Field::kPrice, Field::kMultiplier, Field::kToQuantity, Field::kCostShare})
     see_number(layout.cell(field));
   for (const Layout::FeePart& part : layout.fee) see_number(part.amount);
+  if (layout.is_order_history) {
+    for (const Field field : {Field::kFilled, Field::kAveragePrice}) see_number(layout.cell(field));
+  }
+  if (layout.has_opening_lots) see_number(layout.cell(Field::kTotalCost));
+  see_currency(
+      currency_in(cells[layout.cell(layout.has(Field::kPrice) ? Field::kPrice : Field::kTotalCost)]));
 
   for (const Field field : {Field::kTime, Field::kTradeDate}) {
     const std::string_view text = cells[layout.cell(field)];
@@ -50,7 +68,7 @@ void Conventions::see(const Layout& layout, std::span<const std::string_view> ce
   }
 
   const std::string_view quantity = cells[layout.cell(Field::kQuantity)];
-  lacks_side_ = lacks_side_ || (!layout.has(Field::kSide) && !layout.has(Field::kAction));
+  lacks_side_ = lacks_side_ || !layout.has_side();
   if (layout.has(Field::kSide) || quantity.size() < 2) return;
   signs_ = signs_ || (quantity != "--" && (quantity.find_first_of("+-(") == 0 || quantity.ends_with('-') ||
                                            quantity.starts_with("−")));
@@ -59,13 +77,15 @@ void Conventions::see(const Layout& layout, std::span<const std::string_view> ce
 void Conventions::apply_to(Source& source, DecimalMark undecided) const {
   if (source.options.decimal.empty()) {
     // A file that shows both has proved neither.
-    const bool proved = (points_ == 0) != (commas_ == 0);
-    source.decimal_mark = commas_ == 0 ? undecided : DecimalMark::kUnknown;
-    if (proved) source.decimal_mark = points_ > 0 ? DecimalMark::kPoint : DecimalMark::kComma;
+    source.decimal_mark =
+        (point_columns_ & comma_columns_) == 0 ? DecimalMark::kEither : DecimalMark::kUnknown;
+    if (commas_ == 0) source.decimal_mark = points_ > 0 ? DecimalMark::kPoint : undecided;
+    if (commas_ > 0 && points_ == idle_points_) source.decimal_mark = DecimalMark::kComma;
   }
   if (source.options.date_order.empty() && (day_firsts_ == 0) != (month_firsts_ == 0)) {
     source.date_order = day_firsts_ > 0 ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
   }
+  source.has_several_currencies = currencies_.size() > 1;
   source.signed_quantity = source.signed_quantity || signs_;
 }
 
@@ -84,6 +104,8 @@ std::vector<std::string> Conventions::caveats(const Source& source) const {
     if_thin(orders_, day_firsts_ + month_firsts_, day_firsts_ > 0 ? "day first" : "month first",
             "--date-order");
   }
+  if (source.date_order == DateOrder::kUnknown && orders_.doubtful.find('.') < 3)
+    notes.push_back(in_quotes(orders_.doubtful) + " is read day first, as dotted dates are (--date-order)");
   if (lacks_side_ && signs_ && !source.profile.signed_quantity)
     notes.emplace_back(
         "the file has no column for side, so every row with a quantity is a trade, by its sign");

@@ -26,7 +26,9 @@ class Conventions {
   /// Whether the rows seen have a point, no commas, years first and a column for the side. A value that says
   /// otherwise is then rejected whatever other rows show, so those need not be seen.
   [[nodiscard]] bool is_plain() const { return points_ > 0 && !has_doubts(); }
-  [[nodiscard]] bool has_doubts() const { return has_commas_ || has_year_last_ || lacks_side_; }
+  [[nodiscard]] bool has_doubts() const {
+    return has_commas_ || has_year_last_ || lacks_side_ || !currencies_.empty();
+  }
   static constexpr std::size_t kPlainBytes = 2048;
 
  private:
@@ -38,8 +40,16 @@ class Conventions {
     void see(std::string_view text, bool proves);
   };
 
+  void see_currency(std::string_view currency);
+
   Witnesses marks_, orders_;
   std::size_t points_ = 0, commas_ = 0;
+  /// Those of the points that only end a whole number, as in `150.0`.
+  std::size_t idle_points_ = 0;
+  /// A bit for each column that has shown the mark.
+  std::uint64_t point_columns_ = 0, comma_columns_ = 0;
+  /// The first two signs or codes in the cells of money.
+  std::vector<std::string> currencies_;
   std::size_t day_firsts_ = 0, month_firsts_ = 0;
   bool signs_ = false;
   bool lacks_side_ = false;

@@ -23,7 +23,7 @@ struct FileStart {
   static constexpr std::size_t kBytesLearnedAtOnce = std::size_t{1} << 18;
 
   [[nodiscard]] const Profile& profile_for(std::span<const std::string_view> header) const {
-    return reading.profile ? *reading.profile : profile_for_header(header);
+    return profile_for_header(header, reading);
   }
 };
 

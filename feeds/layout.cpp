@@ -12,51 +12,82 @@
 namespace deltamatch {
 namespace {
 
+constexpr std::size_t place_of(Field field) {
+  return static_cast<std::size_t>(field);
+}
+
 /// Hands out a header's columns, each to one purpose.
 class Claims {
  public:
   explicit Claims(Layout& layout) : layout_(layout), claimed_(layout.names.size()) {
-    std::transform(layout.names.begin(), layout.names.end(), std::back_inserter(folded_), fold);
-  }
-
-  /// Claims a column whose name is one of these and then a currency, as `Fee (GBP)`.
-  std::size_t claim_with_currency(const ColumnNames& wanted, std::string& currency) {
-    for (std::size_t cell = 0; cell < absent(); ++cell) {
-      const std::string_view name = layout_.names[cell];
-      if (claimed_[cell] || name.size() < 6 || !name.ends_with(')') || name[name.size() - 5] != '(') continue;
-      const std::string_view code = name.substr(name.size() - 4, 3);
-      if (!std::ranges::all_of(code, absl::ascii_isupper) ||
-          std::ranges::count(wanted, fold(name.substr(0, name.size() - 5))) == 0)
-        continue;
-      currency = code;
-      claimed_[cell] = true;
-      return cell;
+    for (const std::string& name : layout.names) {
+      folded_.push_back(fold(name));
+      units_.push_back(HeaderUnit::of(name).value_or(HeaderUnit()));
+      layout.currencies.push_back(units_.back().currency);
     }
-    return absent();
+    units_.emplace_back();
+    layout.currencies.emplace_back();
   }
 
   [[nodiscard]] std::size_t absent() const { return folded_.size(); }
   [[nodiscard]] bool claimed(std::size_t cell) const { return claimed_[cell]; }
+  [[nodiscard]] const HeaderUnit& unit(std::size_t cell) const { return units_[cell]; }
+  void release(std::size_t cell) {
+    if (cell != absent()) claimed_[cell] = false;
+  }
 
+  /// A header with a unit comes after all that have just the name.
   [[nodiscard]] std::size_t find(const ColumnNames& wanted, bool unclaimed_only = false) const {
-    for (const std::string& name : wanted) {
-      const auto cell = static_cast<std::size_t>(std::ranges::find(folded_, name) - folded_.begin());
-      if (cell != absent() && !(unclaimed_only && claimed_[cell])) return cell;
+    for (const bool has_unit : {false, true}) {
+      for (const std::string& name : wanted) {
+        const std::size_t cell = locate(name, has_unit);
+        if (cell != absent() && !(unclaimed_only && claimed_[cell])) return cell;
+      }
     }
     return absent();
   }
 
-  std::size_t claim(const ColumnNames& wanted, bool may_share) {
-    const std::size_t cell = find(wanted, !may_share);
+  /// With a `field`, other columns of the same name are noted as its rivals, unless just one is spelt as in
+  /// `exact`.
+  std::size_t claim(const ColumnNames& wanted, bool may_share, std::optional<Field> field = {},
+                    std::span<const std::string> exact = {}) {
+    std::size_t cell = find(wanted, !may_share);
     if (cell == absent()) return cell;
+    const bool is_by_name = std::ranges::count(wanted, folded_[cell]) > 0;
+    std::vector<std::size_t> alike;
+    for (std::size_t other = 0; other < absent(); ++other) {
+      if (is_by_name
+              ? folded_[other] == folded_[cell]
+              : units_[other].name == units_[cell].name && std::ranges::count(wanted, units_[cell].name) > 0)
+        alike.push_back(other);
+    }
+    const auto is_exact = [&](std::size_t one) { return std::ranges::count(exact, layout_.names[one]) > 0; };
+    if (std::ranges::count_if(alike, is_exact) == 1) alike = {cell = *std::ranges::find_if(alike, is_exact)};
     claimed_[cell] = true;
-    if (std::ranges::count(folded_, folded_[cell]) > 1) layout_.repeated = layout_.names[cell];
+    for (const std::size_t other : alike) {
+      if (other == cell || !field) continue;
+      layout_.rivals.push_back({*field, cell, other});
+      if (layout_.names[other] == layout_.names[cell]) layout_.repeated = layout_.names[cell];
+    }
     return cell;
   }
 
  private:
+  [[nodiscard]] std::size_t locate(const std::string& name, bool has_unit) const {
+    const std::size_t mark = name.find_first_of("#+");
+    const std::string_view bare = std::string_view(name).substr(0, mark);
+    const std::size_t step =
+        mark == std::string::npos ? 0 : std::strtoul(name.c_str() + mark + 1, nullptr, 10);
+    if (mark == 0) return std::min(step - 1, absent());
+    std::size_t cell = 0;
+    while (cell < absent() && (has_unit ? bare.empty() || units_[cell].name != bare : folded_[cell] != bare))
+      ++cell;
+    return std::min(cell + step, absent());
+  }
+
   Layout& layout_;
   std::vector<std::string> folded_;
+  std::vector<HeaderUnit> units_;
   std::vector<bool> claimed_;
 };
 
@@ -64,27 +95,117 @@ std::string column_for(std::string_view purpose, const ColumnNames& names) {
   return fmt::format("column {} for {}", in_quotes(names.empty() ? "" : names.front()), purpose);
 }
 
+void claim_field(std::size_t field, const ColumnNames& names, bool own, std::span<const std::string> exact,
+                 Claims& claims, Layout& layout) {
+  // A second name is kept as an attribute too, since no table has a column for it. An event's column is one
+  // on a trade.
+  const bool is_attribute = field == place_of(Field::kAlias) || field >= kFirstEventField;
+  const bool is_needed = field != place_of(Field::kOrder) && field != place_of(Field::kSeq);
+  layout.cells[field] =
+      is_attribute ? claims.find(names, !own && field >= place_of(Field::kExpiry) &&
+                                            field != place_of(Field::kAmountCurrency))
+                   : claims.claim(names, own,
+                                  is_needed ? std::optional(static_cast<Field>(field)) : std::nullopt, exact);
+}
+
+bool claim_fee(const Profile::FeePart& part, Claims& claims, Layout& layout) {
+  const std::size_t amount = claims.claim(part.column, false, Field::kFee);
+  if (amount == claims.absent()) return false;
+  const std::string& currency = layout.currencies[amount];
+  layout.fee.push_back({amount, claims.claim(part.currency, true), part.negated, part.absolute,
+                        currency == "$" ? "" : currency});
+  return true;
+}
+
 void claim_fields(const Profile& profile, bool own, Claims& claims, Layout& layout) {
   for (std::size_t field = 0; field < layout.cells.size(); ++field) {
     if (profile.own_columns[field] != own) continue;
-    // A second name is kept as an attribute too, since no table has a column for it. An event's column is one
-    // on a trade.
-    const bool is_attribute = field == static_cast<std::size_t>(Field::kAlias) || field >= kFirstEventField;
-    layout.cells[field] =
-        is_attribute ? claims.find(profile.columns[field]) : claims.claim(profile.columns[field], own);
+    claim_field(field, profile.columns[field], own, profile.exact_columns[field], claims, layout);
     if (own && layout.cells[field] == claims.absent() && !profile.columns[field].empty()) {
       layout.unmet.push_back(column_for(kFieldNames[field], profile.columns[field]));
     }
   }
   if (profile.own_fee != own) return;
   for (const Profile::FeePart& part : profile.fee) {
-    std::string currency;
-    std::size_t amount = claims.claim(part.column, false);
-    if (amount == claims.absent()) amount = claims.claim_with_currency(part.column, currency);
-    if (amount != claims.absent())
-      layout.fee.push_back({amount, claims.claim(part.currency, true), part.negated, currency});
-    if (amount == claims.absent() && own) layout.unmet.push_back(column_for("the fee", part.column));
+    if (!claim_fee(part, claims, layout) && own) layout.unmet.push_back(column_for("the fee", part.column));
   }
+}
+
+/// In such a report `Price` is today's, and `Date` may be the report's.
+void find_opening_lots(const Profile& profile, Claims& claims, Layout& layout) {
+  const auto has_own = [&](Field field) {
+    return claims.find(profile.lot_columns[place_of(field)]) != claims.absent();
+  };
+  const bool has_cost = has_own(Field::kPrice) || has_own(Field::kTotalCost);
+  const bool is_report =
+      has_own(Field::kTradeDate) || (!layout.has(Field::kPrice) && !layout.has(Field::kSide));
+  const bool is_closed =
+      claims.find({"datesold", "closeddate", "closedate", "proceeds", "saledate"}) != claims.absent();
+  layout.has_opening_lots = profile.opening_lots || (!profile.is_of_broker && has_cost && is_report &&
+                                                     !is_closed && !layout.has(Field::kAction));
+  if (!layout.has_opening_lots) return;
+  for (const Field field : {Field::kTradeDate, Field::kPrice, Field::kTotalCost, Field::kQuantity}) {
+    if (profile.own_columns[place_of(field)] || (!has_own(field) && (field != Field::kPrice || !has_cost)))
+      continue;
+    claims.release(layout.cell(field));
+    claim_field(place_of(field), profile.lot_columns[place_of(field)], false, {}, claims, layout);
+  }
+}
+
+void claim_rarer_names(const Profile& profile, Claims& claims, Layout& layout) {
+  const auto try_field = [&](std::size_t field) {
+    if (layout.cells[field] != claims.absent() || profile.own_columns[field]) return false;
+    claim_field(field, profile.more_columns[field], false, {}, claims, layout);
+    return layout.cells[field] != claims.absent();
+  };
+  bool& was_unreadable = layout.has_rarer_names;
+  for (const Field field : {Field::kSymbol, Field::kQuantity, Field::kPrice}) {
+    if (field != Field::kPrice || !layout.has_opening_lots)
+      was_unreadable = try_field(place_of(field)) || was_unreadable;
+  }
+  if (!layout.has(Field::kTime) && !layout.has(Field::kTradeDate))
+    was_unreadable =
+        try_field(place_of(Field::kTime)) || try_field(place_of(Field::kTradeDate)) || was_unreadable;
+  // An exchange's `amount` is the quantity, if another column has the money and so will show whether that is
+  // right.
+  ColumnNames money = profile.columns[place_of(Field::kAmount)];
+  std::erase(money, "amount");
+  money.emplace_back("cost");
+  if (!layout.has(Field::kQuantity) && !layout.has(Field::kFilled) && layout.has(Field::kPrice) &&
+      claims.find(money) != claims.absent()) {
+    claim_field(place_of(Field::kQuantity), {"amount"}, false, {}, claims, layout);
+    if (layout.has(Field::kQuantity)) layout.cells[place_of(Field::kAmount)] = claims.find(money);
+  }
+  for (std::size_t field = 0; was_unreadable && field < layout.cells.size(); ++field) {
+    if (!layout.has_opening_lots || (field != place_of(Field::kPrice) && field != place_of(Field::kTime)))
+      try_field(field);
+  }
+  if (layout.fee.empty() && !profile.own_fee)
+    claim_fee({profile.more_fee, profile.fee.front().currency}, claims, layout);
+}
+
+/// A file of fills may have its order's running figures beside each fill's own.
+bool lists_orders(const Profile& profile, const Layout& layout) {
+  const auto is_of_fill = [&](Field field) {
+    const std::string name = fold(layout.name(field));
+    return layout.has(field) &&
+           (name.starts_with("last") || name.starts_with("exec") || name == "fillqty" || name == "fillprice");
+  };
+  if (profile.own_columns[place_of(Field::kFilled)]) return layout.has(Field::kFilled);
+  return layout.has(Field::kFilled) && !profile.is_of_broker &&
+         !profile.own_columns[place_of(Field::kQuantity)] && !is_of_fill(Field::kQuantity) &&
+         (layout.has(Field::kStatus) || !layout.has(Field::kQuantity) ||
+          (layout.has(Field::kAveragePrice) && !is_of_fill(Field::kPrice)));
+}
+
+bool suggests_fee(const std::string& name) {
+  const auto has_any = [&](std::initializer_list<std::string_view> parts) {
+    return std::ranges::any_of(parts,
+                               [&](std::string_view part) { return name.find(part) != std::string::npos; });
+  };
+  return (has_any({"commission", "stampduty", "levy", "fees", "feeamount"}) || name.ends_with("fee") ||
+          name == "tax" || name == "taxes") &&
+         !has_any({"currency", "rate", "type", "foreignfee", "coinfee", "coffee"});
 }
 
 void name_attributes(const Claims& claims, Layout& layout) {
@@ -113,10 +234,23 @@ Layout::Layout(std::span<const std::string_view> header, const Profile& profile)
   Claims claims(*this);
   claim_fields(profile, true, claims, *this);
   claim_fields(profile, false, claims, *this);
+  if (has(Field::kSeq) && profile.name == "deltamatch") {
+    // Its attributes were read once already, and a lot is only part of its trade.
+    std::fill(cells.begin() + place_of(Field::kExpiry), cells.end(), claims.absent());
+  } else {
+    find_opening_lots(profile, claims, *this);
+    if (!profile.is_of_broker) claim_rarer_names(profile, claims, *this);
+    is_order_history = lists_orders(profile, *this);
+  }
+  for (const Field field : {Field::kTradeDate, Field::kTime})
+    zone = claims.unit(cell(field)).zone ? claims.unit(cell(field)).zone : zone;
+  has_time_by_unit =
+      has(Field::kTime) && !has_rarer_names && !claims.unit(cell(Field::kTime)).name.empty() &&
+      std::ranges::count(profile.columns[place_of(Field::kTime)], fold(name(Field::kTime))) == 0;
   for (const Profile::Rule& rule : profile.rules) {
     Rule fitted{&rule, {}, {}};
     for (const auto& condition : rule.when) fitted.tested.push_back(claims.find(condition.column));
-    for (const auto& setting : rule.set) fitted.copied.push_back(claims.find(setting.column));
+    for (const ColumnNames& source : rule.sources) fitted.copied.push_back(claims.find(source));
     const auto lacking = std::ranges::find(fitted.tested, claims.absent());
     if (lacking == fitted.tested.end()) {
       rules.push_back(std::move(fitted));
@@ -131,6 +265,11 @@ Layout::Layout(std::span<const std::string_view> header, const Profile& profile)
   }
   for (const std::string& name : profile.ignored) claims.claim({name}, true);
   name_attributes(claims, *this);
+  for (const Attribute& column : attributes) {
+    const std::string& bare = claims.unit(column.cell).name;
+    if (!profile.own_fee && !profile.is_of_broker && suggests_fee(bare.empty() ? fold(column.name) : bare))
+      fee_like.push_back(column.cell);
+  }
 }
 
 std::shared_ptr<const Layout> Layout::of(std::span<const std::string_view> header, const Profile& profile) {
@@ -158,10 +297,55 @@ std::vector<std::string_view> Layout::missing(bool needs_time) const {
       (has(Field::kId) || has(Field::kRef) || (has(Field::kSymbol) && fields_found() > 2)))
     return lacking;
   if (needs_time && !has(Field::kTime) && !has(Field::kTradeDate)) lacking.emplace_back("time");
-  for (const Field field : {Field::kSymbol, Field::kQuantity, Field::kPrice}) {
-    if (!has(field)) lacking.push_back(name(field));
+  const auto is_set = [&](Field field) {
+    return std::ranges::any_of(rules, [&](const Rule& fitted) {
+      return std::ranges::count(fitted.rule->set, field, &Profile::Rule::Setting::field) > 0 &&
+             !fitted.copied.empty() &&
+             std::ranges::count(fitted.copied, names.size()) < std::ssize(fitted.copied);
+    });
+  };
+  if (!lacking.empty() && (is_set(Field::kTime) || is_set(Field::kTradeDate))) lacking.clear();
+  const bool has_other_price =
+      (is_order_history && has(Field::kAveragePrice)) || (has_opening_lots && has(Field::kTotalCost));
+  for (const auto& [field, has_other] : {std::pair(Field::kSymbol, has(Field::kUnderlying)),
+                                         {Field::kQuantity, is_order_history},
+                                         {Field::kPrice, has_other_price}}) {
+    if (!has(field) && !has_other && !is_set(field)) lacking.push_back(name(field));
   }
   return lacking;
+}
+
+std::string Layout::describe(const Rival& rival) const {
+  const std::string_view field = kFieldNames[place_of(rival.field)];
+  return fmt::format(
+      "two columns called {} and {} could each be the {}: choose with --column '{}=#{}' or '{}=#{}', or "
+      "rename one",
+      in_quotes(names[rival.cell]), in_quotes(names[rival.other]), field, field, rival.cell + 1, field,
+      rival.other + 1);
+}
+
+std::vector<std::size_t> Layout::kind_cells() const {
+  std::vector<std::size_t> found;
+  for (const Field field : {Field::kAction, Field::kSide, Field::kStatus}) {
+    if (has(field)) found.push_back(cell(field));
+  }
+  std::vector<std::size_t> tests(names.size());
+  for (const Rule& rule : rules) {
+    for (const std::size_t at : rule.tested) ++tests[at];
+  }
+  if (const auto most = std::ranges::max_element(tests); found.empty() && most != tests.end() && *most > 0)
+    found.push_back(static_cast<std::size_t>(most - tests.begin()));
+  return found;
+}
+
+bool Layout::has_side() const {
+  const auto sets_side = [](const Rule& fitted) {
+    return std::ranges::any_of(fitted.rule->set, [](const auto& setting) {
+      return setting.field == Field::kSide || setting.field == Field::kAction;
+    });
+  };
+  return has(Field::kSide) || has(Field::kAction) || has_opening_lots ||
+         std::ranges::any_of(rules, sets_side);
 }
 
 std::size_t Layout::fields_found() const {

@@ -18,13 +18,13 @@ struct Layout {
   struct FeePart {
     std::size_t amount;
     std::size_t currency;
-    bool negated;
+    bool negated, absolute;
     /// Where the header says it, as `Fee (GBP)`.
     std::string named_currency;
   };
   struct Rule {
     const Profile::Rule* rule;
-    /// The cell of each of its conditions, and of each of its settings.
+    /// The cell of each of its conditions, and of each of its sources.
     std::vector<std::size_t> tested, copied;
   };
   struct Attribute {
@@ -32,6 +32,12 @@ struct Layout {
     std::string name;
     /// A column with no name joins the table only if it holds something.
     bool named;
+  };
+
+  /// Two columns with one name, of which the first is read. A row in which they differ is ambiguous.
+  struct Rival {
+    Field field;
+    std::size_t cell, other;
   };
 
   /// `profile` must outlive it.
@@ -51,14 +57,32 @@ struct Layout {
   /// The fields without which no row could be booked.
   [[nodiscard]] std::vector<std::string_view> missing(bool needs_time = true) const;
   [[nodiscard]] std::size_t fields_found() const;
+  /// Whether anything but the quantity's sign can give the side.
+  [[nodiscard]] bool has_side() const;
+  /// The columns that say what kind of row it is.
+  [[nodiscard]] std::vector<std::size_t> kind_cells() const;
+  /// Names both columns, and the flag that chooses.
+  [[nodiscard]] std::string describe(const Rival& rival) const;
 
   std::vector<std::string> names;
   std::array<std::size_t, kFieldNames.size()> cells{};
   std::vector<FeePart> fee;
   std::vector<Rule> rules;
   std::vector<Attribute> attributes;
-  /// A name that two columns share, where it matters which is meant.
+  std::vector<Rival> rivals;
+  /// The name of two rivals that are spelt just the same.
   std::string repeated;
+  /// For each column, and the absent one: the currency in its header, as in `Price (USD)`.
+  std::vector<std::string> currencies;
+  /// As in `Time (UTC)`; and whether the time's column was found only by leaving that out.
+  std::optional<absl::TimeZone> zone;
+  bool has_time_by_unit = false;
+  /// Each row is an order, of which `filled` has traded; or each is a lot that is still open.
+  bool is_order_history = false, has_opening_lots = false;
+  /// Whether the usual names would not do, so that `Profile::more_columns` were tried.
+  bool has_rarer_names = false;
+  /// Attributes whose names suggest a fee.
+  std::vector<std::size_t> fee_like;
   /// What the profile itself asks for and the file does not have.
   std::vector<std::string> unmet;
 };

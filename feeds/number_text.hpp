@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "values/digits.hpp"
@@ -14,8 +15,20 @@ enum class DecimalMark : std::uint8_t {
   /// Nothing has shown which: a point is taken as the decimal mark, and `1,234` is refused.
   kLikelyPoint,
   /// Nothing has shown which, and the file's semicolons make a comma as likely: `1.234` is refused too.
-  kUnknown
+  kUnknown,
+  /// Some columns have one and some the other: a number is read if it can be in only one way.
+  kEither
 };
+
+/// The code of the currency that stands before or after a number, or alone; `$` for a bare dollar sign, and
+/// empty if there is none.
+std::string_view currency_in(std::string_view text);
+
+/// One unit of the last digit that `text` shows.
+Decimal last_digit_of(std::string_view text, DecimalMark mark);
+
+/// In a form that `read_written_number` reads back.
+std::string written_with(Decimal figure, DecimalMark mark, std::string_view currency = {});
 
 /// The mark that `text` proves its file uses, if it could be read only one way.
 std::optional<DecimalMark> mark_shown_by(std::string_view text);

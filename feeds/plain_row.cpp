@@ -1,3 +1,7 @@
+#include <cmath>
+
+#include "engine/rows/instrument_names.hpp"
+#include "engine/rows/option_symbol.hpp"
 #include "feeds/id_text.hpp"
 #include "feeds/row_decoder.hpp"
 
@@ -7,9 +11,21 @@ void RowDecoder::plan_plain_rows() {
   const bool has_point =
       source_.decimal_mark == DecimalMark::kPoint || source_.decimal_mark == DecimalMark::kLikelyPoint;
   const bool has_simple_fee =
-      layout_.fee.empty() || (layout_.fee.size() == 1 && layout_.fee[0].named_currency.empty());
+      layout_.fee.empty() ||
+      (layout_.fee.size() == 1 && layout_.fee[0].named_currency.empty() && !layout_.fee[0].absolute);
   may_be_plain_ =
       has_point && has_simple_fee && layout_.rules.empty() && !source_.has_aliases() && block_.valid_utf8;
+  const Profile& profile = source_.profile;
+  const std::string& price_currency = layout_.currencies[layout_.cell(Field::kPrice)];
+  const bool needs_remarks = profile.is_of_broker || (!price_currency.empty() && price_currency != "$") ||
+                             source_.counts_kinds ||
+                             (layout_.zone && (*layout_.zone != source_.zone || layout_.has_time_by_unit));
+  may_be_plain_ = may_be_plain_ && !needs_remarks && !profile.futures && !profile.pairs &&
+                  !layout_.is_order_history && !layout_.has_opening_lots;
+  has_checks_ = layout_.has(Field::kAmount) || layout_.has(Field::kStatus) || layout_.has(Field::kValue) ||
+                !layout_.rivals.empty() || !layout_.fee_like.empty();
+  if (layout_.has(Field::kExpiry) && layout_.has(Field::kStrike))
+    empty_if_plain_.push_back(layout_.cell(Field::kStrike));
   constexpr std::array kPlainFields{Field::kAction,   Field::kId,     Field::kTime,     Field::kTradeDate,
                                     Field::kAccount,  Field::kSymbol, Field::kCurrency, Field::kSide,
                                     Field::kQuantity, Field::kPrice,  Field::kEffect,   Field::kOrder,
@@ -25,6 +41,35 @@ void RowDecoder::plan_plain_rows() {
   fee_cell_ = layout_.fee.empty() ? layout_.names.size() : layout_.fee[0].amount;
   if (!layout_.fee.empty() && layout_.fee[0].currency != layout_.names.size())
     empty_if_plain_.push_back(layout_.fee[0].currency);
+}
+
+template <class Cell>
+[[gnu::noinline]] bool RowDecoder::is_plainly_sound(Cell cell_at, const PlainTrade& trade,
+                                                    const Record& record) {
+  for (const Layout::Rival& rival : layout_.rivals) {
+    if (cell_at(rival.cell) != cell_at(rival.other)) return false;
+  }
+  if (const std::string_view status = cell_at(layout_.cell(Field::kStatus));
+      !status.empty() && is_unfilled(status))
+    return false;
+  if (!cell_at(layout_.cell(Field::kValue)).empty() &&
+      (is_quote_coin(trade.key.currency) || CoinPair::parse(trade.key.symbol)))
+    return false;
+  for (const std::size_t at : layout_.fee_like) doubt_other_fees(at, cell_at(at), record);
+  std::string_view text = cell_at(layout_.cell(Field::kAmount));
+  if (text.empty()) return true;
+  if (OptionSymbol::parse(trade.key.symbol) ||
+      (source_.settings != nullptr && !source_.settings->multipliers.empty()))
+    return false;
+  text.remove_prefix(static_cast<std::size_t>(text.front() == '-'));
+  const auto amount = static_cast<double>(read_nanos<LoadExactly>(text));
+  const double worth = static_cast<double>(trade.quantity) * static_cast<double>(trade.price) * 1e-9;
+  const auto fee = static_cast<double>(trade.side == Side::kBuy ? trade.fee : -trade.fee);
+  const std::size_t places = text.size() - std::min(text.rfind('.'), text.size() - 1) - 1;
+  const auto slack = static_cast<double>(kPowersOfTen[9 - std::min<std::size_t>(places, 9)]);
+  const std::optional<bool> has_fee = source_.profile.amount_includes_fee;
+  return amount >= 0 && ((has_fee != true && std::abs(worth - amount) < slack) ||
+                         (has_fee != false && std::abs(worth + fee - amount) < slack));
 }
 
 template <class Load, class Cell>
@@ -88,6 +133,10 @@ template <class Load, class Cell>
                          .effect = effect,
                          .date_implied = !last_date_,
                          .has_fee = !fee_text.empty()};
+  // A copy, so that the trade itself can stay in registers.
+  if (has_checks_ && !is_plainly_sound(cell_at, PlainTrade(trade), record)) [[unlikely]]
+    return false;
+  block_.positive_fees |= fee;
   return block_.add<Load>(trade, record);
 }
 

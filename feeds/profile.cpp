@@ -1,7 +1,5 @@
 #include "feeds/profile.hpp"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/str_split.h>
 #include <absl/time/civil_time.h>
 #include <fmt/format.h>
 
@@ -23,17 +21,32 @@ constexpr std::string_view kUsual = "usual";
 
 ColumnNames folded(const toml::node& node) {
   ColumnNames names = texts(node);
-  std::transform(names.begin(), names.end(), names.begin(), fold);
+  std::transform(names.begin(), names.end(), names.begin(), column_name);
   return names;
 }
 
+constexpr auto kColumnFields = std::span(kFieldNames).first(static_cast<std::size_t>(Field::kFee));
+
 void read_columns(const toml::table& columns, Profile& profile) {
-  allow_only(columns, kFieldNames);
-  for (std::size_t field = 0; field < kFieldNames.size(); ++field) {
+  allow_only(columns, kColumnFields);
+  for (std::size_t field = 0; field < kColumnFields.size(); ++field) {
     const toml::node* names = columns.get(kFieldNames[field]);
     if (names == nullptr) continue;
     profile.own_columns[field] = true;
     profile.columns[field] = folded(*names);
+    profile.exact_columns[field] = texts(*names);
+  }
+}
+
+void read_names(const toml::table& columns, std::span<ColumnNames> by_field) {
+  for (std::size_t field = 0; field < by_field.size(); ++field) {
+    if (const toml::node* names = columns.get(kFieldNames[field])) by_field[field] = folded(*names);
+  }
+}
+
+void read_flags(const toml::table& table, std::initializer_list<std::pair<const char*, bool*>> flags) {
+  for (const auto& [key, mark] : flags) {
+    if (const auto* given = table.get(key)) *mark = flag(*given);
   }
 }
 
@@ -42,10 +55,11 @@ void read_fee(const toml::table& file, Profile& profile) {
   profile.own_fee = true;
   profile.fee.clear();
   for (const toml::table* entry : sections(file, "fee")) {
-    allow_only(*entry, {"column", "sign", "currency"});
+    allow_only(*entry, {"column", "sign", "currency", "absolute"});
     Profile::FeePart& part = profile.fee.emplace_back();
     part.column = folded(required(*entry, "column"));
     if (const auto* currency = entry->get("currency")) part.currency = folded(*currency);
+    read_flags(*entry, {{"absolute", &part.absolute}});
     if (const auto* sign = entry->get("sign")) {
       if (integer(*sign, -1, 1) == 0) fail(sign->source(), "the sign is 1 or -1");
       part.negated = integer(*sign, -1, 1) < 0;
@@ -94,13 +108,6 @@ void read_all_words(const toml::table& words, Profile& profile) {
              profile.effects);
 }
 
-/// Of `a|b`, the first that the file has.
-ColumnNames alternatives(std::string_view names) {
-  ColumnNames folded_names = absl::StrSplit(std::string(names), '|');
-  std::ranges::transform(folded_names, folded_names.begin(), fold);
-  return folded_names;
-}
-
 std::vector<Profile::Rule::Condition> conditions_in(const toml::table& when) {
   std::vector<Profile::Rule::Condition> conditions;
   for (const auto& [column, patterns] : when)
@@ -130,25 +137,35 @@ void read_database(const toml::table& database, Profile& profile) {
     profile.database_scales[fold(column.str())] = static_cast<int>(integer(places, -18, 38));
 }
 
+std::vector<Profile::Rule::Setting> settings_in(const toml::table& table, std::vector<ColumnNames>& sources) {
+  allow_only(table, kFieldNames);
+  std::vector<Profile::Rule::Setting> settings;
+  for (const auto& [name, node] : table)
+    settings.push_back({static_cast<Field>(std::ranges::find(kFieldNames, name.str()) - kFieldNames.begin()),
+                        Formula(node, sources)});
+  return settings;
+}
+
 Profile::Rule rule_at(const toml::table& entry) {
-  allow_only(entry, {"when", "skip", "reject", "set", "derivative", "end_of_day", "stop"});
+  allow_only(entry,
+             {"when", "skip", "reject", "warn", "set", "also", "derivative", "future", "end_of_day", "stop"});
   Profile::Rule rule;
   rule.when = conditions_in(section(entry, "when"));
   rule.skip = text(entry, "skip");
   rule.reject = text(entry, "reject");
-  allow_only(section(entry, "set"), kFieldNames);
-  for (const auto& [name, node] : section(entry, "set")) {
-    Profile::Rule::Setting& setting = rule.set.emplace_back();
-    setting.field = static_cast<Field>(std::ranges::find(kFieldNames, name.str()) - kFieldNames.begin());
-    setting.text = text(node);
-    if (setting.text.starts_with('{') && setting.text.ends_with('}'))
-      setting.column = alternatives(std::exchange(setting.text, {}));
-  }
-  for (const auto& [key, mark] :
-       {std::pair("derivative", &rule.derivative), {"end_of_day", &rule.end_of_day}, {"stop", &rule.stop}}) {
-    if (const auto* given = entry.get(key)) *mark = flag(*given);
-  }
+  rule.warn = text(entry, "warn");
+  rule.set = settings_in(section(entry, "set"), rule.sources);
+  rule.also = settings_in(section(entry, "also"), rule.sources);
+  read_flags(entry, {{"derivative", &rule.derivative},
+                     {"future", &rule.future},
+                     {"end_of_day", &rule.end_of_day},
+                     {"stop", &rule.stop}});
   return rule;
+}
+
+std::uint64_t next_serial() {
+  static std::atomic<std::uint64_t> serials = 0;
+  return ++serials;
 }
 
 std::chrono::minutes clock_time(const toml::node& node) {
@@ -181,19 +198,43 @@ Profile::Ties ties_at(const toml::node& node) {
 }
 
 Profile laid_over(Profile profile, std::string_view name, const toml::table& file) {
-  allow_only(file,
-             {"header",   "timezone",        "session_start", "date_order", "decimal", "encoding", "account",
-              "currency", "signed_quantity", "columns",       "fee",        "words",   "rule",     "ties",
-              "base",     "ignore",          "aliases",       "fix",        "sheet",   "table",    "join",
-              "database"});
-  static std::atomic<std::uint64_t> serials = 0;
-  profile.serial = ++serials;
+  allow_only(file, {"header",
+                    "timezone",
+                    "session_start",
+                    "date_order",
+                    "decimal",
+                    "encoding",
+                    "account",
+                    "currency",
+                    "signed_quantity",
+                    "columns",
+                    "fee",
+                    "words",
+                    "rule",
+                    "ties",
+                    "base",
+                    "ignore",
+                    "aliases",
+                    "fix",
+                    "sheet",
+                    "table",
+                    "join",
+                    "database",
+                    "futures",
+                    "pairs",
+                    "opening_lots",
+                    "amount_includes_fee"});
+  profile.serial = next_serial();
   profile.name = name;
   profile.headers.clear();
   for (const toml::node* header : list(file, "header")) profile.headers.push_back(folded(*header));
   profile.defaults = overlay(read_options_in(file), profile.defaults);
   if (const auto* start = file.get("session_start")) profile.session_start = clock_time(*start);
-  if (const auto* is_signed = file.get("signed_quantity")) profile.signed_quantity = flag(*is_signed);
+  read_flags(file, {{"signed_quantity", &profile.signed_quantity},
+                    {"futures", &profile.futures},
+                    {"pairs", &profile.pairs},
+                    {"opening_lots", &profile.opening_lots}});
+  if (const auto* is_net = file.get("amount_includes_fee")) profile.amount_includes_fee = flag(*is_net);
   read_columns(section(file, "columns"), profile);
   read_fee(file, profile);
   read_all_words(section(file, "words"), profile);
@@ -211,21 +252,60 @@ Profile laid_over(Profile profile, std::string_view name, const toml::table& fil
   return profile;
 }
 
+Profile usual_profile(std::string_view source) {
+  toml::table file = toml::parse(source, kUsual);
+  Profile names;
+  read_names(section(file, "more_columns"), names.more_columns);
+  read_names(section(file, "lot_columns"), names.lot_columns);
+  names.more_fee = std::exchange(names.more_columns[static_cast<std::size_t>(Field::kFee)], {});
+  file.erase("more_columns");
+  file.erase("lot_columns");
+  Profile usual = laid_over(std::move(names), kUsual, file);
+  usual.own_columns = {};
+  usual.exact_columns = {};
+  usual.own_fee = false;
+  return usual;
+}
+
 /// The usual names come first.
 const std::vector<Profile>& built_in_profiles() {
   static const std::vector<Profile> kProfiles = [] {
     std::vector<Profile> profiles(1);
     for (const auto& [name, source] : kBuiltInProfiles) {
-      if (name == kUsual) profiles[0] = laid_over({}, name, toml::parse(source, name));
+      if (name == kUsual) profiles[0] = usual_profile(source);
     }
-    profiles[0].own_columns = {};
-    profiles[0].own_fee = false;
     for (const auto& [name, source] : kBuiltInProfiles) {
-      if (name != kUsual) profiles.push_back(laid_over(profiles[0], name, toml::parse(source, name)));
+      if (name == kUsual) continue;
+      profiles.push_back(laid_over(profiles[0], name, toml::parse(source, name)));
+      profiles.back().is_of_broker = name != "deltamatch" && name != "database" && name != "positions";
     }
     return profiles;
   }();
   return kProfiles;
+}
+
+Profile with_columns(Profile profile, const std::vector<std::string>& columns) {
+  profile.serial = next_serial();
+  bool has_fee = false;
+  for (const std::string_view choice : columns) {
+    const std::size_t mark = choice.find('=');
+    const auto* named = std::ranges::find(kFieldNames, trim(choice.substr(0, mark)));
+    const auto field = static_cast<std::size_t>(named - kFieldNames.begin());
+    if (mark == std::string_view::npos || field > kColumnFields.size())
+      throw InputError(fmt::format("the column {} is not FIELD=HEADER, with one of {}, fee",
+                                   in_quotes(choice), fmt::join(kColumnFields, ", ")));
+    const std::string_view header = trim(choice.substr(mark + 1));
+    const ColumnNames names = header.empty() ? ColumnNames() : ColumnNames{column_name(header)};
+    if (field == kColumnFields.size()) {
+      if (!std::exchange(has_fee, profile.own_fee = true)) profile.fee.clear();
+      if (!names.empty()) profile.fee.push_back({names, {}});
+      continue;
+    }
+    profile.own_columns[field] = true;
+    profile.columns[field] = names;
+    profile.exact_columns[field] = {std::string(header)};
+  }
+  return profile;
 }
 
 const Profile* built_in_named(std::string_view name) {
@@ -241,19 +321,16 @@ std::string built_in_names() {
 
 }  // namespace
 
-std::string fold(std::string_view name) {
-  std::string folded;
-  for (const char c : trim(name)) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (absl::ascii_isalnum(byte) || !absl::ascii_isascii(byte)) folded += absl::ascii_tolower(byte);
-  }
-  return folded;
-}
-
 std::string fold_word(std::string_view word) {
   std::string folded = fold(word);
   if (folded.empty()) return std::string(trim(word));
   return trim(word).starts_with('-') ? '-' + folded : folded;
+}
+
+bool is_unfilled(std::string_view status) {
+  constexpr auto kWords =
+      std::to_array<std::string_view>({"cancelled", "canceled", "rejected", "failed", "working", "unfilled"});
+  return std::ranges::any_of(kWords, [&](std::string_view word) { return same_ignoring_case(status, word); });
 }
 
 bool is_built_in_profile(std::string_view name) {
@@ -296,6 +373,24 @@ const Profile& profile_for_header(std::span<const std::string_view> names) {
     }
   }
   return *(last = best.first);
+}
+
+const Profile& profile_for_header(std::span<const std::string_view> names, const Reading& reading) {
+  if (reading.profile) return *reading.profile;
+  const Profile& built_in = profile_for_header(names);
+  return reading.adapted
+             ? (*reading.adapted)[static_cast<std::size_t>(&built_in - built_in_profiles().data())]
+             : built_in;
+}
+
+void adapt_profiles(Reading& reading) {
+  const std::vector<std::string>& columns = reading.options.columns;
+  if (columns.empty()) return;
+  if (reading.profile)
+    return void(reading.profile = std::make_shared<Profile>(with_columns(*reading.profile, columns)));
+  auto adapted = std::make_shared<std::vector<Profile>>();
+  for (const Profile& profile : built_in_profiles()) adapted->push_back(with_columns(profile, columns));
+  reading.adapted = std::move(adapted);
 }
 
 ReadOptions overlay(ReadOptions preferred, const ReadOptions& fallback) {

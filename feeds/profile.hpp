@@ -12,6 +12,8 @@
 
 #include "deltamatch/reading.hpp"
 #include "engine/rows/schema.hpp"
+#include "feeds/column_names.hpp"
+#include "feeds/formula.hpp"
 
 namespace toml {
 inline namespace v3 {
@@ -23,13 +25,17 @@ namespace deltamatch {
 
 /// What a column can mean, besides a part of the fee. A table that is read again has a `seq`, which is
 /// dropped.
-/// An event's own columns come last.
+/// An event's own columns follow, and then those that only help to read a row. All of these stay attributes
+/// too. The last two can only be set by a rule.
+constexpr auto kHelpingFields =
+    std::to_array<std::string_view>({"expiry", "amount_currency", "rate", "filled", "average_price", "status",
+                                     "total_cost", "value", "value_currency", "fee", "fee_currency"});
 constexpr std::size_t kFirstEventField = kColumnCount<column::kRead> + 1;
 constexpr auto kFieldNames = [] {
-  std::array<std::string_view, kFirstEventField + kEventColumns.size()> names{};
+  std::array<std::string_view, kFirstEventField + kEventColumns.size() + kHelpingFields.size()> names{};
   auto* next = std::ranges::copy(kColumnNames<column::kRead>, names.begin()).out;
   *next++ = "seq";
-  std::ranges::transform(kEventColumns, next, &EventColumn::name);
+  std::ranges::copy(kHelpingFields, std::ranges::transform(kEventColumns, next, &EventColumn::name).out);
   return names;
 }();
 
@@ -59,7 +65,22 @@ enum class Field : std::uint8_t {
   kAlias = field_number("alias"),
   kSeq = field_number("seq"),
   kToQuantity = field_number("to_quantity"),
-  kCostShare = field_number("cost_share")
+  kCostShare = field_number("cost_share"),
+  kAmount = field_number("amount"),
+  kUnderlying = field_number("underlying"),
+  kRight = field_number("right"),
+  kStrike = field_number("strike"),
+  kExpiry = field_number("expiry"),
+  kAmountCurrency = field_number("amount_currency"),
+  kRate = field_number("rate"),
+  kFilled = field_number("filled"),
+  kAveragePrice = field_number("average_price"),
+  kStatus = field_number("status"),
+  kTotalCost = field_number("total_cost"),
+  kValue = field_number("value"),
+  kValueCurrency = field_number("value_currency"),
+  kFee = field_number("fee"),
+  kFeeCurrency = field_number("fee_currency")
 };
 
 /// Visits each column of the schema that holds a `Value` and can be read, with its field.
@@ -72,14 +93,11 @@ template <class Value, class Visit>
   });
 }
 
-/// Lower case, with only letters and digits kept: the form in which names are compared.
-std::string fold(std::string_view name);
-
-/// The same for the words in cells, except that `+` and `-`, or `1` and `-1`, stay apart.
+/// As `fold`, for the words in cells, except that `+` and `-`, or `1` and `-1`, stay apart.
 std::string fold_word(std::string_view word);
 
-/// Folded names for one column; the first that a file has is used.
-using ColumnNames = std::vector<std::string>;
+/// Whether an order's status says that it did not trade in full.
+bool is_unfilled(std::string_view status);
 
 /// What a word in an action, side or effect column says.
 struct Meaning {
@@ -99,6 +117,7 @@ struct Profile {
     ColumnNames column;
     ColumnNames currency;
     bool negated = false;
+    bool absolute = false;
   };
 
   /// What to do with the rows that meet all its conditions.
@@ -108,17 +127,19 @@ struct Profile {
       /// Shell patterns, of which one must fit, in any case.
       std::vector<std::string> patterns;
     };
-    /// A field's new text, or the column that it is to be taken from.
     struct Setting {
       Field field;
-      std::string text;
-      ColumnNames column;
+      Formula value;
     };
     std::vector<Condition> when;
     /// Reasons.
-    std::string skip, reject;
-    std::vector<Setting> set;
+    std::string skip, reject, warn;
+    /// `also` makes a second trade of the row.
+    std::vector<Setting> set, also;
+    /// Those that its formulas take cells from.
+    std::vector<ColumnNames> sources;
     bool derivative = false;
+    bool future = false;
     bool end_of_day = false;
     /// No later rule is tried.
     bool stop = false;
@@ -143,13 +164,19 @@ struct Profile {
   std::array<ColumnNames, kFieldNames.size()> columns;
   /// Which of `columns` this profile set itself. They have first claim, ahead of the usual names.
   std::array<bool, kFieldNames.size()> own_columns{};
+  /// Those again as they were written, to choose between headers that fold alike.
+  std::array<std::vector<std::string>, kFieldNames.size()> exact_columns;
+  /// Tried only for a file that `columns` cannot read, so that adding a name never changes how a file was
+  /// read; and for a report of open lots.
+  std::array<ColumnNames, kFieldNames.size()> more_columns, lot_columns;
+  ColumnNames more_fee;
   std::vector<FeePart> fee;
   bool own_fee = false;
   Words actions, sides, effects;
-  /// A letter or two may be any code.
+  /// A letter or two may be any code, and `Short` a term or a kind of account.
   [[nodiscard]] bool spells_out_side(std::string_view cell) const {
     const std::string word = fold_word(cell);
-    return word.size() > 2 && sides.contains(word);
+    return word.size() > 2 && word != "short" && sides.contains(word);
   }
   std::vector<Rule> rules;
   std::vector<Join> joins;
@@ -157,6 +184,10 @@ struct Profile {
   ReadOptions defaults;
   std::optional<std::chrono::minutes> session_start;
   bool signed_quantity = false;
+  bool futures = false, pairs = false, opening_lots = false;
+  std::optional<bool> amount_includes_fee;
+  /// Whether it is, or is laid over, a broker's built-in one.
+  bool is_of_broker = false;
   /// The order of rows that have one time, which their times cannot show.
   enum class Ties : std::uint8_t { kAsTheFileRuns, kOldestFirst, kNewestFirst };
   Ties ties = Ties::kAsTheFileRuns;
@@ -180,5 +211,10 @@ std::shared_ptr<const Profile> load_profile(const std::string& name_or_path);
 
 /// The built-in profile that recognises these column names, or the one of usual names.
 const Profile& profile_for_header(std::span<const std::string_view> names);
+/// The same, or the reading's own, with the reading's columns.
+const Profile& profile_for_header(std::span<const std::string_view> names, const Reading& reading);
+
+/// Lays the columns of `reading.options` over its profile, or over each built-in one. Throws an `InputError`.
+void adapt_profiles(Reading& reading);
 
 }  // namespace deltamatch

@@ -1,7 +1,5 @@
 #include "feeds/row_decoder.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <numeric>
 
@@ -37,7 +35,7 @@ RowDecoder::RowDecoder(const Source& source, const Layout& layout, Block& block)
     : source_(source),
       layout_(layout),
       block_(block),
-      clock_(source, source.zone),
+      clock_(source, layout.zone.value_or(source.zone)),
       actions_(source.profile.actions),
       sides_(source.profile.sides),
       effects_(source.profile.effects),
@@ -55,18 +53,19 @@ void RowDecoder::fail(Field field, const char* reason) const {
 }
 
 void RowDecoder::decode(std::span<const std::string_view> cells, const Record& record) {
-  cells_ = cells.data();
+  written_ = cells_ = cells.data();
   try {
     if (!may_be_plain_ || !decode_plain_cells(record)) decode_any(cells, record);
   } catch (RowError& error) {
-    block_.reject(record, std::move(error.fault));
+    reject(record, std::move(error.fault));
   }
 }
 
 void RowDecoder::decode(std::span<const std::string_view> cells, const Record& record,
                         const Rewrite& rewrite) {
-  if (!rewrite.skip.empty()) return block_.skip(rewrite.skip);
-  if (!rewrite.reject.empty()) return block_.reject(record, {"", "", legible(rewrite.reject)});
+  written_ = cells.data();
+  if (!rewrite.skip.empty()) return skip(rewrite.skip);
+  if (!rewrite.reject.empty()) return reject(record, {"", "", legible(rewrite.reject)});
   if (rewrite.cells.empty()) return decode(cells, record);
   const auto usual_places = at_;
   std::iota(at_.begin(), at_.end(), layout_.names.size() + 1);
@@ -79,11 +78,41 @@ void RowDecoder::decode(std::span<const std::string_view> cells, const Record& r
   at_end_of_day_ = false;
 }
 
+void RowDecoder::skip(std::string_view reason) {
+  block_.skip(reason);
+  if (source_.counts_kinds) count_kind("skipped: " + std::string(reason));
+}
+
+void RowDecoder::reject(const Record& record, Fault fault) {
+  if (source_.counts_kinds)
+    count_kind("rejected: " + fault.column + (fault.column.empty() ? "" : " ") + fault.reason);
+  block_.reject(record, std::move(fault));
+}
+
+void RowDecoder::count_kind(std::string_view outcome) {
+  std::string kind;
+  for (const std::size_t at : layout_.kind_cells()) {
+    if (!written_[at].empty())
+      kind += (kind.empty() ? "" : ", ") + layout_.names[at] + '=' + legible(written_[at]);
+  }
+  ++block_.kinds[{kind, legible(outcome)}];
+}
+
 [[gnu::noinline]] void RowDecoder::decode_any(std::span<const std::string_view> cells, const Record& record) {
   TradeView trade;
-  if ((!layout_.rules.empty() || rewrite_ != nullptr) && !passes_rules(trade)) return;
+  if (!made_.empty()) made_.clear();
+  if ((!layout_.rules.empty() || rewrite_ != nullptr) && !passes_rules(trade, record)) return;
   for (std::size_t i = 0; !block_.valid_utf8 && i < layout_.names.size(); ++i)
     block_.require_utf8(layout_.names[i], cells[i]);
+  for (const Layout::Rival& rival : layout_.rivals) {
+    if (cells[rival.cell] != cells[rival.other]) throw RowError("", "", layout_.describe(rival));
+  }
+  const std::size_t added = block_.added.size();
+  decode_trade(trade, record);
+  if (second_trade_ != nullptr && block_.added.size() > added) decode_second_trade(trade, record);
+}
+
+void RowDecoder::decode_trade(TradeView& trade, const Record& record) {
   if (!read_words(trade)) return;
   trade.id = read_id(Field::kId);
   if (trade.whole_row && trade.action == Action::kCancel) [[unlikely]] {
@@ -91,6 +120,10 @@ void RowDecoder::decode(std::span<const std::string_view> cells, const Record& r
     if (auto fault = block_.add(trade, record)) fail(Field::kId, "is required: a delete must name its row");
     return;
   }
+  const bool is_new = trade.action == Action::kNew && !trade.whole_row;
+  if (is_new && !has_traded(record)) return;
+  draft_ = {};
+  draft_.remarks.assumption = assumption_;
   for_each_field<std::string_view>([&](Field field, auto column) {
     if (field != Field::kId) column.in(trade) = cell(field);
   });
@@ -98,20 +131,44 @@ void RowDecoder::decode(std::span<const std::string_view> cells, const Record& r
   trade.lot = read_id(Field::kLot);
   trade.alias = trade.alias == trade.id ? std::string_view() : without_placeholder(trade.alias);
   trade.order = without_placeholder(trade.order);
-  source_.complete(trade);
+  read_instrument(trade);
   read_when(trade);
   if (at_end_of_day_ || follows_its_day(trade.action)) [[unlikely]]
     move_to_end_of_day(trade);
+  if (layout_.zone && is_new) note_earlier_time(trade);
   read_figures(trade);
   read_attributes();
+  if (is_new) read_value(trade);
   read_fee(trade);
   if (rewrite_ != nullptr && rewrite_->more_fee != 0) trade.fee = trade.fee.value_or(0) + rewrite_->more_fee;
   if (trade.action != Action::kNew) read_event_columns(trade);
   trade.attributes = attributes_;
-  if (auto fault = block_.add(trade, record)) {
-    fault->column = layout_.name_for(fault->column);
-    block_.reject(record, std::move(*fault));
+  if (is_new && layout_.has_opening_lots) {
+    read_opening_lot(trade);
+  } else if (trade.action == Action::kNew) {
+    note_lot_name(trade);
+    check_amount(trade, record);
   }
+  draft_.remarks.is_of_broker = source_.profile.is_of_broker && is_new && (trade.fee || trade.multiplier);
+  if (draft_.value || draft_.asset_fee != 0) return add_coin_trades(trade, record);
+  add(trade, draft_.remarks, record);
+}
+
+bool RowDecoder::add(TradeView& trade, const Remarks& remarks, const Record& record) {
+  const std::string packed = is_edit(trade.action) ? "" : remarks.pack();
+  trade.remarks = packed;
+  auto fault = block_.add(trade, record);
+  trade.remarks = {};
+  if (fault) {
+    fault->column = layout_.name_for(fault->column);
+    reject(record, std::move(*fault));
+    return false;
+  }
+  if (source_.counts_kinds)
+    count_kind(trade.action == Action::kNew ? to_string(trade.side) : to_string(trade.action));
+  // The `warnings` table has only what was assumed of trades.
+  if (trade.action != Action::kNew && !remarks.assumption.empty()) block_.warn(record, remarks.assumption);
+  return true;
 }
 
 std::string_view RowDecoder::read_id(Field field) const {
@@ -120,56 +177,11 @@ std::string_view RowDecoder::read_id(Field field) const {
   return without_placeholder(cell(field));
 }
 
-bool RowDecoder::fits(const Layout::Rule& rule) {
-  for (std::size_t at = 0; at < rule.tested.size(); ++at) {
-    tested_ = cells_[rule.tested[at]];
-    const auto fits_pattern = [&](const std::string& pattern) {
-      return fnmatch(pattern.c_str(), tested_.c_str(), FNM_CASEFOLD) == 0;
-    };
-    if (std::ranges::none_of(rule.rule->when[at].patterns, fits_pattern)) return false;
-  }
-  return true;
-}
-
-bool RowDecoder::passes_rules(TradeView& trade) {
-  ruled_.assign(cells_, cells_ + layout_.names.size() + 1);
-  for (const std::size_t at : layout_.cells) ruled_.push_back(cells_[at]);
-  cells_ = ruled_.data();
-  at_end_of_day_ = false;
-  if (rewrite_ != nullptr) {
-    for (const auto& [field, text] : rewrite_->cells) ruled_[at_[static_cast<std::size_t>(field)]] = text;
-    at_end_of_day_ = rewrite_->end_of_day;
-    if (rewrite_->replaces_rules()) return true;
-  }
-  for (const Layout::Rule& fitted : layout_.rules) {
-    const Profile::Rule& rule = *fitted.rule;
-    if (!fits(fitted)) continue;
-    if (!rule.reject.empty()) {
-      if (fitted.tested.empty())
-        fail(layout_.has(Field::kAction) ? Field::kAction : Field::kSide, rule.reject.c_str());
-      throw RowError(layout_.names[fitted.tested.front()], cells_[fitted.tested.front()], rule.reject);
-    }
-    if (!rule.skip.empty()) {
-      block_.skip(rule.skip);
-      return false;
-    }
-    for (std::size_t at = 0; at < rule.set.size(); ++at) {
-      const auto& [field, text, column] = rule.set[at];
-      ruled_[at_[static_cast<std::size_t>(field)]] =
-          column.empty() ? std::string_view(text) : cells_[fitted.copied[at]];
-    }
-    trade.derivative = trade.derivative || rule.derivative;
-    at_end_of_day_ = at_end_of_day_ || rule.end_of_day;
-    if (rule.stop) break;
-  }
-  return true;
-}
-
 [[gnu::noinline]] bool RowDecoder::skip_cash(Field field) {
   if (read_written_number(cell(Field::kQuantity), source_.decimal_mark, layout_.name(Field::kQuantity))
           .value_or(0) != 0)
     fail(field, "has a quantity, so it may move a position: a profile can say what it is");
-  block_.skip("cash");
+  skip("cash");
   return false;
 }
 
@@ -190,6 +202,7 @@ bool RowDecoder::passes_rules(TradeView& trade) {
     if (word.empty()) return true;
     const Meaning* meaning = usual.find(word);
     if (meaning == nullptr) meaning = other.find(word);
+    if (meaning == nullptr && layout_.has_opening_lots && fold(word) == "long") return true;
     if (meaning == nullptr) fail(field, complaint);
     if (meaning->action != Action::kNew) trade.action = meaning->action;
     if (meaning->is_cash) return skip_cash(field);
@@ -201,7 +214,8 @@ bool RowDecoder::passes_rules(TradeView& trade) {
     return true;
   };
   if (!read(Field::kAction, actions_, sides_,
-            "is not new, amend, cancel or an event: a profile can add words, or skip such rows"))
+            "is not new, amend, cancel or an event: a profile can add words, or skip such rows, as "
+            "`deltamatch inspect` shows"))
     return false;
   if (trade.whole_row && trade.action == Action::kCancel) return true;
   if (!read(Field::kSide, sides_, actions_, "is not buy or sell: a profile can add words for them"))
@@ -233,10 +247,10 @@ bool RowDecoder::passes_rules(TradeView& trade) {
   if (day.clock && !day.date) fail(Field::kTradeDate, "is not a date");
   trade.trade_date = day.date;
 
-  if (!layout_.has(Field::kTime) && (rewrite_ == nullptr || cell(Field::kTime).empty())) {
+  if (!layout_.has(Field::kTime) && cell(Field::kTime).empty()) {
     // The date column is all there is. On an edit a bare date names the trade, and must not move it to
     // midnight.
-    if (!layout_.has(Field::kTradeDate) && source_.undated && !is_edit(trade.action))
+    if (!layout_.has(Field::kTradeDate) && !day.date && source_.undated && !is_edit(trade.action))
       trade.time = trade.trade_date = source_.undated;
     if (!day.date || (is_edit(trade.action) && !trade.whole_row && !day.clock)) return;
     trade.time = clock_.to_time(day, cell(Field::kTradeDate), layout_.name(Field::kTradeDate));
@@ -245,10 +259,13 @@ bool RowDecoder::passes_rules(TradeView& trade) {
   }
   if (!time.date && !time.clock) {
     // Brokers leave the time out on some rows, such as a fund's.
-    if (day.date && (!layout_.rules.empty() || rewrite_ != nullptr) && !is_edit(trade.action))
+    if (day.date && (!layout_.rules.empty() || rewrite_ != nullptr || layout_.has_rarer_names) &&
+        !is_edit(trade.action))
       trade.time = clock_.to_time(day, cell(Field::kTradeDate), layout_.name(Field::kTradeDate));
     return;
   }
+  if (time.date && !time.clock && day.date && day.date != time.date && is_serial_date(cell(Field::kTime)))
+    fail(Field::kTime, "is not a time of day, as 14:30:00");
   if (!time.date && !day.date) fail(Field::kTime, "has no date, and neither has the row");
   // Spreadsheets and databases give a bare time the date of their day zero.
   constexpr Date kLatestDayZero(std::chrono::year(1900) / 1 / 1);
@@ -261,9 +278,13 @@ bool RowDecoder::passes_rules(TradeView& trade) {
 
 [[gnu::always_inline]] inline void RowDecoder::read_figures(TradeView& trade) {
   for_each_field<std::optional<Decimal>>([&](Field field, auto column) __attribute__((always_inline)) {
-    if (!cell(field).empty())
-      read_number(cell(field), source_.decimal_mark, layout_.name(field), column.in(trade));
+    const bool is_replaced = layout_.is_order_history && trade.action == Action::kNew &&
+                             (field == Field::kQuantity || field == Field::kPrice);
+    if (!cell(field).empty() && !is_replaced) column.in(trade) = figure_in(cell(field), layout_.name(field));
   });
+  draft_.quantity_text = cell(Field::kQuantity);
+  draft_.price_text = cell(Field::kPrice);
+  if (layout_.is_order_history && trade.action == Action::kNew) read_order_figures(trade);
   if (trade.quantity && (trade.side == Side::kNone || *trade.quantity < 0)) read_sign(trade);
   if (!cell(Field::kRatio).empty()) read_ratio(trade);
 }
@@ -276,10 +297,10 @@ void RowDecoder::read_sign(TradeView& trade) {
   if (!has_side || trade.side != Side::kNone) return;
   if (quantity < 0) {
     trade.side = Side::kSell;
-  } else if (source_.signed_quantity) {
+  } else if (source_.signed_quantity || layout_.has_opening_lots) {
     trade.side = Side::kBuy;
   }
-  if (trade.side == Side::kNone || source_.profile.signed_quantity) return;
+  if (trade.side == Side::kNone || source_.profile.signed_quantity || layout_.has_opening_lots) return;
   // That the signs give the side was only inferred, from some other row.
   for (const Layout::Attribute& column : layout_.attributes) {
     const std::string_view word = cells_[column.cell];
@@ -299,26 +320,6 @@ void RowDecoder::read_sign(TradeView& trade) {
       colon == std::string_view::npos ? std::nullopt : Decimal::parse(trim(text.substr(colon + 1)));
   if (!new_shares || !old_shares) fail(Field::kRatio, "is not new:old, as 3:1 or 1:10");
   trade.ratio = {*new_shares, *old_shares};
-}
-
-[[gnu::always_inline]] inline void RowDecoder::read_fee(TradeView& trade) {
-  for (const Layout::FeePart& part : layout_.fee) {
-    std::optional<Decimal> amount;
-    read_number(cells_[part.amount], source_.decimal_mark, layout_.names[part.amount], amount);
-    if (!amount) continue;
-    if (*amount >= kFigureLimit || *amount <= -kFigureLimit)
-      throw RowError(layout_.names[part.amount], cells_[part.amount], "must be below 10^15");
-    if (part.negated) amount = -*amount;
-    const std::string_view currency =
-        part.named_currency.empty() ? cells_[part.currency] : part.named_currency;
-    if (currency.empty() || trade.currency.empty() || *amount == 0 ||
-        same_ignoring_case(currency, trade.currency)) {
-      trade.fee = trade.fee ? *trade.fee + *amount : *amount;
-    } else {
-      note_foreign_fee(foreign_fee_, *amount, currency);
-    }
-  }
-  if (!foreign_fee_.empty()) block_.add_foreign_fee(attributes_, foreign_fee_);
 }
 
 [[gnu::noinline]] void RowDecoder::read_attributes() {

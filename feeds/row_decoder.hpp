@@ -3,10 +3,13 @@
 #include <absl/container/inlined_vector.h>
 
 #include <array>
+#include <deque>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "engine/rows/remarks.hpp"
 #include "feeds/block.hpp"
 #include "feeds/layout.hpp"
 #include "feeds/rewrite.hpp"
@@ -79,10 +82,70 @@ class RowDecoder {
   template <class Load, class Cell>
   bool decode_plain(Cell cell_at, const Record& record);
   bool decode_plain_cells(const Record& record);
+  /// Whether the columns that only check a trade have nothing against this one.
+  template <class Cell>
+  bool is_plainly_sound(Cell cell_at, const PlainTrade& trade, const Record& record);
   void decode_any(std::span<const std::string_view> cells, const Record& record);
 
-  bool passes_rules(TradeView& trade);
+  /// What has been gathered of the trade in hand, besides its fields.
+  struct Draft {
+    Remarks remarks;
+    /// The coin or share that is traded, and what its price is in, where a symbol is a pair of them.
+    std::string_view asset, quote;
+    /// Fees that were paid in those.
+    Decimal asset_fee, quote_fee;
+    /// Fees that are left out, being in the amount's currency and not the trade's.
+    Decimal fees_in_amount;
+    /// Of a coin-for-coin trade: its worth in the account's currency.
+    std::optional<Decimal> value;
+    std::string_view value_currency;
+    std::string_view quantity_text, price_text;
+    bool is_future = false;
+  };
+
+  void decode_trade(TradeView& trade, const Record& record);
+  /// False if it was rejected.
+  bool add(TradeView& trade, const Remarks& remarks, const Record& record);
+  void skip(std::string_view reason);
+  void reject(const Record& record, Fault fault);
+  void count_kind(std::string_view outcome);
+  /// Holds text until the next row.
+  std::string_view keep(std::string text) { return made_.emplace_back(std::move(text)); }
+
+  // rules.cpp
+  bool passes_rules(TradeView& trade, const Record& record);
   bool fits(const Layout::Rule& rule);
+  void apply(const Layout::Rule& rule, std::span<const Profile::Rule::Setting> settings);
+  void decode_second_trade(const TradeView& first, const Record& record);
+
+  // trade_cells.cpp
+  bool has_traded(const Record& record);
+  void read_instrument(TradeView& trade);
+  void read_option_terms(TradeView& trade);
+  void read_currency(TradeView& trade);
+  void read_order_figures(TradeView& trade);
+  void read_opening_lot(TradeView& trade);
+  void note_lot_name(TradeView& trade);
+  void note_earlier_time(const TradeView& trade);
+  [[nodiscard]] Decimal likely_multiplier(const TradeView& trade) const;
+
+  // money_cells.cpp
+  [[nodiscard]] std::optional<Decimal> figure_in(std::string_view text, std::string_view column) const;
+  [[nodiscard]] std::string_view coin_after(std::string_view text) const;
+  /// By a column of its own, the cell or the header.
+  [[nodiscard]] std::string_view currency_of(Field money, Field own_column) const;
+  void read_fee(TradeView& trade);
+  void add_fee(TradeView& trade, Decimal amount, std::string_view currency);
+  [[nodiscard]] std::optional<StatedAmount> stated_amount(const TradeView& trade, Field field) const;
+  void check_amount(TradeView& trade, const Record& record);
+  void doubt_other_fees(std::size_t cell, std::string_view text, const Record& record);
+
+  // coin_cells.cpp
+  void read_value(const TradeView& trade);
+  void add_coin_trades(TradeView& trade, const Record& record);
+  bool add_coin_leg(TradeView& leg, Decimal coin_fee, const TradeView& written, bool is_first,
+                    const Record& record);
+
   /// False for a row that moves only cash.
   bool read_words(TradeView& trade);
   bool skip_cash(Field field);
@@ -93,7 +156,6 @@ class RowDecoder {
   void read_figures(TradeView& trade);
   void read_sign(TradeView& trade);
   void read_ratio(TradeView& trade) const;
-  void read_fee(TradeView& trade);
   void read_event_columns(TradeView& trade);
   void add_option_terms(std::string_view symbol, std::map<std::string_view, std::string>& given) const;
   void read_attributes();
@@ -116,6 +178,16 @@ class RowDecoder {
   std::string tested_;
   /// Of the row in hand, if it has one.
   const Rewrite* rewrite_ = nullptr;
+  /// The row as the file has it.
+  const std::string_view* written_ = nullptr;
+  std::deque<std::string> made_;
+  Draft draft_;
+  std::set<std::size_t> doubted_fees_;
+  /// The rule that makes a second trade of the row in hand, and what the rules assumed of it.
+  const Layout::Rule* second_trade_ = nullptr;
+  std::string_view assumption_;
+  bool is_future_by_rule_ = false;
+  bool has_checks_ = false;
   bool at_end_of_day_ = false;
   bool may_be_plain_ = false;
   bool is_fee_negated_ = false;

@@ -44,6 +44,7 @@ Reading::Reading(ReadOptions given)
   const Source checks_options(profile_for_header({}), options);
   if (!options.instruments.empty())
     instruments = std::make_shared<const Instruments>(options.instruments, options.decimal);
+  adapt_profiles(*this);
 }
 
 Reading Reading::with(const ReadOptions& given) const {
@@ -52,6 +53,7 @@ Reading Reading::with(const ReadOptions& given) const {
   if (checked.profile) laid_over.profile = checked.profile;
   if (checked.instruments) laid_over.instruments = checked.instruments;
   laid_over.options = overlay(given, options);
+  if (checked.profile || !given.columns.empty()) adapt_profiles(laid_over);
   return laid_over;
 }
 
@@ -74,7 +76,7 @@ Source::Source(const Profile& chosen, const ReadOptions& given, std::shared_ptr<
       options(overlay(given, profile.defaults)),
       instruments(std::move(known)),
       zone(zone_named(options.timezone)),
-      signed_quantity(profile.signed_quantity),
+      signed_quantity(profile.signed_quantity || profile.opening_lots),
       has_aliases_(!profile.account_aliases.empty() || !profile.symbol_aliases.empty() || instruments) {
   options.account = std::string(trim(options.account));
   options.currency = std::string(trim(options.currency));

@@ -19,7 +19,9 @@ struct Source {
   /// Throws an `InputError` for an option that is not valid. `chosen` must outlive it.
   Source(const Profile& chosen, const ReadOptions& given, std::shared_ptr<const Instruments> known = {});
   Source(const Profile& chosen, const Reading& reading)
-      : Source(chosen, reading.options, reading.instruments) {}
+      : Source(chosen, reading.options, reading.instruments) {
+    counts_kinds = reading.counts_kinds;
+  }
 
   /// Applies the aliases and the instruments, and the default account and currency.
   void complete(TradeView& trade) const {
@@ -46,6 +48,11 @@ struct Source {
   /// Where a file has no way to name an account, its events are for the default one alone.
   bool has_accounts = true;
   std::optional<Date> undated;
+  /// For the multipliers that are configured; it may be null.
+  const Settings* settings = nullptr;
+  /// Whether its cells have more than one currency sign, beside which `$` is USD.
+  bool has_several_currencies = false;
+  bool counts_kinds = false;
 
  private:
   void rename(TradeView& trade) const;

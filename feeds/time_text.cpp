@@ -8,6 +8,7 @@
 
 #include "engine/rows/validation.hpp"
 #include "feeds/block.hpp"
+#include "values/arithmetic.hpp"
 #include "values/digits.hpp"
 
 namespace deltamatch {
@@ -55,6 +56,7 @@ class StampReader {
     const std::string_view first = StampReader(*this).digits();
     const std::string_view after = text_.substr(first.size());
     if (first.size() >= 9 && first.size() != 14) return epoch();
+    if (is_serial_date(text_)) return serial();
     Stamp stamp;
     if (!after.starts_with(':') && (first.size() != 6 || !after.empty())) {
       stamp.date = date();
@@ -131,6 +133,20 @@ class StampReader {
     return {Date(days), since - days + part + finer, minutes(0)};
   }
 
+  /// A spreadsheet counts days from the end of 1899, and keeps a time to the millisecond.
+  Stamp serial() {
+    constexpr Date kDayZero(std::chrono::year(1899) / 12 / 30);
+    const std::chrono::days day(value_of(digits()));
+    if (!take_any(".,")) return {kDayZero + day, {}, {}};
+    const std::string_view part = digits().substr(0, 10);
+    const std::int64_t scale = power_of_ten(static_cast<int>(part.size()));
+    // Six places cannot tell one millisecond from the next.
+    const std::int64_t step = part.size() < 9 ? 1000 : 1;
+    const std::chrono::milliseconds clock((value_of(part) * 86'400'000 / step + scale / 2) / scale * step);
+    if (day.count() == 0) return {{}, clock, {}};
+    return {kDayZero + day, value_of(part) == 0 ? std::nullopt : std::optional<nanoseconds>(clock), {}};
+  }
+
   int month_by_name() {
     const std::string name = word();
     const auto* found = std::ranges::find_if(kMonths, [&](auto month) { return month.starts_with(name); });
@@ -167,6 +183,7 @@ class StampReader {
       return checked(year, month, day);
     }
     const int first = number(1, 2);
+    if (order_ == DateOrder::kUnknown && rest_.starts_with('.')) order_ = DateOrder::kDayFirst;
     if (!take_any("/.- ")) fail();
     skip_any(" ");
     if (!at_digit()) {
@@ -233,6 +250,14 @@ class StampReader {
 };
 
 }  // namespace
+
+bool is_serial_date(std::string_view text) {
+  const std::size_t mark = std::min(text.find_first_not_of("0123456789"), text.size());
+  const bool has_fraction = mark + 1 < text.size() && (text[mark] == '.' || text[mark] == ',') &&
+                            std::ranges::all_of(text.substr(mark + 1), is_digit);
+  return (mark == 5 && text[0] >= '2' && text[0] <= '6' && (mark == text.size() || has_fraction)) ||
+         (mark == 1 && text[0] == '0' && has_fraction);
+}
 
 Stamp read_stamp(std::string_view text, DateOrder order, std::string_view column) {
   // A broker's "12/03/2018 as of 11/30/2018" was posted on the first date, and happened on the second.

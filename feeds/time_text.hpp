@@ -23,6 +23,9 @@ struct Stamp {
 /// `RowError` that names `column`.
 Stamp read_stamp(std::string_view text, DateOrder order, std::string_view column);
 
+/// A spreadsheet's number for a day from 1954 to 2091, for a time of day, or for both.
+bool is_serial_date(std::string_view text);
+
 /// The order that `text` proves its file uses, if it could be read only one way.
 std::optional<DateOrder> order_shown_by(std::string_view text);
 

@@ -172,7 +172,7 @@ void TradeFile::put_back(TextBuffer& text, std::size_t kept) {
 
 bool TradeFile::cut_block(Block& block, std::uint64_t stop) {
   if (ended_) return false;
-  block.is_ready = false;
+  block.is_ready = block.is_last = false;
   block.text.truncate(0);
   block.overlong.clear();
   block.unfinished = {};
@@ -191,6 +191,7 @@ bool TradeFile::cut_block(Block& block, std::uint64_t stop) {
     put_back(block.text, whole);
     if (const std::string_view visible = trim(block.text.view()); !visible.empty())
       last_visible_ = visible.back();
+    block.is_last = ended_;
     if (ended_) block.unfinished = format_->unfinished(last_visible_);
     return ended_ || whole > 0;
   }
@@ -213,8 +214,8 @@ void TradeFile::finish(Block& block) {
   if (block.is_ready) return;
   for (Row& row : block.batch.rows()) row.line += next_line_;
   for (Reject& reject : block.rejects) reject.line += next_line_;
-  for (Warning& warning : block.warnings) warning.line += next_line_;
   block.first_line = next_line_;
+  doubts_.see(block);
   next_line_ += block.lines;
   block.batch.derive_ids(occurrences_);
 }

@@ -8,6 +8,7 @@
 #include "deltamatch/bytes.hpp"
 #include "deltamatch/rows.hpp"
 #include "feeds/block.hpp"
+#include "feeds/file_doubts.hpp"
 #include "feeds/profile.hpp"
 
 namespace deltamatch {
@@ -71,6 +72,7 @@ class TradeFile {
   char last_visible_ = 0;
   std::uint32_t next_line_ = 1;
   Batch::Occurrences occurrences_;
+  FileDoubts doubts_;
   std::deque<Block> held_;
 };
 

@@ -61,7 +61,7 @@ RowWriter::RowWriter(TableFormat format, const std::vector<std::string>& columns
 }
 
 bool RowWriter::is_plain(std::string_view value) {
-  bool special = needs_guard(value);
+  bool special = starts_like_formula(value);
   if (value.size() < sizeof(std::uint64_t)) {
     for (const char c : value) special |= kSpecial[static_cast<unsigned char>(c)];
   } else {

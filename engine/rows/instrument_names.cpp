@@ -68,6 +68,8 @@ std::string_view root_of_contract(std::string_view name) {
 
 /// Kraken's older codes have a letter in front, and two coins have names of its own.
 std::string_view without_krakens_spelling(std::string_view code) {
+  // What is staked or held is the same coin.
+  code = code.substr(0, code.find('.', 1));
   if (is_listed(" XXBT XETH XLTC XXRP XXLM XXMR XZEC XETC XREP XMLN XXDG ZUSD ZEUR ZGBP ZCAD ZJPY ZAUD ",
                 code))
     code.remove_prefix(1);

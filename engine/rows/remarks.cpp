@@ -21,6 +21,8 @@ void for_each_remark(Own& remarks, Visit visit) {
   visit('e', remarks.amount.includes_fee);
   visit('f', remarks.amount.excludes_fee);
   visit('I', remarks.earlier.id);
+  visit('U', remarks.earlier.account);
+  visit('D', remarks.earlier.lacked_id);
   visit('S', remarks.earlier.symbol);
   visit('O', remarks.earlier.other_side);
   visit('T', remarks.earlier.time);
@@ -73,6 +75,7 @@ void take_remark(std::string_view /*text*/, bool& value) {
 
 TradeView EarlierReading::of(TradeView row) const {
   if (!id.empty()) row.id = id;
+  if (!account.empty()) row.account = account;
   if (!symbol.empty()) row.symbol = symbol;
   if (time) row.time = time;
   if (quantity) row.quantity = quantity;

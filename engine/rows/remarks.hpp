@@ -11,7 +11,9 @@ namespace deltamatch {
 /// How the readers of format 1 read a row, in each field where that differs. Their id is the row's own,
 /// unless it is given here or was derived from the content.
 struct EarlierReading {
-  std::string_view id, symbol;
+  std::string_view id, account, symbol;
+  /// They derived an id, though the row now has one.
+  bool lacked_id = false;
   std::optional<Time> time;
   std::optional<Decimal> quantity, price, fee;
   /// They left the row with no currency, or with this one.

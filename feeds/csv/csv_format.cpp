@@ -132,16 +132,13 @@ class CsvFormat final : public Format {
         layout_(*header_.layout),
         named_width_(layout_.names.size()) {
     while (layout_.names[named_width_ - 1].empty()) --named_width_;
-    if (!layout_.repeated.empty()) {
-      throw InputError(fmt::format("line {} has two columns called {}: rename one", header_.line,
-                                   in_quotes(layout_.repeated)));
-    }
     for (const std::string& name : layout_.names) {
       // UTF-16 with no byte-order mark is valid UTF-8, with a zero after each letter.
       if (!is_utf8(name) || name.find('\0') != std::string::npos)
         throw InputError(fmt::format("line {} {}", header_.line, kNotUtf8));
     }
     source_.undated = start.reading.undated;
+    source_.settings = &start.settings;
     may_be_reversed = !layout_.has(Field::kSeq);
     preamble = header_.preamble;
     notes = notes_on(source_, learn_conventions(start), layout_.unmet);
@@ -262,6 +259,10 @@ class CsvFormat final : public Format {
     RowSplitter rows(header_.delimiter, width);
     const auto see = [&](Cells cells, std::size_t count, const Record& /*record*/) {
       if (count < named_width_ || (count > width && rows.has_text_past_header)) return;
+      for (const Layout::Rival& rival : layout_.rivals) {
+        if (cells[rival.cell] != cells[rival.other] && !is_header(cells))
+          throw InputError(fmt::format("line {}: {}", header_.line, layout_.describe(rival)));
+      }
       ++rows_seen;
       padded_rows += static_cast<std::size_t>(count == width + 1);
       seen.see(layout_, cells);
@@ -285,11 +286,11 @@ class CsvFormat final : public Format {
     seen.apply_to(source_, header_.delimiter == ';' ? DecimalMark::kUnknown : DecimalMark::kLikelyPoint);
     if (rows_seen > 0 &&
         (start.whole_file || start.text.size() >= start.reading.most_held || start.is_growing) &&
-        !layout_.has(Field::kSide) && !layout_.has(Field::kAction) && !source_.signed_quantity) {
+        !layout_.has_side() && !source_.signed_quantity) {
       throw InputError(
-          "found no column for side, and no quantity with a sign: rename the column, or in a --profile map "
-          "it or set "
-          "signed_quantity = true");
+          "found no column for side, and no quantity with a sign: name it, as --column side=Type, or in a "
+          "--profile set signed_quantity = true, "
+          "or opening_lots = true if the rows are lots that you hold");
     }
     return seen;
   }

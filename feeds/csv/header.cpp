@@ -27,22 +27,24 @@ std::string describe(const Layout& layout, const Profile& profile, std::uint32_t
                        fmt::join(layout.unmet, ", "));
   }
   return fmt::format(
-      "found no column for {} among {} on line {}: rename the columns, or map them in a --profile, which "
+      "found no column for {} among {} on line {}: name each, as --column {}=HEADER, or map them in a "
+      "--profile, which "
       "`deltamatch inspect` can start",
-      fmt::join(layout.missing(), ", "), fmt::join(shown, ", "), line);
+      fmt::join(layout.missing(), ", "), fmt::join(shown, ", "), line, layout.missing().front());
 }
 
 /// A column called Type holds the side in some files, and the kind of asset or of order in others.
 std::shared_ptr<const Layout> with_side_found(std::shared_ptr<const Layout> layout, const Profile& profile,
                                               std::string_view rows, char delimiter) {
-  if (layout->has(Field::kSide) || layout->has(Field::kAction) || profile.signed_quantity) return layout;
+  if (layout->has_side() || profile.signed_quantity) return layout;
   constexpr int kMostRowsSeen = 200;
   QuotedRecord row(delimiter, layout->names.size());
   for (int seen = 0; seen < kMostRowsSeen && !rows.empty(); ++seen, rows.remove_prefix(row.size())) {
     if (row.read(rows, false) != QuotedRecord::Outcome::kRead) break;
     const auto side = std::ranges::find_if(layout->attributes, [&](const Layout::Attribute& column) {
       const std::string name = fold(column.name);
-      return (name.ends_with("type") || name == "transaction" || name == "activity") &&
+      return (name.ends_with("type") || name == "transaction" || name == "activity" ||
+              layout->has_rarer_names) &&
              column.cell < row.cells.size() && profile.spells_out_side(row.cells[column.cell]);
     });
     if (side == layout->attributes.end()) continue;
