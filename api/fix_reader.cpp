@@ -11,6 +11,7 @@ struct FixReader::State {
   Settings settings;
   Source source{reading.profile ? *reading.profile : profile_for_header({}), reading.options};
   Batch::Occurrences occurrences{};
+  FixMemory memory{};
 };
 
 FixReader::FixReader(std::string name, const Reading& reading, const Settings& settings)
@@ -22,7 +23,7 @@ void FixReader::read(std::span<const Message> messages, Rows& rows) {
   block.text.truncate(0);
   for (const auto& [number, text] : messages) block.text.append(text);
   block.reset(state_->name);
-  FixDecoder decoder(state_->source, state_->settings, block);
+  FixDecoder decoder(state_->source, state_->settings, state_->memory, block);
   FixMessage message;
   std::string_view rest = block.text.view();
   for (const auto& [number, text] : messages) {

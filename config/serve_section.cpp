@@ -1,7 +1,11 @@
 #include "config/serve_section.hpp"
 
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
 #include <absl/time/time.h>
 
+#include <algorithm>
+#include <array>
 #include <set>
 
 #include "toml/toml_table.hpp"
@@ -37,37 +41,98 @@ std::string fix_text(const toml::node& node) {
   return value;
 }
 
+std::string zone_at(const toml::table& table, std::string_view key) {
+  std::string zone = text(table, key);
+  try {
+    const Reading checks_zone({.timezone = zone});
+  } catch (const InputError& error) {
+    fail(required(table, key).source(), error.what());
+  }
+  return zone;
+}
+
+int seconds_since_sunday(const toml::node& day) {
+  int since = 0;
+  for (const char* name : {"su", "mo", "tu", "we", "th", "fr", "sa"}) {
+    if (absl::StartsWithIgnoreCase(text(day), name)) return since;
+    since += 86'400;
+  }
+  fail(day.source(), "must be a day of the week, as \"sunday\"");
+}
+
+SessionHours hours_at(const toml::table& table) {
+  SessionHours hours{zone_at(table, "timezone"), table.contains("start_day") || table.contains("end_day")};
+  if (table.contains("start_time") || table.contains("end_time")) {
+    hours.start_second = static_cast<int>(time_of_day(required(table, "start_time")).count());
+    hours.end_second = static_cast<int>(time_of_day(required(table, "end_time")).count());
+  }
+  if (hours.is_weekly) {
+    hours.start_second += seconds_since_sunday(required(table, "start_day"));
+    hours.end_second += seconds_since_sunday(required(table, "end_day"));
+  }
+  return hours;
+}
+
+void read_version(const toml::node& node, SessionSettings& session) {
+  const std::string version = text(node).starts_with("FIX") ? text(node) : "FIX." + text(node);
+  const std::map<std::string, std::string> under_fixt{
+      {"FIX.5.0", "7"}, {"FIX.5.0SP1", "8"}, {"FIX.5.0SP2", "9"}, {"FIXT.1.1", "9"}};
+  if (under_fixt.contains(version)) {
+    session.begin_string = "FIXT.1.1";
+    session.application_version = under_fixt.at(version);
+  } else if (version >= "FIX.4.1" && version <= "FIX.4.4" && version.size() == 7) {
+    session.begin_string = version;
+  } else {
+    fail(node.source(), "the versions are FIX.4.1 to FIX.4.4, FIX.5.0, FIX.5.0SP1 and FIX.5.0SP2");
+  }
+}
+
+void read_logon(const toml::table& table, SessionSettings& session) {
+  constexpr int kRawData = 96;
+  constexpr int kUsername = 553;
+  // Tags 553 and 554 came with 4.3, though some venues take them earlier.
+  if (session.begin_string < "FIX.4.3") session.password_tag = kRawData;
+  if (const auto* tag = table.get("password_tag")) {
+    session.password_tag = static_cast<int>(integer(*tag, 1, 999'999));
+    if (session.password_tag != kRawData && session.password_tag != 554)
+      fail(tag->source(), "must be 554 (Password) or 96 (RawData)");
+  }
+  if (const auto* name = table.get("username");
+      name != nullptr && (session.begin_string >= "FIX.4.3" || session.password_tag != kRawData))
+    session.logon_fields[kUsername] = fix_text(*name);
+  for (const auto& [key, value] : section(table, "logon")) {
+    constexpr std::array kOwnTags{8, 9, 10, 34, 35, 43, 49, 52, 56, 95, 98, 108, 141};
+    int tag = 0;
+    if (!absl::SimpleAtoi(std::string(key.str()), &tag) || tag < 1 || std::ranges::count(kOwnTags, tag) != 0)
+      fail(value.source(), "must be under the number of a tag that the session does not set itself");
+    session.logon_fields[tag] = fix_text(value);
+  }
+}
+
 SessionSettings session_at(const toml::table& table) {
   SessionSettings session;
-  const toml::node& version = required(table, "version");
-  session.begin_string = text(version).starts_with("FIX.") ? text(version) : "FIX." + text(version);
-  if (session.begin_string < "FIX.4.1" || session.begin_string > "FIX.4.4" ||
-      session.begin_string.size() != 7)
-    fail(version.source(), "the versions are FIX.4.1 to FIX.4.4");
+  read_version(required(table, "version"), session);
   session.sender = fix_text(required(table, "sender"));
   session.target = fix_text(required(table, "target"));
+  for (const auto& [key, tag] : {std::pair{"sender_sub", 50}, std::pair{"target_sub", 57},
+                                 std::pair{"sender_location", 142}, std::pair{"target_location", 143}}) {
+    if (const auto* id = table.get(key)) session.header_fields[tag] = fix_text(*id);
+  }
+  read_logon(table, session);
   session.heartbeat_seconds =
       static_cast<int>(integer_at(table, "heartbeat_seconds", 3600, session.heartbeat_seconds));
-  if (const auto* name = table.get("username")) session.username = fix_text(*name);
+  session.resend_chunk = static_cast<int>(integer_at(table, "resend_chunk", 1'000'000'000, session.resend_chunk));
   if (const auto* reset = table.get("reset_on_logon")) session.reset_on_logon = flag(*reset);
-  if (table.contains("start_time") || table.contains("end_time")) {
-    session.start_second = static_cast<int>(time_of_day(required(table, "start_time")).count());
-    session.end_second = static_cast<int>(time_of_day(required(table, "end_time")).count());
-  }
-  if (table.contains("start_day") || table.contains("end_day")) {
-    session.start_day = text(required(table, "start_day"));
-    session.end_day = text(required(table, "end_day"));
-  }
+  session.hours = hours_at(table);
   return session;
 }
 
 FixFeedConfig fix_feed_at(const toml::table& table, const Folder& folder) {
   allow_only(table,
-             {"name",           "host",       "port",          "version",           "sender",
-              "target",         "username",   "password_file", "password_env",      "tls",
-              "tls_ca",         "tls_cert",   "tls_key",       "heartbeat_seconds", "reconnect_seconds",
-              "reset_on_logon", "start_time", "end_time",      "start_day",         "end_day",
-              "input"});
+             {"name", "host", "port", "version", "sender", "target", "sender_sub", "target_sub", "sender_location",
+              "target_location", "username", "password_file", "password_env", "password_tag", "logon", "tls",
+              "tls_ca", "tls_cert", "tls_key", "heartbeat_seconds", "reconnect_seconds", "resend_chunk",
+              "reset_on_logon", "timezone", "start_time", "end_time", "start_day", "end_day", "input"});
   FixFeedConfig feed;
   feed.session = session_at(table);
   feed.name = table.contains("name") ? fix_text(required(table, "name")) : feed.session.target;
@@ -96,12 +161,7 @@ void read_serve(const toml::table& serve, const Folder& folder, ServeConfig& con
   config.tls = {path_at(serve, "tls_cert", folder), path_at(serve, "tls_key", folder)};
   if (const auto* at = serve.get("roll_at"))
     config.roll_at = at->is_string() && text(*at) == "never" ? std::nullopt : std::optional(time_of_day(*at));
-  config.roll_timezone = text(serve, "roll_timezone");
-  try {
-    const Reading checks_zone({.timezone = config.roll_timezone});
-  } catch (const InputError& error) {
-    fail(required(serve, "roll_timezone").source(), error.what());
-  }
+  config.roll_timezone = zone_at(serve, "roll_timezone");
   config.most_connections = static_cast<std::size_t>(
       integer_at(serve, "max_connections", 10'000, static_cast<std::int64_t>(config.most_connections)));
   config.idle = seconds(integer_at(serve, "idle_seconds", 86'400, config.idle.count()));

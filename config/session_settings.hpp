@@ -1,24 +1,36 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 
 namespace deltamatch {
 
-struct SessionSettings {
-  std::string begin_string;
-  std::string sender;
-  std::string target;
-  std::string username;
-  std::string password;
-  int heartbeat_seconds = 30;
-  bool reset_on_logon = false;
-  /// The session's hours, as seconds of the UTC day. Sequence numbers start again with each session.
+/// Sequence numbers start again with each session.
+struct SessionHours {
+  /// Empty for UTC.
+  std::string timezone;
+  bool is_weekly = false;
+  /// By that zone's clocks, since midnight; for a week's session, since Sunday's.
   int start_second = 0;
   int end_second = 0;
-  /// For a session that lasts a week.
-  std::string start_day;
-  std::string end_day;
+};
+
+struct SessionSettings {
+  std::string begin_string;
+  /// Under FIXT, the code of the reports' version, for tag 1137.
+  std::string application_version;
+  std::string sender;
+  std::string target;
+  /// By tag: what every message's header has besides, and what a logon has.
+  std::map<int, std::string> header_fields;
+  std::map<int, std::string> logon_fields;
+  int password_tag = 554;
+  int heartbeat_seconds = 30;
+  /// The most messages that one request asks for again.
+  int resend_chunk = 2500;
+  bool reset_on_logon = false;
+  SessionHours hours;
 };
 
 /// All that a session must remember through a restart.

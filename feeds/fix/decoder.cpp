@@ -1,46 +1,19 @@
 #include "feeds/fix/decoder.hpp"
 
+#include <absl/hash/hash.h>
+
 #include <algorithm>
+
+#include "engine/rows/option_symbol.hpp"
+#include "feeds/fix/tags.hpp"
 
 namespace deltamatch {
 namespace {
 
-enum Tag : int {
-  kAccount = 1,
-  kCommission = 12,
-  kCommType = 13,
-  kCurrency = 15,
-  kExecId = 17,
-  kExecRefId = 19,
-  kExecTransType = 20,
-  kLastPx = 31,
-  kLastQty = 32,
-  kMsgType = 35,
-  kOrderId = 37,
-  kSendingTime = 52,
-  kSide = 54,
-  kSymbol = 55,
-  kTransactTime = 60,
-  kTradeDate = 75,
-  kPositionEffect = 77,
-  kOrigSendingTime = 122,
-  kMiscFeeAmt = 137,
-  kMiscFeeCurr = 138,
-  kExecType = 150,
-  kSecurityType = 167,
-  kMaturityMonthYear = 200,
-  kPutOrCall = 201,
-  kStrikePrice = 202,
-  kContractMultiplier = 231,
-  kMultiLegReportingType = 442,
-  kCommCurrency = 479,
-  kTradeReportTransType = 487,
-  kMaturityDate = 541,
-  kTradeReportId = 571,
-  kTradeReportRefId = 572,
-  kTradeReportType = 856,
-  kMiscFeeBasis = 891
-};
+using enum fix::Tag;
+using fix::column_of;
+using fix::is_one_of;
+using fix::number_in;
 
 /// How a fee is stated, by the codes of tag 891.
 constexpr char kAbsolute = '0';
@@ -49,24 +22,30 @@ constexpr char kFraction = '2';
 
 constexpr std::size_t kCmeRefSize = 9;
 
-std::string column_of(int tag) {
-  return "tag " + std::to_string(tag);
-}
-
-bool is_one_of(std::string_view value, std::string_view codes) {
-  return value.size() == 1 && codes.find(value[0]) != std::string_view::npos;
-}
-
 bool belongs_to_side(int tag) {
   return tag == kAccount || tag == kOrderId || tag == kSide || tag == kPositionEffect || tag == kCommission ||
          tag == kCommType || tag == kCommCurrency;
 }
 
-Decimal number_in(const FixField& field) {
-  const auto value = Decimal::parse(field.value);
-  if (!value || abs(*value) >= kFigureLimit)
-    throw RowError(column_of(field.tag), field.value, "is not a number below 10^15");
-  return *value;
+/// The tag by which a leg says what `tag` says of a whole report; 0 if the report's holds for its legs.
+int leg_tag_for(int tag) {
+  constexpr int kNone = -1;
+  constexpr std::array<std::pair<int, int>, 18> kTags{{{kSymbol, 600}, {kSymbolSfx, 601}, {kSecurityId, 602},
+      {kSecurityIdSource, 603}, {kCfiCode, 608}, {kSecurityType, 609}, {kMaturityMonthYear, 610}, {kMaturityDate, 611},
+      {kMaturityDay, kNone}, {kStrikePrice, 612}, {kContractMultiplier, 614}, {kSecurityDesc, 620}, {kSide, kLegSide},
+      {kLastPx, kLegLastPx}, {kPriceType, 686}, {kPutOrCall, 1358}, {kCurrency, 556}, {kPositionEffect, 564}}};
+  const auto* found = std::ranges::find(kTags, tag, &std::pair<int, int>::first);
+  return found == kTags.end() ? 0 : found->second;
+}
+
+/// The party whose role is the customer's account.
+std::string_view account_among(std::span<const FixField> fields, int id_tag, int role_tag) {
+  std::string_view party;
+  for (const FixField& field : fields) {
+    if (field.tag == id_tag) party = field.value;
+    if (field.tag == role_tag && field.value == "24") return party;
+  }
+  return {};
 }
 
 /// The tag behind a field that the engine names.
@@ -86,6 +65,10 @@ std::string tag_for(const std::string& field) {
 }  // namespace
 
 std::string_view FixDecoder::tag(int number) const {
+  if (const int leg_tag = leg_ == nullptr ? 0 : leg_tag_for(number); leg_tag != 0) {
+    const std::string_view own = value_of(leg_->fields, leg_tag);
+    if (!own.empty() || (number != kCurrency && number != kPositionEffect)) return own;
+  }
   if (side_.size() == fields_.size()) return message_->value(number);
   const std::string_view own = value_of(side_, number);
   return !own.empty() || belongs_to_side(number) ? own : message_->value(number);
@@ -104,10 +87,10 @@ void FixDecoder::decode(const FixMessage& message, const Record& record) {
     if (type != "8" && type != "AE" && (message.complete() || (!type.empty() && type != "n")))
       return block_.skip("not a trade report");
     if (!message.complete()) throw RowError("", "", "the message is cut short: it has no checksum, tag 10");
-    if (tag(kMultiLegReportingType) == "3") return block_.skip("summary of a spread's legs");
     const auto action = type == "8" ? execution_action() : capture_action();
     if (!action) return block_.skip("report of no fill");
-    if (type == "8") return add(*action, tag(kExecId), tag(kExecRefId), record);
+    if (tag(kMultiLegReportingType) == "2") replace_legs(message, record);
+    if (type == "8") return add_report(*action, {tag(kExecId), tag(kExecRefId), {}}, record);
     decode_sides(*action, record);
   } catch (RowError& error) {
     block_.reject(record, std::move(error.fault));
@@ -130,77 +113,131 @@ std::optional<Action> FixDecoder::execution_action() {
 std::optional<Action> FixDecoder::capture_action() {
   const std::string_view type = tag(kTradeReportType);
   const std::string_view transaction = tag(kTradeReportTransType);
-  if (is_one_of(type, "13")) return std::nullopt;
+  // From 8 on, a trade has defaulted, or is pending or alleged.
+  if (is_one_of(type, "1389") || (type.size() == 2 && type >= "10" && type <= "15")) return std::nullopt;
   if (is_one_of(type, "67") || transaction == "1" || tag(kExecType) == "H") return Action::kCancel;
-  if (transaction == "2" || tag(kExecType) == "G") return Action::kAmend;
+  if (is_one_of(type, "45") || transaction == "2" || tag(kExecType) == "G") return Action::kAmend;
   if (transaction.empty() || transaction == "0") return Action::kNew;
   throw RowError(column_of(kTradeReportTransType), transaction, "is not new (0), cancel (1) or replace (2)");
 }
 
+/// Each report of a trade has a 571 of its own. They share its 1003, once the venue has given it one.
+FixDecoder::Names FixDecoder::capture_names(Action action) const {
+  const std::string_view report = tag(kTradeReportId);
+  const std::string_view earlier = tag(kTradeReportRefId);
+  const std::string_view trade = tag(kTradeId);
+  if (is_edit(action)) {
+    const std::string_view original = tag(kOrigTradeId);
+    if (!original.empty()) return {report, original, trade == original ? "" : trade};
+    return {report, trade.empty() ? earlier : trade, {}};
+  }
+  const std::string_view first = tag(kTradeReportType) == "2" && !earlier.empty() ? earlier : report;
+  if (trade.empty()) return {first, {}, first == report ? "" : report};
+  return {trade, {}, first == trade ? "" : first};
+}
+
 /// A report may give both sides of a trade. Ours are those that name an account, or else the first.
 void FixDecoder::decode_sides(Action action, const Record& record) {
-  const auto starts_side = [](const FixField& field) { return field.tag == kSide; };
-  std::vector<Fields> sides;
-  for (auto at = std::ranges::find_if(fields_, starts_side); at != fields_.end();) {
-    const auto next = std::find_if(at + 1, fields_.end(), starts_side);
-    sides.emplace_back(at, next);
-    at = next;
+  const std::vector<Fields> sides = entries_of(fields_, kSide);
+  if (sides.size() < 2) return add_report(action, capture_names(action), record);
+  std::vector<Fields> ours = sides;
+  if (message_->value(kAccount).empty()) {
+    std::erase_if(ours, [](Fields side) { return account_among(side, kPartyId, kPartyRole).empty(); });
+  } else {
+    std::erase_if(ours, [](Fields side) { return value_of(side, kAccount).empty(); });
   }
-  if (sides.size() < 2) return add(action, tag(kTradeReportId), tag(kTradeReportRefId), record);
-  const Fields first = sides.front();
-  std::erase_if(sides, [](Fields side) { return value_of(side, kAccount).empty(); });
-  if (sides.empty()) sides.push_back(first);
-  for (const Fields side : sides) {
+  if (ours.empty()) ours.push_back(sides.front());
+  for (const Fields side : ours) {
     side_ = side;
-    add(action, tag(kTradeReportId), tag(kTradeReportRefId), record);
+    add_report(action, capture_names(action), record);
   }
 }
 
-void FixDecoder::add(Action action, std::string_view id, std::string_view ref, const Record& record) {
+void FixDecoder::add_report(Action action, const Names& names, const Record& record) {
+  if (tag(kMultiLegReportingType) == "3") return add_spread(action, names, record);
+  add(action, names, record);
+}
+
+TradeView FixDecoder::add(Action action, const Names& names, const Record& record) {
   TradeView trade;
   trade.action = action;
-  trade.id = id;
+  trade.id = names.id;
+  trade.alias = names.alias;
   trade.correction = is_edit(action);
-  if (is_edit(action)) trade.ref = ref;
-  if (message_->wrapped() && id.size() > kCmeRefSize) trade.alias = id.substr(id.size() - kCmeRefSize);
+  if (is_edit(action)) trade.ref = names.ref;
+  if (message_->wrapped() && trade.alias.empty() && trade.id.size() > kCmeRefSize)
+    trade.alias = trade.id.substr(trade.id.size() - kCmeRefSize);
   trade.account = tag(kAccount);
+  if (trade.account.empty()) trade.account = account_among(side_, kPartyId, kPartyRole);
+  if (trade.account.empty()) trade.account = account_among(fields_, kRootPartyId, kRootPartyRole);
   trade.currency = tag(kCurrency);
   trade.order = tag(kOrderId);
-  read_symbol(trade);
-  for (const auto text : {trade.id, trade.ref, trade.account, trade.currency, trade.order, trade.symbol})
+  read_instrument(trade, record);
+  for (const auto text : {trade.id, trade.ref, trade.alias, trade.account, trade.currency, trade.order, trade.symbol})
     block_.require_utf8("text", text);
   source_.complete(trade);
   read_when(trade);
   attributes_.clear();
   if (action != Action::kCancel) {
     read_side(trade);
-    trade.quantity = number(kLastQty);
+    trade.quantity = leg_ == nullptr ? number(kLastQty) : leg_quantity(trade);
     trade.price = number(kLastPx);
-    trade.multiplier = number(kContractMultiplier);
+    read_multiplier(trade);
     read_fee(trade);
   }
   trade.attributes = attributes_;
+  if (leg_ == nullptr) note_earlier_reading(trade);
   if (auto fault = block_.add(trade, record))
     throw RowError(tag_for(fault->column), fault->value, fault->reason);
+  return trade;
 }
 
-void FixDecoder::read_symbol(TradeView& trade) {
+void FixDecoder::read_instrument(TradeView& trade, const Record& record) {
+  const auto strike = source_.profile.fix_symbol_tags.empty() ? number(kStrikePrice) : std::nullopt;
+  instrument_ = {tag(kSymbol), tag(kSymbolSfx), tag(kSecurityId), tag(kSecurityIdSource), tag(kSecurityDesc),
+                 tag(kSecurityType), tag(kCfiCode), tag(kMaturityMonthYear), tag(kMaturityDay), tag(kMaturityDate),
+                 tag(kPutOrCall), strike ? strike->to_string() : ""};
+  trade.derivative = instrument_.is_stated_derivative();
   symbol_.clear();
-  const auto append = [&](std::string_view part) {
-    if (!part.empty()) symbol_.append(symbol_.empty() ? "" : " ").append(part);
-  };
-  const std::string_view right = tag(kPutOrCall);
-  for (const int chosen : source_.profile.fix_symbol_tags) append(tag(chosen));
-  if (source_.profile.fix_symbol_tags.empty() && !tag(kSymbol).empty()) {
-    append(tag(kSymbol));
-    append(tag(kMaturityDate).empty() ? tag(kMaturityMonthYear) : tag(kMaturityDate));
-    append(is_one_of(right, "01") ? std::string_view("PC").substr(static_cast<std::size_t>(right[0] - '0'), 1)
-                                  : right);
-    if (const auto strike = number(kStrikePrice)) append(strike->to_string());
+  for (const int chosen : source_.profile.fix_symbol_tags) {
+    if (!tag(chosen).empty()) symbol_.append(symbol_.empty() ? "" : " ").append(tag(chosen));
   }
+  if (source_.profile.fix_symbol_tags.empty()) symbol_ = instrument_.symbol();
   trade.symbol = symbol_;
-  const std::string_view type = tag(kSecurityType);
-  trade.derivative = type == "FUT" || type == "OPT" || type == "FOP" || type == "OOF" || !right.empty();
+  if (!source_.profile.fix_symbol_tags.empty() || trade.action != Action::kNew) return;
+  if (symbol_.empty() && !instrument_.ticker.empty()) {
+    throw RowError(tag_for("symbol"), instrument_.ticker,
+                   "names no instrument, and there is no tag 48: name the tags that do in symbol_tags, under [fix] in a --profile");
+  }
+  if (!instruments_shown_.insert(absl::HashOf(symbol_, instrument_.id, instrument_.day, instrument_.description)).second)
+    return;
+  if (const std::string doubt = memory_.doubt_about(instrument_, std::string(source_.symbol_for(symbol_)));
+      !doubt.empty())
+    block_.warn(record, doubt);
+}
+
+void FixDecoder::read_multiplier(TradeView& trade) const {
+  if (const auto stated = number(kContractMultiplier)) trade.multiplier = stated;
+  const std::string_view price_type = tag(kPriceType);
+  const auto is_known = [&] { return trade.multiplier || settings_.multiplier_for(trade.symbol); };
+  if (instrument_.is_derivative()) {
+    if (trade.action == Action::kNew && !trade.derivative && !is_known() && !OptionSymbol::parse(trade.symbol)) {
+      trade.assumption = "tag 461 says that it is a future or an option, and no multiplier is given: set it under "
+                         "[multipliers] in --config, or in --instruments";
+    }
+  } else if (price_type == "1") {
+    static const Decimal kPerHundred = Decimal::parse("0.01").value_or(1);
+    if (!is_known()) {
+      trade.multiplier = kPerHundred;
+    } else if (!tag(kContractMultiplier).empty() && trade.multiplier != kPerHundred) {
+      trade.multiplier = try_scale(trade.multiplier.value_or(1), kPerHundred, 1);
+    }
+  } else if (is_one_of(price_type, "469")) {
+    trade.assumption = "tag 423 says that the price is a discount, a spread or a yield, and it is booked as a price: amend it";
+  }
+}
+
+void FixDecoder::note_earlier_reading(TradeView& trade) {
 }
 
 void FixDecoder::read_side(TradeView& trade) const {
@@ -211,6 +248,10 @@ void FixDecoder::read_side(TradeView& trade) const {
     trade.side = Side::kSell;
   } else if (!side.empty()) {
     throw RowError(tag_for("side"), side, "is neither a buy (1, 3) nor a sell (2, 4, 5, 6)");
+  }
+  if (leg_ != nullptr && trade.side != Side::kNone) {
+    if (leg_->is_reversed) trade.side = trade.side == Side::kBuy ? Side::kSell : Side::kBuy;
+    trade.assumption = leg_->doubt;
   }
   const std::string_view effect = source_.profile.fix_ignore_effect ? "" : tag(kPositionEffect);
   if (effect == "O") trade.effect = Effect::kOpen;
@@ -257,6 +298,8 @@ Decimal FixDecoder::fee_by_basis(const TradeView& trade, const FixField& amount,
 void FixDecoder::read_fee(TradeView& trade) {
   std::string foreign;
   const auto add_part = [&](const FixField& amount, char basis, std::string_view currency) {
+    // A spread's fee counts once.
+    if (basis == kAbsolute && leg_ != nullptr && !leg_->is_first) return;
     const Decimal fee = fee_by_basis(trade, amount, basis);
     if (fee != 0 && !currency.empty() && !trade.currency.empty() &&
         !same_ignoring_case(currency, trade.currency)) {
@@ -273,15 +316,12 @@ void FixDecoder::read_fee(TradeView& trade) {
       throw RowError(column_of(kCommType), type, "is not per unit (1), a fraction (2) or absolute (3)");
     add_part({kCommission, tag(kCommission)}, type == "3" ? kAbsolute : type[0], tag(kCommCurrency));
   }
-  const auto starts_fee = [](const FixField& field) { return field.tag == kMiscFeeAmt; };
-  for (auto at = std::ranges::find_if(side_, starts_fee); at != side_.end();) {
-    const Fields group(at, std::find_if(at + 1, side_.end(), starts_fee));
+  for (const Fields group : entries_of(side_, kMiscFeeAmt)) {
     const std::string_view basis = value_of(group, kMiscFeeBasis);
     if (!basis.empty() && !is_one_of(basis, std::string{kAbsolute, kPerUnit, kFraction})) {
       throw RowError(column_of(kMiscFeeBasis), basis, "is not absolute (0), per unit (1) or a fraction (2)");
     }
-    add_part(*at, basis.empty() ? kAbsolute : basis[0], value_of(group, kMiscFeeCurr));
-    at += std::ssize(group);
+    add_part(group.front(), basis.empty() ? kAbsolute : basis[0], value_of(group, kMiscFeeCurr));
   }
   if (!foreign.empty()) block_.add_foreign_fee(attributes_, foreign);
 }

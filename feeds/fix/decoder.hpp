@@ -1,10 +1,13 @@
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
+
 #include <span>
 #include <string>
 
 #include "deltamatch/settings.hpp"
 #include "feeds/block.hpp"
+#include "feeds/fix/memory.hpp"
 #include "feeds/fix/message.hpp"
 #include "feeds/source.hpp"
 
@@ -14,37 +17,68 @@ namespace deltamatch {
 /// trades, skips and rejects. docs/fix.md has the rules.
 class FixDecoder {
  public:
-  FixDecoder(const Source& source, const Settings& settings, Block& block)
-      : source_(source), settings_(settings), block_(block), clock_(source, absl::UTCTimeZone()) {}
+  FixDecoder(const Source& source, const Settings& settings, FixMemory& memory, Block& block)
+      : source_(source), settings_(settings), memory_(memory), block_(block), clock_(source, absl::UTCTimeZone()) {}
 
   void decode(const FixMessage& message, const Record& record);
 
  private:
   using Fields = std::span<const FixField>;
 
-  /// A trade capture report has some tags once for each side; those of the side in hand come first.
+  struct Names {
+    std::string_view id, ref, alias;
+  };
+  struct Leg {
+    Fields fields;
+    bool is_first = true;
+    bool is_reversed = false;
+    std::string_view doubt;
+  };
+
+  /// A report has some tags once for each side, and others for each leg; those of the one in hand come first.
   [[nodiscard]] std::string_view tag(int number) const;
   [[nodiscard]] std::optional<Decimal> number(int number) const;
 
   std::optional<Action> execution_action();
   std::optional<Action> capture_action();
+  [[nodiscard]] Names capture_names(Action action) const;
   void decode_sides(Action action, const Record& record);
-  void add(Action action, std::string_view id, std::string_view ref, const Record& record);
-  void read_symbol(TradeView& trade);
+  void add_report(Action action, const Names& names, const Record& record);
+  /// The result's text is valid until the next call.
+  TradeView add(Action action, const Names& names, const Record& record);
+  void read_instrument(TradeView& trade, const Record& record);
+  void read_multiplier(TradeView& trade) const;
+  void note_earlier_reading(TradeView& trade);
   void read_side(TradeView& trade) const;
   void read_when(TradeView& trade);
   void read_fee(TradeView& trade);
   [[nodiscard]] Decimal fee_by_basis(const TradeView& trade, const FixField& amount, char basis) const;
 
+  void look_ahead_for_leg_reports(const Record& record);
+  void replace_legs(const FixMessage& leg_report, const Record& record);
+  void cancel_leg(const FixMemory::Leg& leg, const Record& record);
+  void add_spread(Action action, const Names& names, const Record& record);
+  void add_legs(Action action, const Names& names, std::span<const Fields> legs, const Record& record);
+  void orient(std::span<const Fields> legs, Leg& leg) const;
+  [[nodiscard]] std::optional<Decimal> leg_quantity(TradeView& trade) const;
+
   const Source& source_;
   const Settings& settings_;
+  FixMemory& memory_;
   Block& block_;
   SourceClock clock_;
   Fields fields_;
   /// The fields of one side, or all of an execution report.
   Fields side_;
   const FixMessage* message_ = nullptr;
+  /// Null unless a leg is in hand.
+  const Leg* leg_ = nullptr;
+  bool has_looked_ahead_ = false;
+  FixInstrument instrument_;
+  /// The instruments that `memory_` has been shown, so that few reports need its lock.
+  absl::flat_hash_set<std::size_t> instruments_shown_;
   std::string symbol_;
+  std::string earlier_reading_;
   std::string attributes_;
 };
 

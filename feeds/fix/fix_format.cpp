@@ -33,7 +33,7 @@ class FixFormat final : public Format {
   }
 
   void parse(Block& block) const override {
-    FixDecoder decoder(source_, settings_, block);
+    FixDecoder decoder(source_, settings_, memory_, block);
     FixMessage message;
     for (std::string_view rest = block.text.view(); !rest.empty();) {
       const std::string_view line = rest.substr(0, rest.find('\n'));
@@ -68,6 +68,7 @@ class FixFormat final : public Format {
 
   Source source_;
   const Settings& settings_;
+  mutable FixMemory memory_;
   /// In a file with no line ends, a message's place is its number.
   bool counts_messages_;
 };

@@ -25,6 +25,17 @@ std::string_view separator_of(std::string_view text, std::size_t at) {
 
 }  // namespace
 
+std::vector<std::span<const FixField>> entries_of(std::span<const FixField> fields, int first_tag) {
+  const auto starts_entry = [&](const FixField& field) { return field.tag == first_tag; };
+  std::vector<std::span<const FixField>> entries;
+  for (auto at = std::ranges::find_if(fields, starts_entry); at != fields.end();) {
+    const auto next = std::find_if(at + 1, fields.end(), starts_entry);
+    entries.emplace_back(at, next);
+    at = next;
+  }
+  return entries;
+}
+
 [[gnu::noinline]] std::size_t find_fix_message(std::string_view text, std::size_t from) {
   for (std::size_t at = text.find(kBegin, from); at != std::string_view::npos;
        at = text.find(kBegin, at + 1)) {

@@ -21,6 +21,9 @@ inline std::string_view value_of(std::span<const FixField> fields, int tag) {
   return {};
 }
 
+/// The entries of a repeating group, each of which starts with `first_tag`. The last runs on to the end.
+std::vector<std::span<const FixField>> entries_of(std::span<const FixField> fields, int first_tag);
+
 /// Where the next message starts, at or after `from`; `npos` if none does.
 std::size_t find_fix_message(std::string_view text, std::size_t from);
 

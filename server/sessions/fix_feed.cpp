@@ -1,5 +1,6 @@
 #include "server/sessions/fix_feed.hpp"
 
+#include <absl/time/clock.h>
 #include <fmt/format.h>
 
 #include <sstream>
@@ -33,20 +34,20 @@ FixFeed::FixFeed(FixFeedConfig config, const Reading& reading, Live& live)
     : config_(std::move(config)),
       live_(live),
       reader_(config_.name, reading, live.reading_settings),
-      tls_(config_.tls ? std::optional(Tls(Tls::Role::kClient, *config_.tls)) : std::nullopt) {
+      tls_(config_.tls ? std::optional(Tls(Tls::Role::kClient, *config_.tls)) : std::nullopt),
+      calendar_(config_.session.hours) {
   SessionSettings settings = config_.session;
-  settings.password = read_secret(config_.password_file, config_.password_variable);
-  if (settings.password.empty() && !config_.password_variable.empty())
+  const std::string password = read_secret(config_.password_file, config_.password_variable);
+  if (password.empty() && !config_.password_variable.empty())
     throw InputError(printable(config_.name + ": the variable " + config_.password_variable + " is not set"));
+  if (!password.empty()) settings.logon_fields[settings.password_tag] = password;
   committed_.source = fmt::format("fix {} {} {}", settings.begin_string, settings.sender, settings.target);
+  // Some venues tell a firm's sessions apart by these alone.
+  for (const auto& [tag, id] : settings.header_fields) committed_.source += fmt::format(" {}={}", tag, id);
   committed_.position = live.store.positions()[committed_.source];
   SessionNumbers numbers;
   QuickFixSession::Held held = read_position(committed_.position, numbers);
-  try {
-    session_.emplace(settings, numbers, std::move(held), static_cast<Line&>(*this));
-  } catch (const std::invalid_argument& error) {
-    throw InputError(printable(config_.name) + ": " + error.what());
-  }
+  session_.emplace(settings, numbers, std::move(held), static_cast<Line&>(*this));
   live.sources.set(config_.name, State::kDown, "starting");
 }
 
@@ -54,7 +55,7 @@ void FixFeed::run() {
   do {
     session_->check_hours();
     commit();
-    if (!session_->is_in_hours()) {
+    if (!calendar_.start_of(absl::ToUnixSeconds(absl::Now()))) {
       live_.sources.set(config_.name, State::kClosed, "outside the session's hours");
       continue;
     }
@@ -137,6 +138,11 @@ void FixFeed::commit() {
 
 void FixFeed::deliver(int number, const std::string& message) {
   delivered_.emplace_back(number, message);
+}
+
+bool FixFeed::is_still_open(std::int64_t then) {
+  const auto start = calendar_.start_of(absl::ToUnixSeconds(absl::Now()));
+  return start && start == calendar_.start_of(then);
 }
 
 /// The number that a message uses is on disk before the other side can see it.

@@ -3,6 +3,7 @@
 #include "config/serve_config.hpp"
 #include "deltamatch/fix_reader.hpp"
 #include "server/sessions/quickfix_session.hpp"
+#include "server/sessions/session_calendar.hpp"
 #include "server/state/server_state.hpp"
 
 namespace deltamatch {
@@ -24,6 +25,7 @@ class FixFeed final : QuickFixSession::Line {
 
   void deliver(int number, const std::string& message) override;
   void report_lost(int number) override { lost_.push_back(number); }
+  bool is_still_open(std::int64_t then) override;
   bool send(const std::string& message) override;
   void hang_up() override { hung_up_ = true; }
   void tell(const std::string& event) override;
@@ -32,6 +34,7 @@ class FixFeed final : QuickFixSession::Line {
   Live& live_;
   FixReader reader_;
   const std::optional<Tls> tls_;
+  const SessionCalendar calendar_;
   SourcePosition committed_;
   std::optional<QuickFixSession> session_;
 

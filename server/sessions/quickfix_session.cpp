@@ -3,12 +3,9 @@
 #include <quickfix/Application.h>
 #include <quickfix/Parser.h>
 #include <quickfix/Session.h>
-#include <quickfix/SessionFactory.h>
-#include <quickfix/SessionSettings.h>
 
 #include <functional>
 #include <numeric>
-#include <stdexcept>
 
 namespace deltamatch {
 namespace {
@@ -38,31 +35,22 @@ bool has_right_checksum(const std::string& message) {
   return message.substr(summed) == "10=" + std::to_string(1000 + sum % 256).substr(1) + '\x01';
 }
 
-std::string clock_text(int second) {
-  return FIX::UtcTimeOnlyConvertor::convert(FIX::UtcTimeOnly(second / 3600, second / 60 % 60, second % 60));
-}
-
-FIX::Dictionary dictionary_of(const SessionSettings& settings) {
-  FIX::Dictionary given;
-  given.setString(FIX::CONNECTION_TYPE, "initiator");
-  given.setBool(FIX::USE_DATA_DICTIONARY, false);
-  // A drop copy's reader sends nothing that is worth sending again, so every resend is a gap fill.
-  given.setBool(FIX::PERSIST_MESSAGES, false);
-  // A fill is no less real for a clock that is off, or a backlog.
-  given.setBool(FIX::CHECK_LATENCY, false);
-  given.setBool(FIX::RESET_ON_LOGON, settings.reset_on_logon);
-  given.setInt(FIX::HEARTBTINT, settings.heartbeat_seconds);
-  given.setString(FIX::START_TIME, clock_text(settings.start_second));
-  given.setString(FIX::END_TIME, clock_text(settings.end_second));
-  if (!settings.start_day.empty()) {
-    given.setString(FIX::START_DAY, settings.start_day);
-    given.setString(FIX::END_DAY, settings.end_day);
-  }
-  return given;
+/// QuickFIX knows no time zone but the machine's. So it is given hours with no break, and `Numbers` tells it
+/// when a session is over.
+FIX::TimeRange all_hours() {
+  return {FIX::UtcTimeOnly(0, 0, 0, 1, 9), FIX::UtcTimeOnly(0, 0, 0)};
 }
 
 class Numbers final : public FIX::MemoryStore, public FIX::MessageStoreFactory {
  public:
+  explicit Numbers(QuickFixSession::Line& line) : line_(line) {}
+
+  std::int64_t began() const { return MemoryStore::getCreationTime().getTimeT(); }
+  /// QuickFIX starts the numbers again if they are from an earlier session: a time just ahead never is.
+  FIX::UtcTimeStamp getCreationTime() const noexcept override {
+    return FIX::UtcTimeStamp(line_.is_still_open(began()) ? std::time(nullptr) + 60 : std::time_t{0});
+  }
+
   FIX::MessageStore* create(const FIX::SessionID& /*session*/) override { return this; }
   void destroy(FIX::MessageStore* /*store*/) override {}
 
@@ -78,6 +66,9 @@ class Numbers final : public FIX::MemoryStore, public FIX::MessageStoreFactory {
   /// number, which would pass over a message that is missing.
   bool is_out_of_turn = false;
   std::function<void()> before_reset;
+
+ private:
+  QuickFixSession::Line& line_;
 };
 
 class Events final : public FIX::LogFactory, FIX::NullLog {
@@ -100,6 +91,7 @@ class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Re
   Parts(const SessionSettings& settings, const SessionNumbers& numbers, Held waiting, Line& line)
       : settings_(settings),
         line_(line),
+        numbers_(line),
         events_(line),
         held(std::move(waiting)),
         highest_seen(numbers.highest_seen) {
@@ -109,19 +101,23 @@ class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Re
     store().setNextSenderMsgSeqNum(numbers.outgoing);
     if (numbers.began != 0)
       store().setCreationTime(FIX::UtcTimeStamp(static_cast<std::time_t>(numbers.began)));
-    try {
-      session.reset(factory_.create({settings.begin_string, settings.sender, settings.target},
-                                    dictionary_of(settings)));
-    } catch (const FIX::ConfigError& error) {
-      throw std::invalid_argument(error.what());
-    }
+    session = std::make_unique<FIX::Session>(*this, numbers_,
+        FIX::SessionID(settings.begin_string, settings.sender, settings.target), FIX::DataDictionaryProvider(),
+        all_hours(), settings.heartbeat_seconds, &events_);
+    session->setSenderDefaultApplVerID(settings.application_version);
+    // A drop copy's reader sends nothing that is worth sending again, so every resend is a gap fill.
+    session->setPersistMessages(false);
+    // A fill is no less real for a clock that is off, or a backlog.
+    session->setCheckLatency(false);
+    session->setResetOnLogon(settings.reset_on_logon);
   }
 
-  FIX::MemoryStore& store() { return numbers_; }
+  Numbers& store() { return numbers_; }
 
   void start_line() {
     parser_ = {};
     unparsed_ = 0;
+    chunk_end_ = 0;
     is_connected_ = true;
     session->setResponder(this);
   }
@@ -140,6 +136,7 @@ class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Re
       }
       numbers_.is_out_of_turn = false;
       deliver_passed();
+      ask_for_next_chunk();
     }
     if (unparsed_ <= kMostMessageBytes && held_bytes_ <= kMostHeldBytes) return;
     line_.tell(unparsed_ > kMostMessageBytes ? "a message is over 1 MiB long"
@@ -163,6 +160,27 @@ class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Re
   }
 
  private:
+  /// QuickFIX asks once for a whole gap, and then waits for all of it.
+  void ask_for_next_chunk() {
+    if (chunk_end_ == 0 || store().getNextTargetMsgSeqNum() <= chunk_end_) return;
+    if (gap() == 0 || !session->isLoggedOn()) {
+      chunk_end_ = 0;
+      return;
+    }
+    FIX::Message request;
+    request.getHeader().setField(FIX::MsgType(FIX::MsgType_ResendRequest));
+    request.setField(FIX::BeginSeqNo(gap()));
+    session->send(request);
+  }
+
+  void limit_to_chunk(FIX::Message& request) {
+    const int first = store().getNextTargetMsgSeqNum();
+    const int missing = std::max(highest_seen, number_in_hand_) - first + 1;
+    if (chunk_end_ == 0 && missing <= settings_.resend_chunk) return;
+    chunk_end_ = first + std::min(missing, settings_.resend_chunk) - 1;
+    request.setField(FIX::EndSeqNo(chunk_end_));
+  }
+
   void forget_held() {
     held.clear();
     held_bytes_ = 0;
@@ -174,7 +192,7 @@ class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Re
     if (gap() != 0) line_.report_lost(gap());
     for (const auto& message : held) line_.deliver(message.first, message.second);
     forget_held();
-    highest_seen = 0;
+    highest_seen = chunk_end_ = 0;
   }
 
   bool is_from_other_side(const std::string& message) const {
@@ -214,6 +232,7 @@ class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Re
     const std::string type = field(message, FIX::FIELD::MsgType);
     const int number = FIX::IntConvertor::convert(field(message, FIX::FIELD::MsgSeqNum));
     if (!has_right_checksum(message)) throw FIX::InvalidMessage("its checksum is wrong");
+    number_in_hand_ = number;
     if (FIX::Message::isAdminMsgType(type)) return take_admin(message, type, number);
     FIX::Message header_only;
     FIX::Header& header = header_only.getHeader();
@@ -232,9 +251,17 @@ class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Re
   }
 
   void toAdmin(FIX::Message& message, const FIX::SessionID& /*session*/) override {
-    if (message.getHeader().getField(FIX::FIELD::MsgType) != FIX::MsgType_Logon) return;
-    if (!settings_.username.empty()) message.setField(FIX::Username(settings_.username));
-    if (!settings_.password.empty()) message.setField(FIX::Password(settings_.password));
+    for (const auto& id : settings_.header_fields) message.getHeader().setField(id.first, id.second);
+    const std::string type = message.getHeader().getField(FIX::FIELD::MsgType);
+    if (type == FIX::MsgType_ResendRequest) limit_to_chunk(message);
+    if (type != FIX::MsgType_Logon) return;
+    for (const auto& given : settings_.logon_fields) {
+      if (given.first == FIX::FIELD::RawData)
+        message.setField(FIX::RawDataLength(static_cast<int>(given.second.size())));
+      FIX::FieldMap& part =
+          FIX::Message::isHeaderField(given.first) ? static_cast<FIX::FieldMap&>(message.getHeader()) : message;
+      part.setField(given.first, given.second);
+    }
   }
 
   bool send(const std::string& message) override { return line_.send(message); }
@@ -248,10 +275,12 @@ class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Re
   Line& line_;
   Numbers numbers_;
   Events events_;
-  FIX::SessionFactory factory_{*this, numbers_, &events_};
   FIX::Parser parser_;
   std::size_t unparsed_ = 0;
   std::size_t held_bytes_ = 0;
+  int number_in_hand_ = 0;
+  /// The last message that was asked for, while a gap is being filled in chunks; or 0.
+  int chunk_end_ = 0;
   bool is_connected_ = false;
 
  public:
@@ -265,10 +294,6 @@ QuickFixSession::QuickFixSession(const SessionSettings& settings, const SessionN
     : parts_(std::make_unique<Parts>(settings, numbers, std::move(held), line)) {}
 
 QuickFixSession::~QuickFixSession() = default;
-
-bool QuickFixSession::is_in_hours() {
-  return parts_->session->isSessionTime(FIX::UtcTimeStamp());
-}
 
 bool QuickFixSession::is_logged_on() {
   return parts_->session->isLoggedOn();
@@ -309,8 +334,8 @@ void QuickFixSession::log_out() {
 
 SessionNumbers QuickFixSession::numbers() {
   parts_->deliver_passed();
-  const FIX::MemoryStore& store = parts_->store();
-  return {store.getNextTargetMsgSeqNum(), store.getNextSenderMsgSeqNum(), store.getCreationTime().getTimeT(),
+  const Numbers& store = parts_->store();
+  return {store.getNextTargetMsgSeqNum(), store.getNextSenderMsgSeqNum(), store.began(),
           parts_->highest_seen};
 }
 

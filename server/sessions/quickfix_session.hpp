@@ -20,6 +20,8 @@ class QuickFixSession {
     virtual void deliver(int number, const std::string& message) = 0;
     /// The other side has moved past this message, and perhaps more, without saying what they were.
     virtual void report_lost(int number) = 0;
+    /// Whether the session that was open then, in seconds since 1970, is open now.
+    virtual bool is_still_open(std::int64_t then) = 0;
     virtual bool send(const std::string& message) = 0;
     virtual void hang_up() = 0;
     virtual void tell(const std::string& event) = 0;
@@ -28,11 +30,9 @@ class QuickFixSession {
   /// By number, the application messages that wait for a gap before them to be filled.
   using Held = std::map<int, std::string>;
 
-  /// Throws `std::invalid_argument` for settings that QuickFIX refuses.
   QuickFixSession(const SessionSettings& settings, const SessionNumbers& numbers, Held held, Line& line);
   ~QuickFixSession();
 
-  bool is_in_hours();
   bool is_logged_on();
   /// The first message that the other side is known to have sent, and that has not come; 0 if there is none.
   int gap();
