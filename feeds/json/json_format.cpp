@@ -4,6 +4,7 @@
 
 #include "feeds/conventions.hpp"
 #include "feeds/formats.hpp"
+#include "feeds/json/changes.hpp"
 #include "feeds/json/elements.hpp"
 #include "feeds/json/object_reader.hpp"
 #include "feeds/row_decoder.hpp"
@@ -12,22 +13,16 @@
 namespace deltamatch {
 namespace {
 
+std::string_view past_tombstones(std::string_view text) {
+  while (trim(text.substr(0, text.find('\n'))) == "null") text = trim(text.substr(4));
+  return text;
+}
+
 /// Objects may each have keys of their own, and most have those of the one before.
 class Decoders {
  public:
   Decoders(const Source& source, Block& block) : source_(source), block_(block) {}
 
-  RowDecoder& for_keys(std::span<const std::string_view> keys) {
-    if (last_ != nullptr && std::ranges::equal(keys, last_->layout->names)) return last_->decoder;
-    if (keys.size() > kMaxAttributeColumns) throw RowError("", "", "has over 1,000 keys");
-    std::unique_ptr<Shape>& shape = shapes_[{keys.begin(), keys.end()}];
-    if (!shape) shape = std::make_unique<Shape>(keys, source_, block_);
-    if (!shape->layout->repeated.empty()) throw RowError(shape->layout->repeated, "", "is given twice");
-    last_ = shape.get();
-    return last_->decoder;
-  }
-
- private:
   struct Shape {
     Shape(std::span<const std::string_view> keys, const Source& source, Block& block)
         : layout(Layout::of(keys, source.profile)), decoder(source, *layout, block) {}
@@ -35,6 +30,17 @@ class Decoders {
     RowDecoder decoder;
   };
 
+  Shape& for_keys(std::span<const std::string_view> keys) {
+    if (last_ != nullptr && std::ranges::equal(keys, last_->layout->names)) return *last_;
+    if (keys.size() > kMaxAttributeColumns) throw RowError("", "", "has over 1,000 keys");
+    std::unique_ptr<Shape>& shape = shapes_[{keys.begin(), keys.end()}];
+    if (!shape) shape = std::make_unique<Shape>(keys, source_, block_);
+    if (!shape->layout->repeated.empty()) throw RowError(shape->layout->repeated, "", "is given twice");
+    last_ = shape.get();
+    return *last_;
+  }
+
+ private:
   const Source& source_;
   Block& block_;
   absl::flat_hash_map<std::vector<std::string>, std::unique_ptr<Shape>> shapes_;
@@ -43,10 +49,11 @@ class Decoders {
 
 class JsonFormat final : public Format {
  public:
-  JsonFormat(const FileStart& start, bool may_be_array) {
+  JsonFormat(const FileStart& start, bool may_be_array) : changes_(start.reading.profile.get()) {
     const std::string_view text = trim(start.text);
     is_array_ = text.starts_with('[') && may_be_array;
-    one_a_line_ = !is_array_ && trim(text.substr(0, text.find('\n'))) != "{";
+    const std::string_view first = past_tombstones(text);
+    one_a_line_ = !is_array_ && trim(first.substr(0, first.find('\n'))) != "{";
     counts_elements_ = is_array_ && text.find('\n') == std::string_view::npos;
     learn_conventions(start);
   }
@@ -73,12 +80,13 @@ class JsonFormat final : public Format {
   void parse(Block& block) const override {
     ObjectReader object;
     Decoders decoders(*source_, block);
+    bool is_past_snapshot = false;
     block.lines = for_each_record(block.text.view(), [&](const Record& record) {
-      // Kafka's marker that a deleted key can be forgotten.
-      if (record.text == "null") return block.skip("tombstone");
       try {
         object.read(record.text);
-        decoders.for_keys(object.keys).decode(object.cells, record);
+        if (object.is_tombstone()) return block.skip("tombstone");
+        if (are_changes_ && changes_.mark(object)) return read_change(object, decoders, block, record, is_past_snapshot);
+        decoders.for_keys(object.keys).decoder.decode(object.cells, record);
       } catch (RowError& error) {
         block.reject(record, std::move(error.fault));
       }
@@ -86,6 +94,21 @@ class JsonFormat final : public Format {
   }
 
  private:
+  void read_change(ObjectReader& object, Decoders& decoders, Block& block, const Record& record,
+                   bool& is_past_snapshot) const {
+    const std::string_view operation = object.member(ObjectReader::kOperation);
+    if (operation == "m") return block.skip("message from the database");
+    // A snapshot that follows changes is no resend, even of a row that is back as it first was.
+    if (operation == "r" && is_past_snapshot) object.set(ObjectReader::kOperation, "upsert");
+    is_past_snapshot = is_past_snapshot || operation == "u" || operation == "d";
+    auto& [layout, decoder] = decoders.for_keys(object.keys);
+    changes_.check(object, *layout);
+    changes_.warn_once(object, *layout, *source_, block, record);
+    if (const std::string assumed = changes_.decode_cells(object, *layout, *source_); !assumed.empty())
+      block.warn(record, assumed);
+    decoder.decode(object.cells, record);
+  }
+
   /// Returns the lines passed.
   template <class Visit>
   std::uint32_t for_each_record(std::string_view text, Visit visit) const {
@@ -111,7 +134,27 @@ class JsonFormat final : public Format {
     }
   }
 
+  void look_for_changes(const FileStart& start) {
+    // A stream starts with its changes, but for a few other messages; and most JSON is no such stream.
+    constexpr int kMostOthers = 20;
+    int others = 0;
+    ObjectReader object;
+    for_each_record(start.text.substr(0, kMaxRowBytes), [&](const Record& record) {
+      if (others >= kMostOthers) return;
+      try {
+        object.read(record.text);
+        if (!object.is_tombstone() && !changes_.see(object)) ++others;
+      } catch (const RowError&) {
+        ++others;  // It is reported when its block is parsed.
+      }
+    });
+    const Profile* profile = changes_.settle();
+    are_changes_ = profile != nullptr;
+    if (are_changes_) source_ = std::make_unique<Source>(*profile, start.reading);
+  }
+
   void learn_conventions(const FileStart& start) {
+    look_for_changes(start);
     ObjectReader object;
     Conventions seen;
     std::shared_ptr<const Layout> layout;
@@ -123,13 +166,15 @@ class JsonFormat final : public Format {
       bytes_seen += record.text.size();
       try {
         object.read(record.text);
+        if (object.is_tombstone() || object.keys.size() > kMaxAttributeColumns) return;
+        const bool is_change = are_changes_ && changes_.mark(object);
+        if (!source_) source_ = std::make_unique<Source>(start.profile_for(object.keys), start.reading);
+        layout = Layout::of(object.keys, source_->profile);
+        if (is_change) changes_.decode_cells(object, *layout, *source_);
       } catch (const RowError&) {
         return;  // It is reported when its block is parsed.
       }
-      if (object.keys.size() > kMaxAttributeColumns) return;
-      const bool first = !source_;
-      if (first) source_ = std::make_unique<Source>(start.profile_for(object.keys), start.reading);
-      layout = Layout::of(object.keys, source_->profile);
+      const bool first = !first_layout_;
       if (first) first_layout_ = layout;
       has_seq = has_seq || layout->has(Field::kSeq);
       seen.see(*layout, object.cells);
@@ -151,10 +196,12 @@ class JsonFormat final : public Format {
     if (source_->decimal_mark != DecimalMark::kPoint) source_->decimal_mark = DecimalMark::kLikelyPoint;
     source_->has_accounts = has_accounts;
     source_->undated = start.reading.undated;
-    may_be_reversed = !has_seq;
+    may_be_reversed = !has_seq && !are_changes_;
     notes = notes_on(*source_, seen, unmet);
   }
 
+  ChangeStream changes_;
+  bool are_changes_ = false;
   std::unique_ptr<Source> source_;
   std::shared_ptr<const Layout> first_layout_;
   bool is_array_ = false;
@@ -166,14 +213,15 @@ class JsonFormat final : public Format {
 }  // namespace
 
 std::unique_ptr<Format> open_json(const FileStart& start) {
-  const std::string_view text = trim(start.text);
+  const std::string_view text = past_tombstones(trim(start.text));
+  if (text.empty() && !trim(start.text).empty()) return std::make_unique<JsonFormat>(start, false);
   if (!text.starts_with('{') && !text.starts_with('[')) return nullptr;
   // A log line, or a title, may start with a bracket too.
   const std::string_view inside = trim(text.substr(1));
   if (text.starts_with('[') && inside.starts_with('['))
     throw InputError("JSON must be an array of objects, or an object a line");
   const std::string_view may_follow = text.starts_with('{') ? "\"}" : "{]";
-  if (!inside.empty() && may_follow.find(inside.front()) == std::string_view::npos) return nullptr;
+  if (!inside.empty() && !inside.starts_with("null") && may_follow.find(inside.front()) == std::string_view::npos) return nullptr;
   return std::make_unique<JsonFormat>(start, true);
 }
 

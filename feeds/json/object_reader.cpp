@@ -1,10 +1,9 @@
 #include "feeds/json/object_reader.hpp"
 
-#include <absl/strings/escaping.h>
 #include <absl/strings/numbers.h>
 
 #include <algorithm>
-#include <boost/multiprecision/cpp_int.hpp>
+#include <functional>
 
 #include "feeds/block.hpp"
 #include "feeds/json/elements.hpp"
@@ -34,29 +33,24 @@ std::string_view cell_of(simdjson::ondemand::value value) {
   }
 }
 
-/// Kafka Connect's decimal: a big-endian two's complement number in Base64, and its places.
-std::string connect_decimal(std::string_view column, std::string_view base64, std::string_view places) {
-  std::string bytes;
-  if (!absl::Base64Unescape({base64.data(), base64.size()}, &bytes) || bytes.empty() || bytes.size() > 32)
-    throw RowError(column, base64, "is not a decimal in Base64");
-  boost::multiprecision::int512_t value = static_cast<signed char>(bytes.front());
-  for (const char byte : bytes.substr(1)) value = value * 256 + static_cast<unsigned char>(byte);
-  const std::string text = value.str() + (places.starts_with('-') ? "e" + std::string(places.substr(1))
-                                                                  : "e-" + std::string(places));
-  const auto number = Decimal::parse(text);
-  return number ? number->to_string() : text;
-}
-
 }  // namespace
 
 void ObjectReader::read(std::string_view text) {
+  types_.clear();
+  decoded_.clear();
+  // In an array, nulls that follow one another are cut as one element.
+  is_tombstone_ = text.starts_with("null") && text.find_first_not_of("nul,] \t\r\n") == std::string_view::npos;
+  if (is_tombstone_) {
+    keys.clear();
+    return cells.assign(1, {});
+  }
   if (!text.starts_with('{')) throw RowError("", "", "is not a JSON object");
   const auto nesting = std::ranges::count(text, '[') + std::ranges::count(text, '{');
   if (nesting > kMaxJsonDepth && next_json_element(text, 0).too_deep)
     throw RowError("", "", "is nested more than 64 deep");
   try {
     read_members(text);
-    if (nesting > 1) open_envelope();
+    if (nesting > 1 || keys.size() <= 2) open_envelope();
   } catch (const simdjson::simdjson_error& error) {
     if (error.error() == simdjson::UTF8_ERROR) throw RowError("", "", kNotUtf8);
     throw RowError(keys.size() > cells.size() ? keys.back() : "", "",
@@ -66,6 +60,7 @@ void ObjectReader::read(std::string_view text) {
 }
 
 void ObjectReader::read_members(std::string_view text) {
+  row_ = text;
   keys.clear();
   cells.clear();
   simdjson::ondemand::document document =
@@ -83,49 +78,64 @@ std::string_view ObjectReader::member(std::string_view key) const {
   return found == keys.end() ? "" : cells[static_cast<std::size_t>(found - keys.begin())];
 }
 
+void ObjectReader::set(std::string_view key, std::string value) {
+  const auto at = static_cast<std::size_t>(std::ranges::find(keys, key) - keys.begin());
+  if (at == keys.size()) {
+    keys.push_back(key);
+    cells.emplace_back();
+  }
+  cells[at] = decoded_.emplace_back(std::move(value));
+}
+
+/// A string is unescaped into the parser's buffer; any other value stays where it was.
+bool ObjectReader::is_text(std::string_view cell) const {
+  return std::less()(cell.data(), row_.data()) || !std::less()(cell.data(), row_.data() + row_.size());
+}
+
+ObjectReader::Type ObjectReader::type_of(std::string_view key) const {
+  const auto found = std::ranges::find(types_, key, &std::pair<std::string_view, Type>::first);
+  return found == types_.end() ? Type() : found->second;
+}
+
 void ObjectReader::open_envelope() {
-  decoded_.clear();
   // A value that was a string lies in the parser's own buffer, which the next object overwrites.
   const auto held = [&](std::string_view json) {
     return std::string_view(decoded_.emplace_back(json).append(TextBuffer::kPadding, ' '))
         .substr(0, json.size());
   };
-  std::string_view schema;
-  if (member("payload").starts_with('{') && keys.size() <= 2) {
-    schema = held(member("schema"));
+  const auto has = [&](std::string_view key) { return std::ranges::count(keys, key) != 0; };
+  if (has("payload") && keys.size() <= 2) {
+    is_tombstone_ = member("payload").empty() && (keys.size() == 1 || has("schema"));
+    if (!member("payload").starts_with('{')) return;
+    if (member("schema").starts_with('{')) read_schema(member("schema"));
     read_members(held(member("payload")));
   }
+  if (member("op").empty()) return;
   const std::string_view row = member(member("op") == "d" ? "before" : "after");
-  if (member("op").empty() || !row.starts_with('{')) return;
+  if (!row.starts_with('{') && !member("source").starts_with('{') && !has("before")) return;
   const std::string_view operation = held(member("op"));
-  read_members(held(row));
-  if (!schema.empty()) apply_schema(schema);
-  keys.emplace_back("__op");
+  read_members(held(row.starts_with('{') ? row : "{}"));
+  keys.push_back(kOperation);
   cells.push_back(operation);
 }
 
-void ObjectReader::apply_schema(std::string_view schema) {
-  for (const auto part : schema_parser_.parse(schema.data(), schema.size())["fields"]) {
-    if (part["field"].get_string().value() != "after") continue;
-    for (const auto column : part["fields"]) {
-      const auto key = std::ranges::find(keys, column["field"].get_string().value());
-      std::string_view type;
-      if (key == keys.end() || column["name"].get(type) != simdjson::SUCCESS) continue;
-      std::string_view& cell = cells[static_cast<std::size_t>(key - keys.begin())];
-      if (cell.empty()) continue;
-      if (type.ends_with(".Decimal")) {
-        cell = decoded_.emplace_back(connect_decimal(*key, cell, column["parameters"]["scale"].get_string()));
-      } else if (type.ends_with(".VariableScaleDecimal")) {
-        simdjson::dom::parser parser;
-        const simdjson::dom::element value = parser.parse(cell.data(), cell.size());
-        cell = decoded_.emplace_back(connect_decimal(*key, value["value"].get_string(),
-                                                     std::to_string(value["scale"].get_int64().value())));
-      } else if (int days = 0; type.ends_with(".Date") &&
-                               absl::SimpleAtoi({cell.data(), cell.size()}, &days) &&
-                               std::abs(days) < 100'000) {
-        cell = decoded_.emplace_back(to_string(Date(std::chrono::days(days))));
-      }
-    }
+void ObjectReader::read_schema(std::string_view schema) {
+  simdjson::dom::array columns;
+  if (schema_parser_.parse(schema.data(), schema.size())["fields"].get(columns) != simdjson::SUCCESS) return;
+  const auto text = [](simdjson::simdjson_result<simdjson::dom::element> value) {
+    return value.is_string() ? value.get_string().value() : std::string_view();
+  };
+  // A flattened row's schema lists its columns itself.
+  for (const simdjson::dom::element part : simdjson::dom::array(columns)) {
+    const std::string_view name = text(part["field"]);
+    if ((name == "before" || name == "after") && part["fields"].is_array()) columns = part["fields"];
+  }
+  for (const simdjson::dom::element column : columns) {
+    Type type{text(column["name"]), {}};
+    const std::string_view places = text(column["parameters"]["scale"]);
+    if (int scale = 0; type.name.ends_with(".Decimal") && absl::SimpleAtoi({places.data(), places.size()}, &scale))
+      type.scale = scale;
+    types_.emplace_back(text(column["field"]), type);
   }
 }
 
