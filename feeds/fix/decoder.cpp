@@ -160,6 +160,7 @@ void FixDecoder::add_report(Action action, const Names& names, const Record& rec
 
 TradeView FixDecoder::add(Action action, const Names& names, const Record& record) {
   TradeView trade;
+  remarks_ = {};
   trade.action = action;
   trade.id = names.id;
   trade.alias = names.alias;
@@ -180,13 +181,14 @@ TradeView FixDecoder::add(Action action, const Names& names, const Record& recor
   attributes_.clear();
   if (action != Action::kCancel) {
     read_side(trade);
-    trade.quantity = leg_ == nullptr ? number(kLastQty) : leg_quantity(trade);
+    trade.quantity = leg_ == nullptr ? number(kLastQty) : leg_quantity();
     trade.price = number(kLastPx);
     read_multiplier(trade);
     read_fee(trade);
   }
   trade.attributes = attributes_;
   if (leg_ == nullptr) note_earlier_reading(trade);
+  trade.remarks = packed_remarks_ = remarks_.pack();
   if (auto fault = block_.add(trade, record))
     throw RowError(tag_for(fault->column), fault->value, fault->reason);
   return trade;
@@ -216,13 +218,13 @@ void FixDecoder::read_instrument(TradeView& trade, const Record& record) {
     block_.warn(record, doubt);
 }
 
-void FixDecoder::read_multiplier(TradeView& trade) const {
+void FixDecoder::read_multiplier(TradeView& trade) {
   if (const auto stated = number(kContractMultiplier)) trade.multiplier = stated;
   const std::string_view price_type = tag(kPriceType);
   const auto is_known = [&] { return trade.multiplier || settings_.multiplier_for(trade.symbol); };
   if (instrument_.is_derivative()) {
     if (trade.action == Action::kNew && !trade.derivative && !is_known() && !OptionSymbol::parse(trade.symbol)) {
-      trade.assumption = "tag 461 says that it is a future or an option, and no multiplier is given: set it under "
+      remarks_.assumption = "tag 461 says that it is a future or an option, and no multiplier is given: set it under "
                          "[multipliers] in --config, or in --instruments";
     }
   } else if (price_type == "1") {
@@ -233,14 +235,27 @@ void FixDecoder::read_multiplier(TradeView& trade) const {
       trade.multiplier = try_scale(trade.multiplier.value_or(1), kPerHundred, 1);
     }
   } else if (is_one_of(price_type, "469")) {
-    trade.assumption = "tag 423 says that the price is a discount, a spread or a yield, and it is booked as a price: amend it";
+    remarks_.assumption = "tag 423 says that the price is a discount, a spread or a yield, and it is booked as a price: amend it";
   }
 }
 
-void FixDecoder::note_earlier_reading(TradeView& trade) {
+void FixDecoder::note_earlier_reading(const TradeView& trade) {
+  EarlierReading& earlier = remarks_.earlier;
+  if (tag(kMsgType) == "AE") {
+    // Of an edit, it is the name of its trade that was read another way.
+    const bool by_ref = is_edit(trade.action) && !tag(kTradeReportRefId).empty();
+    earlier.id = tag(by_ref ? kTradeReportRefId : kTradeReportId);
+    if (earlier.id == trade.target() && !is_one_of(tag(kTradeReportType), "45")) earlier.id = {};
+    earlier.other_side = tag(kAccount).empty() && tag(kSide) != message_->value(kSide);
+  }
+  if (source_.profile.fix_symbol_tags.empty() && (earlier_symbol_ = instrument_.plain_symbol()) != symbol_) {
+    earlier.symbol = source_.symbol_for(earlier_symbol_);
+    earlier.keeps_spelling = instrument_.ticker != "[N/A]";
+  }
+  if (tag(kPriceType) == "1" && trade.action == Action::kNew) remarks_.is_of_broker = true;
 }
 
-void FixDecoder::read_side(TradeView& trade) const {
+void FixDecoder::read_side(TradeView& trade) {
   const std::string_view side = tag(kSide);
   if (is_one_of(side, "13")) {
     trade.side = Side::kBuy;
@@ -251,7 +266,7 @@ void FixDecoder::read_side(TradeView& trade) const {
   }
   if (leg_ != nullptr && trade.side != Side::kNone) {
     if (leg_->is_reversed) trade.side = trade.side == Side::kBuy ? Side::kSell : Side::kBuy;
-    trade.assumption = leg_->doubt;
+    remarks_.assumption = leg_->doubt;
   }
   const std::string_view effect = source_.profile.fix_ignore_effect ? "" : tag(kPositionEffect);
   if (effect == "O") trade.effect = Effect::kOpen;

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "deltamatch/settings.hpp"
+#include "engine/rows/remarks.hpp"
 #include "feeds/block.hpp"
 #include "feeds/fix/memory.hpp"
 #include "feeds/fix/message.hpp"
@@ -47,9 +48,9 @@ class FixDecoder {
   /// The result's text is valid until the next call.
   TradeView add(Action action, const Names& names, const Record& record);
   void read_instrument(TradeView& trade, const Record& record);
-  void read_multiplier(TradeView& trade) const;
-  void note_earlier_reading(TradeView& trade);
-  void read_side(TradeView& trade) const;
+  void read_multiplier(TradeView& trade);
+  void note_earlier_reading(const TradeView& trade);
+  void read_side(TradeView& trade);
   void read_when(TradeView& trade);
   void read_fee(TradeView& trade);
   [[nodiscard]] Decimal fee_by_basis(const TradeView& trade, const FixField& amount, char basis) const;
@@ -60,7 +61,7 @@ class FixDecoder {
   void add_spread(Action action, const Names& names, const Record& record);
   void add_legs(Action action, const Names& names, std::span<const Fields> legs, const Record& record);
   void orient(std::span<const Fields> legs, Leg& leg) const;
-  [[nodiscard]] std::optional<Decimal> leg_quantity(TradeView& trade) const;
+  [[nodiscard]] std::optional<Decimal> leg_quantity();
 
   const Source& source_;
   const Settings& settings_;
@@ -78,7 +79,9 @@ class FixDecoder {
   /// The instruments that `memory_` has been shown, so that few reports need its lock.
   absl::flat_hash_set<std::size_t> instruments_shown_;
   std::string symbol_;
-  std::string earlier_reading_;
+  std::string earlier_symbol_;
+  Remarks remarks_;
+  std::string packed_remarks_;
   std::string attributes_;
 };
 

@@ -122,7 +122,7 @@ void FixDecoder::orient(std::span<const Fields> legs, Leg& leg) const {
   if (tag(fix::kSide) != side) leg.is_reversed = !leg.is_reversed;
 }
 
-std::optional<Decimal> FixDecoder::leg_quantity(TradeView& trade) const {
+std::optional<Decimal> FixDecoder::leg_quantity() {
   const auto figure = [&](int tag) {
     const std::string_view text = value_of(leg_->fields, tag);
     return text.empty() ? std::nullopt : std::optional(fix::number_in({tag, text}));
@@ -132,7 +132,7 @@ std::optional<Decimal> FixDecoder::leg_quantity(TradeView& trade) const {
   if (const auto ratio = figure(fix::kLegRatioQty); ratio && spreads) return try_scale(*spreads, *ratio, 1);
   const auto stated = figure(fix::kLegQty);
   if (stated && number(fix::kOrderQty).value_or(spreads.value_or(0)) != spreads)
-    trade.assumption = "the order is part filled, and the leg's tag 687 is taken to be this fill's quantity";
+    remarks_.assumption = "the order is part filled, and the leg's tag 687 is taken to be this fill's quantity";
   return stated ? stated : spreads;
 }
 

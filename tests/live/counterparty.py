@@ -29,6 +29,7 @@ class Counterparty:
         self.reports = {}
         self.next_out = self.next_in = 1
         self.received, self.faults = [], []
+        self.password_tag = "554"
         threading.Thread(target=self.serve, daemon=True).start()
 
     def __enter__(self):
@@ -71,16 +72,17 @@ class Counterparty:
         with self.lock:
             self.next_out += count
 
-    def resend(self, first):
+    def resend(self, first, last=0):
         with self.lock:
             number = first
-            while number < self.next_out:
+            end = min(last + 1, self.next_out) if last else self.next_out
+            while number < end:
                 if number in self.reports:
                     kind, fields = self.reports[number]
                     self.write(self.wire(kind, number, fields, again=True))
                     number += 1
                 else:
-                    following = min((later for later in self.reports if later > number), default=self.next_out)
+                    following = min([end, *(later for later in self.reports if later > number)])
                     self.write(self.wire("4", number, [(123, "Y"), (36, following)], again=True))
                     number = following
 
@@ -121,12 +123,12 @@ class Counterparty:
             self.next_in = max(self.next_in, number + 1)
             if kind == "A":
                 self.logged_on = True
-                if message.get("554") != self.password:
+                if message.get(self.password_tag) != self.password:
                     self.send("5", [(58, "wrong password")])
                     return self.drop_line()
-                self.send("A", [(98, 0), (108, message["108"])] + [(141, "Y")] * ("141" in message))
+                self.send("A", [(98, 0), *((tag, message[tag]) for tag in ("108", "141", "1137") if tag in message)])
             elif kind == "2":
-                self.resend(int(message["7"]))
+                self.resend(int(message["7"]), int(message["16"]))
             elif kind == "1":
                 self.send("0", [(112, message["112"])])
             elif kind == "5":

@@ -1,10 +1,12 @@
 import random
 import time
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 from consumer import Background, Mirror, keyed
 from counterparty import Counterparty, encode
-from server import eventually, replayed
+from server import eventually, replayed, run
 
 
 def fill(version, name, side=1, quantity=10, price=5, ref=None, bust=False):
@@ -23,7 +25,7 @@ def state(server):
     return source["state"], source["detail"]
 
 
-@pytest.mark.parametrize("version", ["FIX.4.2", "FIX.4.4"])
+@pytest.mark.parametrize("version", ["FIX.4.2", "FIX.4.4", "FIXT.1.1"])
 def test_every_fill_counts_once_through_drops_gaps_resends_and_kills(serve, version):
     chance = random.Random(version)
     with Counterparty(version) as broker:
@@ -99,7 +101,7 @@ def test_a_gap_that_is_never_filled_is_told_of_and_costs_no_other_fill(serve, by
     with Counterparty() as broker:
         server = serve(config=broker.config())
         eventually(lambda: state(server)[0] == "up")
-        resend, broker.resend = broker.resend, lambda _: None
+        resend, broker.resend = broker.resend, lambda *_: None
         broker.skip(1)
         broker.send("8", fill("FIX.4.4", "held"))
         eventually(lambda: state(server) == ("down", "waiting for message 2 to be sent again"))
@@ -119,7 +121,7 @@ def test_a_gap_that_is_never_filled_is_told_of_and_costs_no_other_fill(serve, by
 def test_a_gap_at_logon_is_down_until_it_is_filled(serve):
     with Counterparty() as broker:
         broker.send("8", fill("FIX.4.4", "missed"))
-        resend, broker.resend = broker.resend, lambda _: None
+        resend, broker.resend = broker.resend, lambda *_: None
         server = serve(config=broker.config())
         eventually(lambda: state(server) == ("down", "waiting for message 1 to be sent again"))
         assert "broker is up" not in server.log()
@@ -146,7 +148,7 @@ def test_fills_behind_a_gap_are_booked_when_the_session_ends(serve, meanwhile):
         end = int(time.time()) + 6
         start_time, end_time = (time.strftime("%T", time.gmtime(then)) for then in (end - 3600, end))
         broker.hours = lambda: f'start_time = "{start_time}"\nend_time = "{end_time}"\n'
-        broker.resend = lambda _: None
+        broker.resend = lambda *_: None
         server = serve(config=broker.config())
         eventually(lambda: state(server)[0] == "up")
         broker.skip(1)
@@ -207,3 +209,102 @@ def test_a_line_that_goes_silent_is_down(serve):
         eventually(lambda: state(server)[0] == "up")
         broker.send("8", fill("FIX.4.4", "two"))
         eventually(lambda: server.column("id") == ["one", "two"])
+
+
+@pytest.mark.parametrize(("version", "code"), [("FIX.5.0SP2", "9"), ("5.0", "7")])
+def test_a_fixt_session_names_its_version_and_its_desks(serve, version, code):
+    ids = 'sender_sub = "OPS"\ntarget_sub = "G"\nsender_location = "US,IL"\nlogon = { 1603 = "app", 115 = "FUND" }\n'
+    with Counterparty("FIXT.1.1") as broker:
+        server = serve(config=broker.config(ids).replace("FIXT.1.1", version))
+        eventually(lambda: state(server)[0] == "up")
+        broker.send("8", [(1128, code), *fill(version, "one")])
+        broker.send("1", [(112, "there?")])
+        assert eventually(lambda: server.column("id")) == ["one"]
+        logon, heartbeat = broker.got("A")[0], eventually(lambda: broker.got("0"))[0]
+        assert [logon[tag] for tag in ("8", "1137", "1603")] == ["FIXT.1.1", code, "app"]
+        assert list(logon).index("115") < list(logon).index("98")
+        for message in (logon, heartbeat):
+            assert [message[tag] for tag in ("50", "57", "142")] == ["OPS", "G", "US,IL"]
+        assert broker.faults == []
+
+
+@pytest.mark.parametrize(
+    ("version", "setting", "sent"),
+    [
+        ("FIX.4.2", "", {"95": "6", "96": "s3cret"}),
+        ("FIX.4.2", "password_tag = 554", {"553": "desk", "554": "s3cret"}),
+        ("FIX.4.4", "password_tag = 96", {"95": "6", "96": "s3cret", "553": "desk"}),
+    ],
+)
+def test_the_password_goes_where_the_version_has_room_for_it(serve, version, setting, sent):
+    with Counterparty(version, password="s3cret") as broker:
+        broker.password_tag = "96" if "96" in sent else "554"
+        login = f'username = "desk"\npassword_env = "SECRET"\n{setting}\n'
+        server = serve(config=broker.config(login), env={"SECRET": "s3cret"})
+        eventually(lambda: state(server)[0] == "up")
+        assert {tag: value for tag, value in broker.got("A")[0].items() if tag in ("95", "96", "553", "554")} == sent
+        assert "s3cret" not in server.log()
+
+
+@pytest.mark.parametrize(("setting", "chunk"), [("", 2500), ("resend_chunk = 7\n", 7)])
+def test_a_long_gap_is_asked_for_in_chunks(serve, setting, chunk):
+    with Counterparty() as broker:
+        for number in range(2 * chunk):
+            broker.send("8", fill("FIX.4.4", f"E{number}"))
+        broker.skip(3)
+        server = serve(config=broker.config(setting))
+        eventually(lambda: broker.logged_on)
+        broker.send("8", fill("FIX.4.4", "live"))
+        eventually(lambda: server.get("status")["version"] == 2 * chunk + 1)
+        asked = [(int(request["7"]), int(request["16"])) for request in broker.got("2")]
+        assert asked[:2] == [(1, chunk), (chunk + 1, 2 * chunk)]
+        assert all(0 <= last - first < chunk for first, last in asked)
+        assert (len(broker.got("A")), broker.faults, server.rows("rejects")) == (1, [], [])
+
+
+@pytest.mark.parametrize("weekly", [False, True])
+@pytest.mark.parametrize(("start", "expected"), [(-1, "up"), (1, "closed")])
+def test_hours_are_by_the_clocks_of_their_zone(serve, weekly, start, expected):
+    now = datetime.now(ZoneInfo("Pacific/Kiritimati"))
+    hours = 'timezone = "Pacific/Kiritimati"\n'
+    for name, then in (("start", now + timedelta(hours=start)), ("end", now + timedelta(hours=start + 2))):
+        hours += f'{name}_time = "{then:%H:%M}"\n' + f'{name}_day = "{then:%A}"\n' * weekly
+    if weekly and expected == "closed":
+        hours = hours.replace(f'end_day = "{then:%A}"', f'end_day = "{then + timedelta(days=1):%A}"')
+    with Counterparty() as broker:
+        broker.hours = lambda: hours
+        server = serve(config=broker.config())
+        eventually(lambda: state(server)[0] == expected)
+        assert len(broker.got("A")) == (expected == "up")
+
+
+def test_a_session_with_no_break_starts_its_numbers_again_at_its_own_hour(serve):
+    with Counterparty() as broker:
+        turn = datetime.now(ZoneInfo("Asia/Kolkata")) + timedelta(seconds=6)
+        broker.hours = lambda: f'timezone = "Asia/Kolkata"\nstart_time = "{turn:%T}"\nend_time = "{turn:%T}"\n'
+        serve(config=broker.config())
+        assert eventually(lambda: broker.got("A")[1:])[0]["34"] == "1"
+        assert time.time() >= int(turn.timestamp())
+
+
+@pytest.mark.parametrize(
+    ("setting", "complaint"),
+    [('timezone = "Chicago"', "unknown time zone"), ('logon = { 34 = "1" }', "tag"), ("password_tag = 58", "RawData")],
+)
+def test_a_setting_that_cannot_be_used_is_refused(tmp_path, setting, complaint):
+    with Counterparty() as broker:
+        (tmp_path / "bad.toml").write_text(broker.config(setting))
+        done = run("serve", "--config", "bad.toml", cwd=tmp_path)
+    assert done.returncode == 2 and complaint in done.stderr
+
+
+def test_legs_that_are_reported_after_their_spread_count_once(serve):
+    with Counterparty() as broker:
+        server = serve(config=broker.config())
+        eventually(lambda: state(server)[0] == "up")
+        legs = [(555, 2), (600, "K"), (624, 1), (637, 5), (600, "L"), (624, 2), (637, 3)]
+        broker.send("8", [(37, "O"), (442, 3), *fill("FIX.4.4", "spread", price=2), *legs])
+        eventually(lambda: server.column("id") == ["spread/1", "spread/2"])
+        broker.send("8", [(37, "O"), (442, 2), *fill("FIX.4.4", "first")])
+        broker.send("8", [(37, "O"), (442, 2), (55, "L"), *fill("FIX.4.4", "second", side=2, price=3)])
+        eventually(lambda: server.column("id") == ["first", "second"])
