@@ -186,8 +186,7 @@ Profile laid_over(Profile profile, std::string_view name, const toml::table& fil
               "currency", "signed_quantity", "columns",       "fee",        "words",   "rule",     "ties",
               "base",     "ignore",          "aliases",       "fix",        "sheet",   "table",    "join",
               "database"});
-  static std::atomic<std::uint64_t> serials = 0;
-  profile.serial = ++serials;
+  profile.serial = new_profile_serial();
   profile.name = name;
   profile.headers.clear();
   for (const toml::node* header : list(file, "header")) profile.headers.push_back(folded(*header));
@@ -258,6 +257,11 @@ std::string fold_word(std::string_view word) {
 
 bool is_built_in_profile(std::string_view name) {
   return built_in_named(name) != nullptr;
+}
+
+std::uint64_t new_profile_serial() {
+  static std::atomic<std::uint64_t> serials = 0;
+  return ++serials;
 }
 
 std::shared_ptr<const Profile> load_profile(const std::string& name_or_path) {

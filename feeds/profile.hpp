@@ -90,6 +90,8 @@ struct Meaning {
   bool whole_row = false;
   /// A dividend, a deposit or the like.
   bool is_cash = false;
+  /// An insert that is never taken for a resend of its row's first state.
+  bool replaces = false;
 };
 using Words = absl::flat_hash_map<std::string, Meaning>;
 
@@ -169,11 +171,15 @@ struct Profile {
   bool fix_ignore_effect = false;
 
   ColumnNames database_key;
+  /// Older readers did not know the key, and derived each row's id.
+  bool database_key_is_new = false;
   /// `precise`, `string` or `double`; empty leaves it to the schema.
   std::string database_decimals;
   /// The places of precise decimals that come with no schema, by folded name.
   absl::flat_hash_map<std::string, int> database_scales;
 };
+
+std::uint64_t new_profile_serial();
 
 /// A built-in profile by its name, or else a file.
 std::shared_ptr<const Profile> load_profile(const std::string& name_or_path);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/rows/remarks.hpp"
 #include "feeds/id_text.hpp"
 #include "values/text.hpp"
 
@@ -108,6 +109,9 @@ void RowDecoder::decode(std::span<const std::string_view> cells, const Record& r
   if (rewrite_ != nullptr && rewrite_->more_fee != 0) trade.fee = trade.fee.value_or(0) + rewrite_->more_fee;
   if (trade.action != Action::kNew) read_event_columns(trade);
   trade.attributes = attributes_;
+  std::string remarks;
+  if (source_.profile.database_key_is_new && trade.action == Action::kNew)
+    trade.remarks = remarks = Remarks{.earlier = {.id = trade.id}}.pack();
   if (auto fault = block_.add(trade, record)) {
     fault->column = layout_.name_for(fault->column);
     block_.reject(record, std::move(*fault));
@@ -194,6 +198,7 @@ bool RowDecoder::passes_rules(TradeView& trade) {
     if (meaning->action != Action::kNew) trade.action = meaning->action;
     if (meaning->is_cash) return skip_cash(field);
     trade.whole_row = trade.whole_row || meaning->whole_row;
+    trade.correction = trade.correction || meaning->replaces;
     if (meaning->side == Side::kNone) return true;
     if (trade.side != Side::kNone && trade.side != meaning->side) fail(field, "contradicts the row's action");
     trade.side = meaning->side;

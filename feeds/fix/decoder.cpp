@@ -6,6 +6,7 @@
 
 #include "engine/rows/option_symbol.hpp"
 #include "feeds/fix/tags.hpp"
+#include "values/digits.hpp"
 
 namespace deltamatch {
 namespace {
@@ -90,7 +91,7 @@ void FixDecoder::decode(const FixMessage& message, const Record& record) {
     const auto action = type == "8" ? execution_action() : capture_action();
     if (!action) return block_.skip("report of no fill");
     if (tag(kMultiLegReportingType) == "2") replace_legs(message, record);
-    if (type == "8") return add_report(*action, {tag(kExecId), tag(kExecRefId), {}}, record);
+    if (type == "8") return add_report(*action, {tag(kExecId), is_edit(*action) ? tag(kExecRefId) : "", {}}, record);
     decode_sides(*action, record);
   } catch (RowError& error) {
     block_.reject(record, std::move(error.fault));
@@ -131,9 +132,11 @@ FixDecoder::Names FixDecoder::capture_names(Action action) const {
     if (!original.empty()) return {report, original, trade == original ? "" : trade};
     return {report, trade.empty() ? earlier : trade, {}};
   }
-  const std::string_view first = tag(kTradeReportType) == "2" && !earlier.empty() ? earlier : report;
-  if (trade.empty()) return {first, {}, first == report ? "" : report};
-  return {trade, {}, first == trade ? "" : first};
+  const std::string_view accepted = tag(kTradeReportType) == "2" ? earlier : "";
+  // Where both are counters, one report's 571 is another trade's 1003.
+  const auto is_counter = [](std::string_view id) { return std::ranges::all_of(id, is_digit); };
+  if (trade.empty() || trade == report) return {report, accepted, {}};
+  return {trade, accepted, is_counter(trade) && is_counter(report) ? "" : report};
 }
 
 /// A report may give both sides of a trade. Ours are those that name an account, or else the first.
@@ -164,8 +167,9 @@ TradeView FixDecoder::add(Action action, const Names& names, const Record& recor
   trade.action = action;
   trade.id = names.id;
   trade.alias = names.alias;
-  trade.correction = is_edit(action);
-  if (is_edit(action)) trade.ref = names.ref;
+  // A new trade with a `ref` restates that report, if it is held.
+  trade.ref = names.ref;
+  trade.correction = is_edit(action) || !trade.ref.empty();
   if (message_->wrapped() && trade.alias.empty() && trade.id.size() > kCmeRefSize)
     trade.alias = trade.id.substr(trade.id.size() - kCmeRefSize);
   trade.account = tag(kAccount);
@@ -245,9 +249,12 @@ void FixDecoder::note_earlier_reading(const TradeView& trade) {
     // Of an edit, it is the name of its trade that was read another way.
     const bool by_ref = is_edit(trade.action) && !tag(kTradeReportRefId).empty();
     earlier.id = tag(by_ref ? kTradeReportRefId : kTradeReportId);
-    if (earlier.id == trade.target() && !is_one_of(tag(kTradeReportType), "45")) earlier.id = {};
+    if (!is_edit(trade.action) && earlier.id == trade.id) earlier.id = {};
     earlier.other_side = tag(kAccount).empty() && tag(kSide) != message_->value(kSide);
   }
+  // With an earlier id, the trade is looked for in any account.
+  if (earlier.id.empty() && tag(kAccount).empty() && !trade.account.empty() && trade.account != source_.options.account)
+    earlier.id = is_edit(trade.action) ? trade.target() : trade.id;
   if (source_.profile.fix_symbol_tags.empty() && (earlier_symbol_ = instrument_.plain_symbol()) != symbol_) {
     earlier.symbol = source_.symbol_for(earlier_symbol_);
     earlier.keeps_spelling = instrument_.ticker != "[N/A]";

@@ -6,6 +6,7 @@
 
 #include "engine/rows/option_symbol.hpp"
 #include "feeds/fix/tags.hpp"
+#include "values/digits.hpp"
 
 namespace deltamatch {
 namespace {

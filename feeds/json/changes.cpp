@@ -77,9 +77,11 @@ const Profile* ChangeStream::settle() {
   Profile& profile = *profile_;
   profile.serial = new_profile_serial();
   for (const auto& [word, meaning] : kBuiltIn->actions) profile.actions.try_emplace(word, meaning);
+  profile.actions["upsert"] = {.whole_row = true, .replaces = true};
   set_column(profile, Field::kAction, {fold(ObjectReader::kOperation)});
   profile.columns[static_cast<std::size_t>(Field::kSide)].emplace_back("action");
   const Layout layout(std::vector<std::string_view>(columns_.begin(), columns_.end()), profile);
+  profile.database_key_is_new = !layout.has(Field::kId);
   if (!profile.database_key.empty()) {
     set_column(profile, Field::kId, profile.database_key);
   } else if (!layout.has(Field::kId)) {
