@@ -121,18 +121,43 @@ SessionSettings session_at(const toml::table& table) {
   read_logon(table, session);
   session.heartbeat_seconds =
       static_cast<int>(integer_at(table, "heartbeat_seconds", 3600, session.heartbeat_seconds));
-  session.resend_chunk = static_cast<int>(integer_at(table, "resend_chunk", 1'000'000'000, session.resend_chunk));
+  session.resend_chunk =
+      static_cast<int>(integer_at(table, "resend_chunk", 1'000'000'000, session.resend_chunk));
   if (const auto* reset = table.get("reset_on_logon")) session.reset_on_logon = flag(*reset);
   session.hours = hours_at(table);
   return session;
 }
 
 FixFeedConfig fix_feed_at(const toml::table& table, const Folder& folder) {
-  allow_only(table,
-             {"name", "host", "port", "version", "sender", "target", "sender_sub", "target_sub", "sender_location",
-              "target_location", "username", "password_file", "password_env", "password_tag", "logon", "tls",
-              "tls_ca", "tls_cert", "tls_key", "heartbeat_seconds", "reconnect_seconds", "resend_chunk",
-              "reset_on_logon", "timezone", "start_time", "end_time", "start_day", "end_day", "input"});
+  allow_only(table, {"name",
+                     "host",
+                     "port",
+                     "version",
+                     "sender",
+                     "target",
+                     "sender_sub",
+                     "target_sub",
+                     "sender_location",
+                     "target_location",
+                     "username",
+                     "password_file",
+                     "password_env",
+                     "password_tag",
+                     "logon",
+                     "tls",
+                     "tls_ca",
+                     "tls_cert",
+                     "tls_key",
+                     "heartbeat_seconds",
+                     "reconnect_seconds",
+                     "resend_chunk",
+                     "reset_on_logon",
+                     "timezone",
+                     "start_time",
+                     "end_time",
+                     "start_day",
+                     "end_day",
+                     "input"});
   FixFeedConfig feed;
   feed.session = session_at(table);
   feed.name = table.contains("name") ? fix_text(required(table, "name")) : feed.session.target;

@@ -31,10 +31,24 @@ bool belongs_to_side(int tag) {
 /// The tag by which a leg says what `tag` says of a whole report; 0 if the report's holds for its legs.
 int leg_tag_for(int tag) {
   constexpr int kNone = -1;
-  constexpr std::array<std::pair<int, int>, 18> kTags{{{kSymbol, 600}, {kSymbolSfx, 601}, {kSecurityId, 602},
-      {kSecurityIdSource, 603}, {kCfiCode, 608}, {kSecurityType, 609}, {kMaturityMonthYear, 610}, {kMaturityDate, 611},
-      {kMaturityDay, kNone}, {kStrikePrice, 612}, {kContractMultiplier, 614}, {kSecurityDesc, 620}, {kSide, kLegSide},
-      {kLastPx, kLegLastPx}, {kPriceType, 686}, {kPutOrCall, 1358}, {kCurrency, 556}, {kPositionEffect, 564}}};
+  constexpr std::array<std::pair<int, int>, 18> kTags{{{kSymbol, 600},
+                                                       {kSymbolSfx, 601},
+                                                       {kSecurityId, 602},
+                                                       {kSecurityIdSource, 603},
+                                                       {kCfiCode, 608},
+                                                       {kSecurityType, 609},
+                                                       {kMaturityMonthYear, 610},
+                                                       {kMaturityDate, 611},
+                                                       {kMaturityDay, kNone},
+                                                       {kStrikePrice, 612},
+                                                       {kContractMultiplier, 614},
+                                                       {kSecurityDesc, 620},
+                                                       {kSide, kLegSide},
+                                                       {kLastPx, kLegLastPx},
+                                                       {kPriceType, 686},
+                                                       {kPutOrCall, 1358},
+                                                       {kCurrency, 556},
+                                                       {kPositionEffect, 564}}};
   const auto* found = std::ranges::find(kTags, tag, &std::pair<int, int>::first);
   return found == kTags.end() ? 0 : found->second;
 }
@@ -91,7 +105,8 @@ void FixDecoder::decode(const FixMessage& message, const Record& record) {
     const auto action = type == "8" ? execution_action() : capture_action();
     if (!action) return block_.skip("report of no fill");
     if (tag(kMultiLegReportingType) == "2") replace_legs(message, record);
-    if (type == "8") return add_report(*action, {tag(kExecId), is_edit(*action) ? tag(kExecRefId) : "", {}}, record);
+    if (type == "8")
+      return add_report(*action, {tag(kExecId), is_edit(*action) ? tag(kExecRefId) : "", {}}, record);
     decode_sides(*action, record);
   } catch (RowError& error) {
     block_.reject(record, std::move(error.fault));
@@ -178,7 +193,8 @@ TradeView FixDecoder::add(Action action, const Names& names, const Record& recor
   trade.currency = tag(kCurrency);
   trade.order = tag(kOrderId);
   read_instrument(trade, record);
-  for (const auto text : {trade.id, trade.ref, trade.alias, trade.account, trade.currency, trade.order, trade.symbol})
+  for (const auto text :
+       {trade.id, trade.ref, trade.alias, trade.account, trade.currency, trade.order, trade.symbol})
     block_.require_utf8("text", text);
   source_.complete(trade);
   read_when(trade);
@@ -189,6 +205,8 @@ TradeView FixDecoder::add(Action action, const Names& names, const Record& recor
     trade.price = number(kLastPx);
     read_multiplier(trade);
     read_fee(trade);
+    // A bond's correction leaves its trade's multiplier alone, which an older store may have as 1.
+    if (action == Action::kAmend && tag(kPriceType) == "1") trade.multiplier.reset();
   }
   trade.attributes = attributes_;
   if (leg_ == nullptr) note_earlier_reading(trade);
@@ -200,9 +218,9 @@ TradeView FixDecoder::add(Action action, const Names& names, const Record& recor
 
 void FixDecoder::read_instrument(TradeView& trade, const Record& record) {
   const auto strike = source_.profile.fix_symbol_tags.empty() ? number(kStrikePrice) : std::nullopt;
-  instrument_ = {tag(kSymbol), tag(kSymbolSfx), tag(kSecurityId), tag(kSecurityIdSource), tag(kSecurityDesc),
-                 tag(kSecurityType), tag(kCfiCode), tag(kMaturityMonthYear), tag(kMaturityDay), tag(kMaturityDate),
-                 tag(kPutOrCall), strike ? strike->to_string() : ""};
+  instrument_ = {tag(kSymbol),       tag(kSymbolSfx),    tag(kSecurityId), tag(kSecurityIdSource),
+                 tag(kSecurityDesc), tag(kSecurityType), tag(kCfiCode),    tag(kMaturityMonthYear),
+                 tag(kMaturityDay),  tag(kMaturityDate), tag(kPutOrCall),  strike ? strike->to_string() : ""};
   trade.derivative = instrument_.is_stated_derivative();
   symbol_.clear();
   for (const int chosen : source_.profile.fix_symbol_tags) {
@@ -213,9 +231,12 @@ void FixDecoder::read_instrument(TradeView& trade, const Record& record) {
   if (!source_.profile.fix_symbol_tags.empty() || trade.action != Action::kNew) return;
   if (symbol_.empty() && !instrument_.ticker.empty()) {
     throw RowError(tag_for("symbol"), instrument_.ticker,
-                   "names no instrument, and there is no tag 48: name the tags that do in symbol_tags, under [fix] in a --profile");
+                   "names no instrument, and there is no tag 48: name the tags that do in symbol_tags, under "
+                   "[fix] in a --profile");
   }
-  if (!instruments_shown_.insert(absl::HashOf(symbol_, instrument_.id, instrument_.day, instrument_.description)).second)
+  if (!instruments_shown_
+           .insert(absl::HashOf(symbol_, instrument_.id, instrument_.day, instrument_.description))
+           .second)
     return;
   if (const std::string doubt = memory_.doubt_about(instrument_, std::string(source_.symbol_for(symbol_)));
       !doubt.empty())
@@ -227,9 +248,11 @@ void FixDecoder::read_multiplier(TradeView& trade) {
   const std::string_view price_type = tag(kPriceType);
   const auto is_known = [&] { return trade.multiplier || settings_.multiplier_for(trade.symbol); };
   if (instrument_.is_derivative()) {
-    if (trade.action == Action::kNew && !trade.derivative && !is_known() && !OptionSymbol::parse(trade.symbol)) {
-      remarks_.assumption = "tag 461 says that it is a future or an option, and no multiplier is given: set it under "
-                         "[multipliers] in --config, or in --instruments";
+    if (trade.action == Action::kNew && !trade.derivative && !is_known() &&
+        !OptionSymbol::parse(trade.symbol)) {
+      remarks_.assumption =
+          "tag 461 says that it is a future or an option, and no multiplier is given: set it under "
+          "[multipliers] in --config, or in --instruments";
     }
   } else if (price_type == "1") {
     static const Decimal kPerHundred = Decimal::parse("0.01").value_or(1);
@@ -239,7 +262,9 @@ void FixDecoder::read_multiplier(TradeView& trade) {
       trade.multiplier = try_scale(trade.multiplier.value_or(1), kPerHundred, 1);
     }
   } else if (is_one_of(price_type, "469")) {
-    remarks_.assumption = "tag 423 says that the price is a discount, a spread or a yield, and it is booked as a price: amend it";
+    remarks_.assumption =
+        "tag 423 says that the price is a discount, a spread or a yield, and it is booked as a price: amend "
+        "it";
   }
 }
 
@@ -249,11 +274,12 @@ void FixDecoder::note_earlier_reading(const TradeView& trade) {
     // Of an edit, it is the name of its trade that was read another way.
     const bool by_ref = is_edit(trade.action) && !tag(kTradeReportRefId).empty();
     earlier.id = tag(by_ref ? kTradeReportRefId : kTradeReportId);
-    if (!is_edit(trade.action) && earlier.id == trade.id) earlier.id = {};
+    if (!trade.correction && earlier.id == trade.id) earlier.id = {};
     earlier.other_side = tag(kAccount).empty() && tag(kSide) != message_->value(kSide);
   }
   // With an earlier id, the trade is looked for in any account.
-  if (earlier.id.empty() && tag(kAccount).empty() && !trade.account.empty() && trade.account != source_.options.account)
+  if (earlier.id.empty() && tag(kAccount).empty() && !trade.account.empty() &&
+      trade.account != source_.options.account)
     earlier.id = is_edit(trade.action) ? trade.target() : trade.id;
   if (source_.profile.fix_symbol_tags.empty() && (earlier_symbol_ = instrument_.plain_symbol()) != symbol_) {
     earlier.symbol = source_.symbol_for(earlier_symbol_);

@@ -19,7 +19,11 @@ namespace deltamatch {
 class FixDecoder {
  public:
   FixDecoder(const Source& source, const Settings& settings, FixMemory& memory, Block& block)
-      : source_(source), settings_(settings), memory_(memory), block_(block), clock_(source, absl::UTCTimeZone()) {}
+      : source_(source),
+        settings_(settings),
+        memory_(memory),
+        block_(block),
+        clock_(source, absl::UTCTimeZone()) {}
 
   void decode(const FixMessage& message, const Record& record);
 

@@ -87,7 +87,8 @@ std::string FixInstrument::symbol() const {
   // A CUSIP, a SEDOL and an ISIN differ in length, and each names one security. Other sources' ids may
   // coincide, or name only a product.
   if (id.empty() || fix::is_one_of(id_source, "124")) return std::string(id);
-  return spaced({std::string(id_source).append(id_source.empty() ? "" : ":").append(id), expiry, kind, strike});
+  return spaced(
+      {std::string(id_source).append(id_source.empty() ? "" : ":").append(id), expiry, kind, strike});
 }
 
 }  // namespace deltamatch

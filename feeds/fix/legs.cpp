@@ -52,7 +52,8 @@ void FixDecoder::add_spread(Action action, const Names& names, const Record& rec
   if (memory_.has_leg_reports(order)) return block_.skip("summary of a spread's legs");
   const auto count = std::ranges::find(fields_, int{fix::kNoLegs}, &FixField::tag);
   const Fields group = fields_.end() - count < 2 ? Fields() : Fields(count + 1, fields_.end());
-  const std::vector<Fields> legs = group.empty() ? std::vector<Fields>() : entries_of(group, group.front().tag);
+  const std::vector<Fields> legs =
+      group.empty() ? std::vector<Fields>() : entries_of(group, group.front().tag);
   if (action == Action::kCancel && legs.empty()) {
     const auto booked = memory_.legs_of(order, std::string(names.ref) + '/');
     for (const FixMemory::Leg& leg : booked) cancel_leg(leg, record);
@@ -60,8 +61,9 @@ void FixDecoder::add_spread(Action action, const Names& names, const Record& rec
   }
   if (legs.empty() || (action != Action::kCancel && value_of(group, fix::kLegLastPx).empty())) {
     if (!memory_.has_any_leg_reports()) {
-      block_.warn(record, "a spread's report (442=3) has no prices for its legs (637), and no leg has had a report "
-                          "of its own (442=2): if none follows, ask the venue to send either");
+      block_.warn(record,
+                  "a spread's report (442=3) has no prices for its legs (637), and no leg has had a report "
+                  "of its own (442=2): if none follows, ask the venue to send either");
     }
     return block_.skip("summary of a spread's legs");
   }
@@ -70,7 +72,8 @@ void FixDecoder::add_spread(Action action, const Names& names, const Record& rec
   add_legs(action, names, legs, record);
 }
 
-void FixDecoder::add_legs(Action action, const Names& names, std::span<const Fields> legs, const Record& record) {
+void FixDecoder::add_legs(Action action, const Names& names, std::span<const Fields> legs,
+                          const Record& record) {
   Leg leg;
   if (action != Action::kCancel) orient(legs, leg);
   std::vector<FixMemory::Leg> booked;
@@ -96,8 +99,8 @@ void FixDecoder::add_legs(Action action, const Names& names, std::span<const Fie
   for (const FixMemory::Leg& late : booked) cancel_leg(late, record);
 }
 
-/// Of a spread that was sold, some venues give the sides that the legs traded on, and some those of the spread
-/// when it is bought. The prices show which.
+/// Of a spread that was sold, some venues give the sides that the legs traded on, and some those of the
+/// spread when it is bought. The prices show which.
 void FixDecoder::orient(std::span<const Fields> legs, Leg& leg) const {
   const std::string_view side = message_->value(fix::kSide);
   leg.is_reversed = side == "C";
@@ -106,17 +109,20 @@ void FixDecoder::orient(std::span<const Fields> legs, Leg& leg) const {
     for (const Fields each : legs) {
       const auto figure = [&](int tag) { return Decimal::parse(value_of(each, tag)); };
       const Decimal price =
-          try_scale(figure(fix::kLegLastPx).value_or(0), figure(fix::kLegRatioQty).value_or(1), 1).value_or(0);
+          try_scale(figure(fix::kLegLastPx).value_or(0), figure(fix::kLegRatioQty).value_or(1), 1)
+              .value_or(0);
       if (abs(price) < kFigureLimit && abs(paid) < kFigureLimit)
         paid = paid + (value_of(each, fix::kLegSide) == "1" ? price : -price);
     }
     const auto price = number(fix::kLastPx);
     leg.is_reversed = paid != 0 && price == paid;
     if (leg.is_reversed) {
-      leg.doubt = "the spread was sold, and its price is that of the legs as bought: their sides (624) are reversed";
+      leg.doubt =
+          "the spread was sold, and its price is that of the legs as bought: their sides (624) are reversed";
     } else if (paid == 0 || price != -paid) {
-      leg.doubt = "the spread was sold, and its price does not show whether the legs' sides (624) are as traded: "
-                  "they are taken to be";
+      leg.doubt =
+          "the spread was sold, and its price does not show whether the legs' sides (624) are as traded: "
+          "they are taken to be";
     }
   }
   if (tag(fix::kSide) != side) leg.is_reversed = !leg.is_reversed;
@@ -132,7 +138,8 @@ std::optional<Decimal> FixDecoder::leg_quantity() {
   if (const auto ratio = figure(fix::kLegRatioQty); ratio && spreads) return try_scale(*spreads, *ratio, 1);
   const auto stated = figure(fix::kLegQty);
   if (stated && number(fix::kOrderQty).value_or(spreads.value_or(0)) != spreads)
-    remarks_.assumption = "the order is part filled, and the leg's tag 687 is taken to be this fill's quantity";
+    remarks_.assumption =
+        "the order is part filled, and the leg's tag 687 is taken to be this fill's quantity";
   return stated ? stated : spreads;
 }
 

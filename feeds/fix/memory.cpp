@@ -18,23 +18,27 @@ std::string FixMemory::doubt_about(const FixInstrument& instrument, const std::s
   };
   const auto expect_one_instrument = [&](int tag, std::string_view source, std::string_view value) {
     if (value.empty()) return;
-    const std::string& first = firsts_.try_emplace(fmt::format("{}|{}|{}", tag, source, symbol), value).first->second;
+    const std::string& first =
+        firsts_.try_emplace(fmt::format("{}|{}|{}", tag, source, symbol), value).first->second;
     if (first == value) return;
-    tell(fmt::format("{} is one book, but its tag {} is both {} and {}: if they are two instruments, add the tag "
-                     "to symbol_tags under [fix] in a --profile",
-                     in_quotes(symbol), tag, in_quotes(first), in_quotes(value)));
+    tell(fmt::format(
+        "{} is one book, but its tag {} is both {} and {}: if they are two instruments, add the tag "
+        "to symbol_tags under [fix] in a --profile",
+        in_quotes(symbol), tag, in_quotes(first), in_quotes(value)));
   };
   const auto expect_one_book = [&](const std::string& own_key, const std::string& other_key) {
     firsts_.try_emplace(own_key, symbol);
     const auto other = firsts_.find(other_key);
     if (other == firsts_.end() || other->second == symbol) return;
     const auto [lesser, greater] = std::minmax(other->second, symbol);
-    tell(fmt::format("{} and {} are two books, but may be one instrument: if so, make one an alias of the other "
-                     "in --instruments",
-                     in_quotes(lesser), in_quotes(greater)));
+    tell(fmt::format(
+        "{} and {} are two books, but may be one instrument: if so, make one an alias of the other "
+        "in --instruments",
+        in_quotes(lesser), in_quotes(greater)));
   };
   expect_one_instrument(fix::kSecurityId, instrument.id_source, instrument.id);
-  expect_one_instrument(fix::kMaturityDay, "", instrument.day.substr(instrument.day.starts_with('0') ? 1 : 0));
+  expect_one_instrument(fix::kMaturityDay, "",
+                        instrument.day.substr(instrument.day.starts_with('0') ? 1 : 0));
   if (const std::string_view code = instrument.contract_code();
       !code.empty() && (instrument.strike.empty() || code.size() > 6)) {
     expect_one_instrument(fix::kSecurityDesc, "", code);
@@ -44,9 +48,10 @@ std::string FixMemory::doubt_about(const FixInstrument& instrument, const std::s
     expect_one_book(fmt::format("id|{}", instrument.id), fmt::format("id|{}", instrument.id));
   if (const std::string maturity = instrument.maturity(); maturity.size() == 6 || maturity.size() == 8) {
     const auto key = [&](bool has_day) {
-      return fmt::format("{}|{}|{}|{}|{}", has_day, instrument.ticker,
-                         (instrument.month.empty() ? std::string_view(maturity) : instrument.month).substr(0, 6),
-                         instrument.right(), instrument.strike);
+      return fmt::format(
+          "{}|{}|{}|{}|{}", has_day, instrument.ticker,
+          (instrument.month.empty() ? std::string_view(maturity) : instrument.month).substr(0, 6),
+          instrument.right(), instrument.strike);
     };
     expect_one_book(key(maturity.size() == 8), key(maturity.size() == 6));
   }

@@ -14,8 +14,8 @@ namespace deltamatch {
 /// What the reports of one log or session have shown, where one report alone cannot tell. For any thread.
 class FixMemory {
  public:
-  /// What suggests that `symbol` stands for two instruments, or this instrument for two symbols. Each doubt is
-  /// given once.
+  /// What suggests that `symbol` stands for two instruments, or this instrument for two symbols. Each doubt
+  /// is given once.
   std::string doubt_about(const FixInstrument& instrument, const std::string& symbol);
 
   /// A leg that was booked from its spread's report.

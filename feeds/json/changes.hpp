@@ -26,7 +26,8 @@ class ChangeStream {
   bool mark(ObjectReader& object) const;
   /// Throws a `RowError` for a change that names no row.
   void check(const ObjectReader& object, const Layout& layout) const;
-  /// Rewrites decimals, dates and times as a person would write them. Returns what it had to assume, if anything.
+  /// Rewrites decimals, dates and times as a person would write them. Returns what it had to assume, if
+  /// anything.
   std::string decode_cells(ObjectReader& object, const Layout& layout, const Source& source) const;
   /// Once a stream, warns of a key that was guessed, and of times whose zone is not known.
   void warn_once(const ObjectReader& object, const Layout& layout, const Source& source, Block& block,

@@ -18,8 +18,9 @@ bool is_plain_number(std::string_view text) {
 }
 
 bool is_base64(std::string_view text) {
-  return text.size() % 4 == 0 &&
-         std::ranges::all_of(text, [](char c) { return absl::ascii_isalnum(c) || c == '+' || c == '/' || c == '='; });
+  return text.size() % 4 == 0 && std::ranges::all_of(text, [](char c) {
+           return absl::ascii_isalnum(c) || c == '+' || c == '/' || c == '=';
+         });
 }
 
 std::string connect_decimal(std::string_view column, std::string_view base64, int scale) {
@@ -46,7 +47,8 @@ std::string variable_scale_decimal(std::string_view column, std::string_view jso
 
 std::string connect_time(std::string_view cell, std::string_view type) {
   // These end in Z, though the column has no zone.
-  if (type.starts_with("io.debezium.time.Iso") && cell.ends_with('Z')) return std::string(cell.substr(0, cell.size() - 1));
+  if (type.starts_with("io.debezium.time.Iso") && cell.ends_with('Z'))
+    return std::string(cell.substr(0, cell.size() - 1));
   std::int64_t count = 0;
   if (!absl::SimpleAtoi({cell.data(), cell.size()}, &count)) return {};
   const auto written = [](const char* format, absl::Duration since) {

@@ -3,7 +3,8 @@
 #include <string>
 #include <string_view>
 
-/// Kafka Connect's and Debezium's encodings of a column's value, turned into plain text. They throw a `RowError`.
+/// Kafka Connect's and Debezium's encodings of a column's value, turned into plain text. They throw a
+/// `RowError`.
 namespace deltamatch {
 
 /// Digits, with perhaps a minus and a point.
@@ -15,8 +16,8 @@ std::string connect_decimal(std::string_view column, std::string_view base64, in
 /// The same, from an object that has its own `scale` and `value`.
 std::string variable_scale_decimal(std::string_view column, std::string_view json);
 
-/// A date, a time of day or both, with no zone, by the schema's name for its type. With no name, a small number
-/// is a date. Empty if the cell is to be read as it stands.
+/// A date, a time of day or both, with no zone, by the schema's name for its type. With no name, a small
+/// number is a date. Empty if the cell is to be read as it stands.
 std::string connect_time(std::string_view cell, std::string_view type);
 
 }  // namespace deltamatch

@@ -85,7 +85,8 @@ class JsonFormat final : public Format {
       try {
         object.read(record.text);
         if (object.is_tombstone()) return block.skip("tombstone");
-        if (are_changes_ && changes_.mark(object)) return read_change(object, decoders, block, record, is_past_snapshot);
+        if (are_changes_ && changes_.mark(object))
+          return read_change(object, decoders, block, record, is_past_snapshot);
         decoders.for_keys(object.keys).decoder.decode(object.cells, record);
       } catch (RowError& error) {
         block.reject(record, std::move(error.fault));
@@ -221,7 +222,9 @@ std::unique_ptr<Format> open_json(const FileStart& start) {
   if (text.starts_with('[') && inside.starts_with('['))
     throw InputError("JSON must be an array of objects, or an object a line");
   const std::string_view may_follow = text.starts_with('{') ? "\"}" : "{]";
-  if (!inside.empty() && !inside.starts_with("null") && may_follow.find(inside.front()) == std::string_view::npos) return nullptr;
+  if (!inside.empty() && !inside.starts_with("null") &&
+      may_follow.find(inside.front()) == std::string_view::npos)
+    return nullptr;
   return std::make_unique<JsonFormat>(start, true);
 }
 

@@ -39,7 +39,8 @@ void ObjectReader::read(std::string_view text) {
   types_.clear();
   decoded_.clear();
   // In an array, nulls that follow one another are cut as one element.
-  is_tombstone_ = text.starts_with("null") && text.find_first_not_of("nul,] \t\r\n") == std::string_view::npos;
+  is_tombstone_ =
+      text.starts_with("null") && text.find_first_not_of("nul,] \t\r\n") == std::string_view::npos;
   if (is_tombstone_) {
     keys.clear();
     return cells.assign(1, {});
@@ -133,7 +134,8 @@ void ObjectReader::read_schema(std::string_view schema) {
   for (const simdjson::dom::element column : columns) {
     Type type{text(column["name"]), {}};
     const std::string_view places = text(column["parameters"]["scale"]);
-    if (int scale = 0; type.name.ends_with(".Decimal") && absl::SimpleAtoi({places.data(), places.size()}, &scale))
+    if (int scale = 0;
+        type.name.ends_with(".Decimal") && absl::SimpleAtoi({places.data(), places.size()}, &scale))
       type.scale = scale;
     types_.emplace_back(text(column["field"]), type);
   }

@@ -101,9 +101,9 @@ class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Re
     store().setNextSenderMsgSeqNum(numbers.outgoing);
     if (numbers.began != 0)
       store().setCreationTime(FIX::UtcTimeStamp(static_cast<std::time_t>(numbers.began)));
-    session = std::make_unique<FIX::Session>(*this, numbers_,
-        FIX::SessionID(settings.begin_string, settings.sender, settings.target), FIX::DataDictionaryProvider(),
-        all_hours(), settings.heartbeat_seconds, &events_);
+    session = std::make_unique<FIX::Session>(
+        *this, numbers_, FIX::SessionID(settings.begin_string, settings.sender, settings.target),
+        FIX::DataDictionaryProvider(), all_hours(), settings.heartbeat_seconds, &events_);
     session->setSenderDefaultApplVerID(settings.application_version);
     // A drop copy's reader sends nothing that is worth sending again, so every resend is a gap fill.
     session->setPersistMessages(false);
@@ -258,8 +258,9 @@ class QuickFixSession::Parts final : public FIX::NullApplication, public FIX::Re
     for (const auto& given : settings_.logon_fields) {
       if (given.first == FIX::FIELD::RawData)
         message.setField(FIX::RawDataLength(static_cast<int>(given.second.size())));
-      FIX::FieldMap& part =
-          FIX::Message::isHeaderField(given.first) ? static_cast<FIX::FieldMap&>(message.getHeader()) : message;
+      FIX::FieldMap& part = FIX::Message::isHeaderField(given.first)
+                                ? static_cast<FIX::FieldMap&>(message.getHeader())
+                                : message;
       part.setField(given.first, given.second);
     }
   }

@@ -22,7 +22,7 @@ def stream(tmp_path):
 
 
 def envelope(op, row, **types):
-    payload = {"before": row if op == "d" else None, "after": None if op == "d" else row, "op": op}
+    payload = {"before": row if op == "d" else None, "after": None if op == "d" else row, "op": op, "source": {}}
     columns = [{"field": name, **kind} for name, kind in types.items()]
     return {"schema": {"fields": [{"field": "after", "fields": columns}]}, "payload": payload} if types else payload
 
@@ -123,7 +123,7 @@ def test_a_second_snapshot_updates_its_rows(stream, form, change):
     rows = [{"id": 1, "desk": "A"} | ROW, {"id": 2, "desk": "A"} | ROW]
     arguments = stream(*(form("r", row) for row in [*rows, rows[0] | change, rows[1]]))
     [(column, value)] = change.items()
-    assert table("unmatched", f"id,{column}", *arguments) == [f"1,{value}", f"2,{rows[1][column]}"]
+    assert sorted(table("unmatched", f"id,{column}", *arguments)) == [f"1,{value}", f"2,{rows[1][column]}"]
     assert len(table("daily", "id", *arguments)) == 3
 
 

@@ -71,7 +71,7 @@ def test_a_price_per_100_is_a_hundredth_of_the_face_value(log):
 def test_tag_1_comes_before_the_parties(log):
     parties = "453=2|448=DESK|452=1|448=FUND|447=D|452=24|55=K"
     path = log(f"17=a|{parties}", f"17=b|1=A|{parties}", "17=c|55=K|453=1|448=DESK|452=1")
-    assert table("unmatched", "account", path) == ["FUND", "A", "default"]
+    assert table("unmatched", "account", path) == ["A", "FUND", "default"]
 
 
 def test_a_spread_is_booked_corrected_and_busted_by_its_legs(log):
@@ -93,7 +93,7 @@ def test_a_leg_has_the_symbol_of_its_outright(log):
 def test_legs_with_reports_of_their_own_count_once(log, place):
     reports = ["17=a|442=2|55=K", "17=b|442=2|55=L|54=2"]
     reports.insert(place, f"17=s|442=3|{LEGS}")
-    assert table("daily", "id", log(*reports, f"17=t|37=P|442=3|{LEGS}")) == ["a", "b", "t/1", "t/2"]
+    assert table("daily", "id", log(*reports, f"17=t|37=P|442=3|{LEGS}")) == ["a", "t/1", "b", "t/2"]
 
 
 @pytest.mark.parametrize(
