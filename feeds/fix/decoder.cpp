@@ -1,7 +1,5 @@
 #include "feeds/fix/decoder.hpp"
 
-#include <absl/hash/hash.h>
-
 #include <algorithm>
 
 #include "engine/rows/option_symbol.hpp"
@@ -234,11 +232,8 @@ void FixDecoder::read_instrument(TradeView& trade, const Record& record) {
                    "names no instrument, and there is no tag 48: name the tags that do in symbol_tags, under "
                    "[fix] in a --profile");
   }
-  if (!instruments_shown_
-           .insert(absl::HashOf(symbol_, instrument_.id, instrument_.day, instrument_.description))
-           .second)
-    return;
-  if (const std::string doubt = memory_.doubt_about(instrument_, std::string(source_.symbol_for(symbol_)));
+  if (const std::string doubt =
+          memory_.doubt_about(instrument_, source_.has_aliases() ? source_.symbol_for(symbol_) : symbol_);
       !doubt.empty())
     block_.warn(record, doubt);
 }
@@ -281,7 +276,8 @@ void FixDecoder::note_earlier_reading(const TradeView& trade) {
   if (earlier.id.empty() && tag(kAccount).empty() && !trade.account.empty() &&
       trade.account != source_.options.account)
     earlier.id = is_edit(trade.action) ? trade.target() : trade.id;
-  if (source_.profile.fix_symbol_tags.empty() && (earlier_symbol_ = instrument_.plain_symbol()) != symbol_) {
+  if (source_.profile.fix_symbol_tags.empty() && !instrument_.is_ticker_alone() &&
+      (earlier_symbol_ = instrument_.plain_symbol()) != symbol_) {
     earlier.symbol = source_.symbol_for(earlier_symbol_);
     earlier.keeps_spelling = instrument_.ticker != "[N/A]";
   }

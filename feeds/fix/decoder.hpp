@@ -1,7 +1,5 @@
 #pragma once
 
-#include <absl/container/flat_hash_set.h>
-
 #include <span>
 #include <string>
 
@@ -80,8 +78,6 @@ class FixDecoder {
   const Leg* leg_ = nullptr;
   bool has_looked_ahead_ = false;
   FixInstrument instrument_;
-  /// The instruments that `memory_` has been shown, so that few reports need its lock.
-  absl::flat_hash_set<std::size_t> instruments_shown_;
   std::string symbol_;
   std::string earlier_symbol_;
   Remarks remarks_;

@@ -42,6 +42,11 @@ std::string_view right_in(std::string_view put_or_call) {
 
 }  // namespace
 
+bool FixInstrument::is_ticker_alone() const {
+  return !names_nothing(ticker) && suffix.empty() && description.empty() && month.empty() && date.empty() &&
+         put_or_call.empty() && strike.empty();
+}
+
 bool FixInstrument::is_stated_derivative() const {
   return type == "FUT" || type == "OPT" || type == "FOP" || type == "OOF" || !put_or_call.empty();
 }
@@ -75,6 +80,7 @@ std::string FixInstrument::plain_symbol() const {
 }
 
 std::string FixInstrument::symbol() const {
+  if (is_ticker_alone()) return std::string(ticker);
   if (OptionSymbol::parse(ticker)) return plain_symbol();
   const std::string expiry = maturity();
   // CME's tag 55 is a group of products, and the contract is in 107.

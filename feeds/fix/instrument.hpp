@@ -14,6 +14,8 @@ struct FixInstrument {
   /// Tag 55, the maturity, 201 and 202 alone, which is how older stores have it.
   [[nodiscard]] std::string plain_symbol() const;
 
+  /// As for most shares, where both symbols are tag 55.
+  [[nodiscard]] bool is_ticker_alone() const;
   /// Whether 167 or 201 says that it is a future or an option.
   [[nodiscard]] bool is_stated_derivative() const;
   [[nodiscard]] bool is_derivative() const;

@@ -1,5 +1,6 @@
 #include "feeds/fix/memory.hpp"
 
+#include <absl/hash/hash.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,8 +11,10 @@
 
 namespace deltamatch {
 
-std::string FixMemory::doubt_about(const FixInstrument& instrument, const std::string& symbol) {
+std::string FixMemory::doubt_about(const FixInstrument& instrument, std::string_view symbol) {
+  const std::size_t hash = absl::HashOf(symbol, instrument.id, instrument.day, instrument.description);
   const std::lock_guard lock(mutex_);
+  if (!instruments_seen_.insert(hash).second) return {};
   std::string doubt;
   const auto tell = [&](const std::string& text) {
     if (doubt.empty() && doubts_.insert(text).second) doubt = text;
@@ -30,7 +33,7 @@ std::string FixMemory::doubt_about(const FixInstrument& instrument, const std::s
     firsts_.try_emplace(own_key, symbol);
     const auto other = firsts_.find(other_key);
     if (other == firsts_.end() || other->second == symbol) return;
-    const auto [lesser, greater] = std::minmax(other->second, symbol);
+    const auto [lesser, greater] = std::minmax({std::string_view(other->second), symbol});
     tell(fmt::format(
         "{} and {} are two books, but may be one instrument: if so, make one an alias of the other "
         "in --instruments",

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
+
 #include <deque>
 #include <map>
 #include <mutex>
@@ -16,7 +18,7 @@ class FixMemory {
  public:
   /// What suggests that `symbol` stands for two instruments, or this instrument for two symbols. Each doubt
   /// is given once.
-  std::string doubt_about(const FixInstrument& instrument, const std::string& symbol);
+  std::string doubt_about(const FixInstrument& instrument, std::string_view symbol);
 
   /// A leg that was booked from its spread's report.
   struct Leg {
@@ -39,6 +41,8 @@ class FixMemory {
   Spread& spread_of(const std::string& order);
 
   std::mutex mutex_;
+  /// Hashes, so that a report like an earlier one costs little.
+  absl::flat_hash_set<std::size_t> instruments_seen_;
   /// The first value that was seen under each key.
   std::map<std::string, std::string> firsts_;
   std::set<std::string> doubts_;
