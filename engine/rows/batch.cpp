@@ -40,7 +40,8 @@ std::uint64_t content_hash(const TradeView& trade, std::string_view packed_key, 
 std::optional<std::uint64_t> leave_room_for_earlier_id(TradeView& trade, std::string& remarks,
                                                        const NameTable& columns) {
   Remarks own = Remarks::unpack(trade.remarks);
-  if (!own.earlier.id.empty() || own.earlier == EarlierReading()) return std::nullopt;
+  const bool was_derived = own.earlier.lacked_id || (trade.id == kUnnamed && own.earlier.id.empty());
+  if (!was_derived || own.earlier == EarlierReading()) return std::nullopt;
   const TradeView earlier = own.earlier.of(trade);
   const BookKey key{earlier.account, earlier.symbol, earlier.currency};
   std::string packed(key_bound(key), '\0');
@@ -91,7 +92,7 @@ std::optional<Fault> Batch::add(TradeView& trade, std::uint32_t line) {
   std::optional<std::uint64_t> earlier_hash;
   if (!trade.remarks.empty()) {
     has_remarks = true;
-    if (unnamed) earlier_hash = leave_room_for_earlier_id(trade, remarks, columns_);
+    earlier_hash = leave_room_for_earlier_id(trade, remarks, columns_);
   }
   const BookKey key{trade.account, trade.symbol, trade.currency};
   const std::size_t bound = tail_bound(trade) + key_bound(key);
