@@ -1,72 +1,79 @@
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "feeds/formats.hpp"
 #include "feeds/layout.hpp"
+#include "feeds/starter_profile.hpp"
 #include "feeds/trade_file.hpp"
-#include "values/json_string.hpp"
 
 namespace deltamatch {
 namespace {
 
-/// A JSON string is a TOML string too.
-std::string starter_profile(const Layout& layout) {
-  std::string text = "\n[columns]\n";
-  const std::vector<std::string_view> missing = layout.missing();
-  for (std::size_t at = 0; at < kFirstEventField; ++at) {
-    const auto field = static_cast<Field>(at);
-    if (layout.has(field)) {
-      text += fmt::format("{} = {}\n", kFieldNames[at], json_string(layout.name(field)));
-    } else if (std::ranges::count(missing, kFieldNames[at]) > 0 ||
-               (field == Field::kSide && !layout.has(Field::kAction))) {
-      text += fmt::format("# {} = \"\"   (not found)\n", kFieldNames[at]);
-    }
+constexpr std::size_t kMostKindsShown = 60;
+
+std::string use_of(std::size_t cell, const Layout& layout) {
+  std::vector<std::string> uses;
+  for (std::size_t field = 0; field < layout.cells.size(); ++field) {
+    if (layout.cells[field] == cell && layout.reads(static_cast<Field>(field))) uses.emplace_back(kFieldNames[field]);
   }
   for (const Layout::FeePart& part : layout.fee) {
-    // Named without its currency, `Fee (GBP)` is found with it.
-    const std::string_view name = layout.names[part.amount];
-    const std::size_t end = part.named_currency.empty() ? name.size() : name.rfind('(');
-    text += fmt::format("\n[[fee]]\ncolumn = {}\n{}", json_string(trim(name.substr(0, end))),
-                        part.negated ? "sign = -1\n" : "");
-    if (part.currency < layout.names.size())
-      text += "currency = " + json_string(layout.names[part.currency]) + '\n';
+    if (part.amount == cell) uses.emplace_back(part.negated ? "fee, with its sign turned" : "fee");
+    if (part.currency == cell) uses.emplace_back("a fee's currency");
   }
-  if (!layout.attributes.empty()) text += "\n# Kept as attributes:\n";
-  for (const Layout::Attribute& attribute : layout.attributes)
-    text += "#   " + printable(layout.names[attribute.cell]) + '\n';
-  return text;
+  const auto is_in = [&](const Layout::Rule& rule) { return std::ranges::count(rule.tested, cell) + std::ranges::count(rule.copied, cell) > 0; };
+  if (std::ranges::any_of(layout.rules, is_in)) uses.emplace_back("the profile's rules");
+  if (std::ranges::count(layout.attributes, cell, &Layout::Attribute::cell) > 0) uses.emplace_back("an attribute");
+  return uses.empty() ? "not kept" : fmt::format("{}", fmt::join(uses, ", and "));
 }
 
-std::string base_line(const Profile& profile) {
-  const Profile& base = profile.base != nullptr ? *profile.base : profile;
-  return !is_built_in_profile(base.name) || base.name == "usual" ? ""
-                                                                 : "base = " + json_string(base.name) + '\n';
+std::vector<std::string> describe_columns(const Layout& layout) {
+  std::vector<std::string> lines;
+  for (std::size_t cell = 0; cell < layout.names.size(); ++cell)
+    lines.push_back(fmt::format("{:>2} {}: {}", cell + 1, in_quotes(layout.names[cell]), use_of(cell, layout)));
+  return lines;
 }
 
-std::string convention_lines(const Source& source) {
-  std::string text = "timezone = " + json_string(source.zone.name()) + '\n';
-  if (source.date_order != DateOrder::kUnknown)
-    text += source.date_order == DateOrder::kDayFirst ? "date_order = \"dmy\"\n" : "date_order = \"mdy\"\n";
-  if (source.decimal_mark == DecimalMark::kPoint) text += "decimal = \"point\"\n";
-  if (source.decimal_mark == DecimalMark::kComma) text += "decimal = \"comma\"\n";
-  return source.signed_quantity ? text + "signed_quantity = true\n" : text;
+RowKinds kinds_in(TradeFile& file) {
+  RowKinds kinds;
+  for (Block block; file.next(block);) {
+    file.parse(block);
+    file.finish(block);
+    for (const auto& [kind, count] : block.kinds) kinds[kind] += count;
+  }
+  return kinds;
+}
+
+std::vector<std::string> describe_kinds(const RowKinds& kinds) {
+  std::vector<std::pair<RowKinds::key_type, std::uint64_t>> commonest(kinds.begin(), kinds.end());
+  std::ranges::stable_sort(commonest, std::greater(), [](const auto& kind) { return kind.second; });
+  std::vector<std::string> lines;
+  for (const auto& [kind, count] : commonest | std::views::take(kMostKindsShown))
+    lines.push_back(printable(fmt::format("{:>5} {}: {}", count, kind.first.empty() ? "with no word for their kind" : kind.first, kind.second)));
+  if (kinds.size() > lines.size()) lines.push_back(fmt::format("and {} rarer kinds", kinds.size() - lines.size()));
+  return lines;
 }
 
 }  // namespace
 
 FileLayout layout_of(const std::string& path, const Reading& reading, const Settings& settings) try {
   const auto bytes = open_file(path);
-  const TradeFile file(path, *bytes, reading, settings);
+  Reading counting = reading;
+  counting.counts_kinds = true;
+  TradeFile file(path, *bytes, counting, settings);
+  const RowKinds kinds = kinds_in(file);
   const auto [format, source, layout] = file.describe();
-  std::string text;
-  if (source != nullptr && !is_built_in_profile(source->profile.name))
-    text += "# The words, rules and aliases of " + printable(source->profile.name) + " are not shown.\n";
-  if (source != nullptr) text += '\n' + base_line(source->profile) + convention_lines(*source);
-  return {format, true, layout != nullptr ? text + starter_profile(*layout) : text};
+  FileLayout found{format, true, source != nullptr ? starter_conventions(*source) : ""};
+  if (layout == nullptr) return found;
+  found.profile += starter_columns(*layout) + starter_words(kinds);
+  found.columns = describe_columns(*layout);
+  found.kinds = describe_kinds(kinds);
+  return found;
 } catch (const UnknownLayout& unknown) {
   if (unknown.columns.empty()) throw;
   const std::vector<std::string_view> columns(unknown.columns.begin(), unknown.columns.end());
-  return {unknown.what(), false,
-          starter_profile(Layout(columns, reading.profile ? *reading.profile : profile_for_header(columns)))};
+  const Layout layout(columns, profile_for_header(columns, reading));
+  return {unknown.what(), false, starter_columns(layout), describe_columns(layout)};
 }
 
 }  // namespace deltamatch

@@ -35,6 +35,9 @@ const Settings& Loader::settings() const {
 Seq Loader::version() const {
   return state_->core.version();
 }
+bool Loader::has_doubts() const {
+  return !state_->core.ledger().terms.books_with(BookTerms::kMayWarn).empty();
+}
 void Loader::expect(std::size_t rows) {
   state_->core.expect(rows);
 }

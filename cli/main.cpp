@@ -201,6 +201,7 @@ void add_file_commands(CLI::App& app, Flags& flags, Commands& commands) {
 
   CLI::App& inspect = *app.add_subcommand("inspect", "Show how a file is read, as a profile to start from");
   inspect.add_option("file", flags.ours, "A file of trades")->required();
+  inspect.add_option("--write-profile", flags.out, "Write the profile here, not after the description")->type_name("FILE");
   add_common_flags(inspect, flags);
   add_input_flags(inspect, flags.input);
   commands.emplace_back(&inspect, run_inspect);

@@ -99,13 +99,14 @@ class ReconcileRun {
     return snapshot;
   }
 
-  /// The loader is not finished, since a reconciliation needs no lots.
+  /// A reconciliation needs no lots, so the loader is finished only for the sake of warnings.
   Engine& load(const char* side, const std::string& path, const ReadOptions& own,
                std::optional<Engine>& engine) {
     Reading reading(overlay(own, config_.input));
     reading.undated = day_end_ ? day() : kNoDate;
     Loader loader(engine.emplace(config_.settings()));
     const ReplaySummary read = replay(loader, {path}, reading, {.threads = config_.threads});
+    if (loader.has_doubts()) loader.finish(config_.threads);
     note(side, path, read, overview_of(*engine, kMostNamed));
     return *engine;
   }

@@ -60,32 +60,16 @@ std::vector<std::string> name_warnings(const std::vector<Warning>& warnings) {
   }
   std::vector<std::string> lines;
   for (const auto& [first, count] : groups | std::views::take(kMostNamed)) {
-    lines.push_back(fmt::format("{}: warning: {}: {} {}: {}{}", printable(source_of(*first)),
-                                to_string(first->kind), in_quotes(first->id), in_quotes(first->symbol),
+    lines.push_back(fmt::format("{}: warning: {}: {}{}{}", printable(source_of(*first)), to_string(first->kind),
+                                first->id.empty() ? "" : in_quotes(first->id) + ' ' + in_quotes(first->symbol) + ": ",
                                 printable(first->message),
                                 count == 1 ? "" : fmt::format("; and {} more like it", count - 1)));
   }
-  if (!warnings.empty()) lines.push_back(counted(warnings.size(), "warning") + ": see --print warnings");
   return lines;
 }
 
 std::vector<Warning> warnings_at(Remote& server) try {
-  std::vector<Warning> warnings;
-  for (const auto row : server.ask({{"v1", "warnings"}})["rows"]) {
-    const std::string source = text_at(row, "source");
-    const std::string message = text_at(row, "message");
-    const std::size_t colon = source.rfind(':');
-    Warning& warning = warnings.emplace_back(
-        Warning{.id = text_at(row, "id"),
-                .symbol = text_at(row, "symbol"),
-                .file = colon == std::string::npos ? "" : source.substr(0, colon),
-                .line = std::strtoull(source.c_str() + source.find_last_of(": ") + 1, nullptr, 10),
-                .message = message,
-                .cause = message.substr(0, message.find(" ("))});
-    while (to_string(warning.kind) != text_at(row, "kind") && warning.kind != Warning::Kind::kLookAlike)
-      warning.kind = static_cast<Warning::Kind>(static_cast<int>(warning.kind) + 1);
-  }
-  return warnings;
+  return warnings_in(server.ask({{"v1", "warnings"}})["rows"]);
 } catch (const Refusal& refusal) {
   // A released server has no such table.
   if (refusal.status != 404) throw;
@@ -110,7 +94,9 @@ std::vector<std::string> account_for(const ReplaySummary& summary, const Overvie
     lines.push_back(to_string(reject));
   if (left.pending > 0) lines.push_back(counted(left.pending, "pending edit"));
   std::ranges::transform(left.first_pending, std::back_inserter(lines), describe_pending);
-  std::ranges::copy(name_warnings(left.warnings), std::back_inserter(lines));
+  std::vector<Warning> warnings = summary.warnings;
+  warnings.insert(warnings.end(), left.warnings.begin(), left.warnings.end());
+  std::ranges::copy(name_warnings(warnings), std::back_inserter(lines));
   for (const std::string& note : summary.notes) lines.push_back("note: " + printable(note));
   return lines;
 }
@@ -148,6 +134,7 @@ ExitCode report(const ReplaySummary& summary, const Overview& left, bool strict)
                         counted(left.unmatched_closes, "closing leg"));
   }
   for (const std::string& line : name_warnings(left.warnings)) text += line + '\n';
+  if (!left.warnings.empty()) text += counted(left.warnings.size(), "warning") + ": see --print warnings\n";
   std::cerr << text + notes_of(summary);
   const bool has_warnings = !left.warnings.empty() || left.unmatched_closes > 0;
   return summary.rejects.empty() && left.pending == 0 && !(strict && has_warnings) ? kAllWell
@@ -155,14 +142,17 @@ ExitCode report(const ReplaySummary& summary, const Overview& left, bool strict)
 }
 
 ExitCode report_published(const ReplaySummary& summary) {
-  std::cerr << name_rejects(summary) + row_account(summary, false) + notes_of(summary);
+  std::string text = name_rejects(summary) + row_account(summary, false);
+  for (const std::string& line : name_warnings(summary.warnings)) text += line + '\n';
+  std::cerr << text + notes_of(summary);
   return summary.rejects.empty() ? kAllWell : kNeedsAttention;
 }
 
 ExitCode report(const ReplaySummary& summary, Remote& server, bool strict) {
   const auto status = server.ask({{"v1", "status"}});
   Overview left{status["version"], status["count"], status["unmatched_closes"], status["pending"]};
-  left.warnings = warnings_at(server);
+  left.warnings = summary.warnings;
+  std::ranges::move(warnings_at(server), std::back_inserter(left.warnings));
   if (left.pending == 0) return report(summary, left, strict);
   for (const auto edit : server.ask({{"v1", "pending"}, {{"limit", std::to_string(kMostNamed)}}})["rows"]) {
     left.first_pending.push_back(

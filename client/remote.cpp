@@ -24,6 +24,26 @@ std::vector<Reject> rejects_in(simdjson::simdjson_result<simdjson::dom::element>
 
 }  // namespace
 
+std::vector<Warning> warnings_in(simdjson::simdjson_result<simdjson::dom::element> rows) {
+  std::vector<Warning> warnings;
+  if (!rows.is_array()) return warnings;
+  for (const auto row : rows) {
+    const std::string source = text_at(row, "source");
+    const std::string message = text_at(row, "message");
+    const std::size_t colon = source.rfind(':');
+    Warning& warning = warnings.emplace_back(
+        Warning{.id = text_at(row, "id"),
+                .symbol = text_at(row, "symbol"),
+                .file = colon == std::string::npos ? "" : source.substr(0, colon),
+                .line = std::strtoull(source.c_str() + (source.find_last_of(": ") + 1), nullptr, 10),
+                .message = message,
+                .cause = message.substr(0, message.find(" ("))});
+    while (to_string(warning.kind) != text_at(row, "kind") && warning.kind != Warning::Kind::kLookAlike)
+      warning.kind = static_cast<Warning::Kind>(static_cast<int>(warning.kind) + 1);
+  }
+  return warnings;
+}
+
 Remote::Remote(const RemoteOptions& options, const Stop& stop)
     : url_(printable(options.url)), client_(options.url, options.authority_file, stop) {
   const std::string token = read_secret(options.token_file, "DELTAMATCH_TOKEN");
@@ -61,7 +81,7 @@ Receipt Remote::post(const std::string& store, const std::string& rows) {
                               {{"content-type", std::string(kWireType)}},
                               rows});
       return {reply["version"], reply["accepted"], reply["duplicates"], rejects_in(reply["rejects"]),
-              rejects_in(reply["late_rejects"])};
+              rejects_in(reply["late_rejects"]), warnings_in(reply["warnings"])};
     } catch (const NetworkError& error) {
       if (lost && Clock::now() - *lost > kLongestOutage) throw;
       if (!lost) log_warning(std::string(error.what()) + "; sending again");

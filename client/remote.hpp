@@ -44,4 +44,7 @@ inline std::string text_at(simdjson::dom::element object, std::string_view key) 
   return std::string(object[key].get_string().value());
 }
 
+/// From rows with the columns of the `warnings` table; none if it is no list.
+std::vector<Warning> warnings_in(simdjson::simdjson_result<simdjson::dom::element> rows);
+
 }  // namespace deltamatch

@@ -29,6 +29,9 @@ struct Record {
   std::string_view text;
 };
 
+/// Counts of rows, by their own words for their kind, as `Type=Dividend`, and by what became of them.
+using RowKinds = std::map<std::pair<std::string, std::string>, std::uint64_t>;
+
 /// A run of whole records from a file, and all that parsing made of them. Blocks are parsed on any thread.
 struct Block {
   TextBuffer text;
@@ -52,8 +55,8 @@ struct Block {
   /// show what that means.
   std::int64_t positive_fees = 0;
   std::optional<std::uint32_t> doubted_rebate;
-  /// By a row's own word for its kind, and what became of it. It is empty unless the reading `counts_kinds`.
-  std::map<std::pair<std::string, std::string>, std::uint64_t> kinds;
+  /// Empty unless the reading `counts_kinds`.
+  RowKinds kinds;
   bool is_last = false;
   std::uint64_t foreign_fees = 0;
   /// Of those added, the ones that took the short way.

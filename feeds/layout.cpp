@@ -338,6 +338,12 @@ std::vector<std::size_t> Layout::kind_cells() const {
   return found;
 }
 
+bool Layout::reads(Field field) const {
+  if (field == Field::kFilled || field == Field::kAveragePrice) return has(field) && is_order_history;
+  if (field == Field::kValue) return has(field) && cell(field) != cell(Field::kAmount);
+  return has(field);
+}
+
 bool Layout::has_side() const {
   const auto sets_side = [](const Rule& fitted) {
     return std::ranges::any_of(fitted.rule->set, [](const auto& setting) {

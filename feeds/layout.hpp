@@ -47,6 +47,8 @@ struct Layout {
 
   [[nodiscard]] std::size_t cell(Field field) const { return cells[static_cast<std::size_t>(field)]; }
   [[nodiscard]] bool has(Field field) const { return cell(field) != names.size(); }
+  /// The same, except for a column that is of use only with others that the file lacks.
+  [[nodiscard]] bool reads(Field field) const;
   /// As the file has it; for an absent column, the field's own.
   [[nodiscard]] std::string_view name(Field field) const {
     return has(field) ? names[cell(field)] : kFieldNames[static_cast<std::size_t>(field)];

@@ -113,7 +113,7 @@ struct Meaning {
 };
 using Words = absl::flat_hash_map<std::string, Meaning>;
 
-/// How one source writes its rows. docs/files.md describes the TOML that it is read from.
+/// How one source writes its rows. docs/profiles.md describes the TOML that it is read from.
 struct Profile {
   struct FeePart {
     ColumnNames column;

@@ -94,7 +94,7 @@ void RowDecoder::count_kind(std::string_view outcome) {
   std::string kind;
   for (const std::size_t at : layout_.kind_cells()) {
     if (!written_[at].empty())
-      kind += (kind.empty() ? "" : ", ") + layout_.names[at] + '=' + legible(written_[at]);
+      kind += (kind.empty() ? "" : "; ") + layout_.names[at] + '=' + legible(written_[at]);
   }
   ++block_.kinds[{kind, legible(outcome)}];
 }

@@ -69,6 +69,7 @@ bool prepare_booking(Core& core, Booking& booking) {
   const bool is_all_or_none = booking.on_reject == OnReject::kRefuseAll;
   Receipt& receipt = booking.receipt = core.prepare(parts, is_all_or_none);
   add_own_rejects(booking.rows, receipt);
+  for (Rows& rows : booking.rows) std::ranges::copy(rows.warnings(), std::back_inserter(receipt.warnings));
   if (!is_all_or_none || receipt.rejects.empty()) return true;
   core.discard();
   receipt = {core.version(), 0, 0, std::move(receipt.rejects), {}};

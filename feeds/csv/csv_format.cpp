@@ -287,10 +287,10 @@ class CsvFormat final : public Format {
     if (rows_seen > 0 &&
         (start.whole_file || start.text.size() >= start.reading.most_held || start.is_growing) &&
         !layout_.has_side() && !source_.signed_quantity) {
-      throw InputError(
+      throw UnknownLayout(
           "found no column for side, and no quantity with a sign: name it, as --column side=Type, or in a "
           "--profile set signed_quantity = true, "
-          "or opening_lots = true if the rows are lots that you hold");
+          "or opening_lots = true if the rows are lots that you hold", layout_.names);
     }
     return seen;
   }

@@ -16,6 +16,8 @@ class Loader {
 
   [[nodiscard]] const Settings& settings() const;
   [[nodiscard]] Seq version() const;
+  /// Whether a reader doubted any row that is booked. Its warning is there once the loader is finished.
+  [[nodiscard]] bool has_doubts() const;
 
   /// A hint that about this many rows are coming.
   void expect(std::size_t rows);

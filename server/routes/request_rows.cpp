@@ -100,6 +100,15 @@ json::array to_json(const std::vector<Reject>& rejects) {
   return list;
 }
 
+json::array to_json(const std::vector<Warning>& warnings) {
+  json::array list;
+  for (const Warning& warning : std::span(warnings).first(std::min(warnings.size(), kMostRejects))) {
+    list.emplace_back(json::object{{"kind", to_string(warning.kind)}, {"id", warning.id}, {"account", warning.account}, {"symbol", warning.symbol},
+                                   {"source", source_of(warning)}, {"message", legible(warning.message)}});
+  }
+  return list;
+}
+
 void refuse_rows(const std::string& why, const std::vector<Reject>& rejects) {
   HttpError error(422, "nothing was booked: " + with_parameters(why));
   error.body["rejects"] = to_json(rejects);

@@ -36,6 +36,7 @@ class RequestRows {
 };
 
 json::array to_json(const std::vector<Reject>& rejects);
+json::array to_json(const std::vector<Warning>& warnings);
 [[noreturn]] void refuse_rows(const std::string& why, const std::vector<Reject>& rejects);
 
 }  // namespace deltamatch

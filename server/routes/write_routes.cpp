@@ -50,6 +50,7 @@ class PostedBatch {
     if (is_partial_)
       body.insert({{"rejected", receipt.rejects.size()}, {"rejects", to_json(receipt.rejects)}});
     if (!receipt.late_rejects.empty()) body["late_rejects"] = to_json(receipt.late_rejects);
+    if (!receipt.warnings.empty()) body["warnings"] = to_json(receipt.warnings);
     call_.exchange.reply(body);
   }
 

@@ -2,13 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "net/log.hpp"
 
 namespace deltamatch {
 namespace {
 
+constexpr std::size_t kMostLogged = 10;
+
 void log_kept(const std::vector<Reject>& rejects) {
-  constexpr std::size_t kMostLogged = 10;
   for (const Reject& reject : std::span(rejects).first(std::min(rejects.size(), kMostLogged)))
     log_warning("rejected: " + to_string(reject));
   if (rejects.size() > kMostLogged)
@@ -29,7 +32,10 @@ void Live::book(const std::string& source, std::span<Booking> batches) {
     if (batch.receipt.accepted > 0) metrics.observe_commit(Clock::now() - began);
     metrics.count_rows(source, batch.receipt, skipped_in(batch.rows));
     log_kept(batch.receipt.late_rejects);
-    if (batch.on_reject == Booking::OnReject::kKeep) log_kept(batch.receipt.rejects);
+    if (batch.on_reject != Booking::OnReject::kKeep) continue;
+    log_kept(batch.receipt.rejects);
+    for (const Warning& warning : batch.receipt.warnings | std::views::take(kMostLogged))
+      log_warning(printable(source_of(warning) + ": " + warning.message));
   }
 }
 

@@ -48,7 +48,7 @@ def test_its_synopses_name_real_commands_and_flags(page, shell):
 def test_its_settings_are_accepted(page, tmp_path):
     day, own = ROOT / "examples/day.csv", tmp_path / "own.csv"
     own.write_text("Fill Nr,time,symbol,side,quantity,Px,Commission\n1,2026-03-02 09:30,K,Kauf,1,5,-1\n")
-    command = {"files.md": ["replay", own, "--profile"], "reconciliation.md": ["reconcile", day, day, "--rules"]}
+    command = {"profiles.md": ["replay", own, "--profile"], "reconciliation.md": ["reconcile", day, day, "--rules"]}
     (tmp_path / "desk.toml").touch()
     for _, text in blocks(page, "toml"):
         (tmp_path / "settings.toml").write_text(text)

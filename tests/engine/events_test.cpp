@@ -68,12 +68,9 @@ TEST_SUITE("engine") {
   }
 
   TEST_CASE("lots that meet trades of another multiplier are never silent") {
-    Day day(
-        "action,id,time,account,symbol,side,quantity,price,multiplier,to_symbol\n"
-        "new,b,@03,A,G,sell,1,12,,\n"
-        "convert,x,@02,A,F,,,,,G\n"
-        "new,a,@01,A,F,buy,1,10,50,\n");
-    CHECK(day.table("warnings", "kind,id") == "assumed,x");
+    const std::string header = "action,id,time,account,symbol,side,quantity,price,multiplier,to_symbol\n";
+    Day day(header + "new,b,@03,A,G,sell,1,12,,\nconvert,x,@02,A,F,,,,,G\n");
+    CHECK(day.then(header + "new,a,@01,A,F,buy,1,10,50,\n").table("warnings", "kind,id") == "assumed,x");
   }
 
   TEST_CASE("an event that is sent again with another destination is a conflict") {

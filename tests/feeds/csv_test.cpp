@@ -141,7 +141,7 @@ TEST_CASE("a file that cannot be read at all says what it lacks") {
   CHECK(contains(refusal("when,symbol,side,quantity,cost\n@01,K,buy,1,1\n"),
                  "no column for time, price among \"when\""));
   CHECK(contains(refusal("time,symbol,way,quantity,price\n@01,K,sell,10,1\n"), "no column for side"));
-  CHECK(contains(refusal("time,symbol,side,quantity,price,Price\n"), "two columns called"));
+  CHECK(contains(refusal("time,symbol,side,quantity,price,Price\n@01,K,buy,1,2,3\n"), "two columns called"));
   CHECK(contains(refusal("PK\x03\x04...."), "save it as CSV"));
   CHECK(contains(refusal(kHeader, {.timezone = "Mars/Olympus"}), "unknown time zone"));
   CHECK(contains(refusal(kHeader, {.profile = "nosuch"}), "ibkr-flex"));
