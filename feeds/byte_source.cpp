@@ -13,13 +13,12 @@
 #include <vector>
 
 #include "deltamatch/replay.hpp"
+#include "feeds/workbook/workbook.hpp"
 #include "system/descriptor.hpp"
 #include "values/text.hpp"
 
 namespace deltamatch {
 namespace {
-
-using namespace std::string_view_literals;
 
 [[noreturn]] void fail_with_errno() {
   throw InputError(std::generic_category().message(errno));
@@ -64,6 +63,7 @@ class Peeked final : public ByteSource {
     head_.resize(source.read(head_));
   }
 
+  [[nodiscard]] std::string_view head() const { return head_; }
   [[nodiscard]] bool starts_with(std::string_view magic) const { return head_.starts_with(magic); }
 
   std::size_t read(std::span<char> buffer) override {
@@ -217,9 +217,7 @@ std::unique_ptr<ByteSource> open_text(ByteSource& bytes, const std::string& enco
   } else if (text->starts_with("\x28\xB5\x2F\xFD")) {
     text = text_of(std::make_unique<Unzstd>(std::move(text)));
   }
-  if (text->starts_with("PK\x03\x04"sv) || text->starts_with("\xD0\xCF\x11\xE0"sv)) {
-    throw InputError("this is a workbook or an archive: save it as CSV");
-  }
+  if (is_workbook(text->head())) return text;
   if (!encoding.empty()) return std::make_unique<Recode>(std::move(text), encoding);
   if (text->starts_with("\xFF\xFE") || text->starts_with("\xFE\xFF"))
     return std::make_unique<Recode>(std::move(text), "UTF-16");

@@ -6,6 +6,7 @@
 
 #include "feeds/block.hpp"
 #include "feeds/conventions.hpp"
+#include "feeds/csv/excerpt.hpp"
 
 /// Each format is set up from the first part of a file, and gives null if the file is not of its kind.
 namespace deltamatch {
@@ -18,12 +19,22 @@ struct FileStart {
   const Reading& reading;
   /// For multipliers, where a fee is a fraction of the value. It outlives the format.
   const Settings& settings;
+  /// Set if `text` is not the file's own.
+  const Excerpt* excerpt = nullptr;
 
   /// Conventions are learned from this much at a time.
   static constexpr std::size_t kBytesLearnedAtOnce = std::size_t{1} << 18;
 
   [[nodiscard]] const Profile& profile_for(std::span<const std::string_view> header) const {
+    if (excerpt != nullptr && excerpt->profile != nullptr) return *excerpt->profile;
     return reading.profile ? *reading.profile : profile_for_header(header);
+  }
+  /// Both from 1.
+  [[nodiscard]] std::uint32_t line_for_user(std::uint32_t line) const {
+    return excerpt == nullptr ? line : excerpt->place_of(line - 1).row;
+  }
+  [[nodiscard]] std::size_t joined_columns() const {
+    return excerpt == nullptr ? 0 : excerpt->joined_columns;
   }
 };
 
@@ -38,9 +49,6 @@ struct UnknownLayout : InputError {
       : InputError(why), columns(std::move(names)) {}
   std::vector<std::string> columns;
 };
-
-/// Where no line will do as a header, `why_not` says what the likeliest one lacks.
-std::unique_ptr<Format> open_csv(const FileStart& start, std::optional<UnknownLayout>& why_not);
 
 /// Interactive Brokers' statements in sections, as XML or CSV, which are read whole.
 std::unique_ptr<Format> open_statement(const FileStart& start);

@@ -9,26 +9,24 @@
 #include "feeds/csv/records.hpp"
 #include "feeds/number_text.hpp"
 #include "feeds/profile.hpp"
+#include "feeds/whole_text.hpp"
+#include "feeds/workbook/workbook.hpp"
 #include "values/formula_guard.hpp"
 
 namespace deltamatch {
 namespace {
 
-constexpr std::size_t kMostInstrumentBytes = std::size_t{256} << 20;
 constexpr auto kInstrumentColumns = std::to_array<std::string_view>(
     {"symbol", "multiplier", "kind", "underlying", "right", "strike", "alias"});
 
-std::string text_of_file(const std::string& path) {
+std::vector<Sheet> sheets_of_file(const std::string& path, std::string_view decimal) {
   const auto bytes = open_file(path);
-  const auto source = open_text(*bytes, "");
-  std::string text;
-  for (std::array<char, 1 << 16> buffer{}; const std::size_t count = source->read(buffer);) {
-    text.append(buffer.data(), count);
-    if (text.size() > kMostInstrumentBytes) throw InputError("it is over 256 MiB");
-  }
+  const std::string text = read_up_to(*open_text(*bytes, ""), kMostTableBytes);
+  if (text.size() > kMostTableBytes) throw InputError("it is over 256 MiB");
+  if (is_workbook(text)) return read_workbook(text, kMostTableBytes, decimal == "comma");
   if (!is_utf8(text) || text.find('\0') != std::string::npos)
     throw InputError("it is not UTF-8 text: save it as CSV in UTF-8");
-  return absl::StrReplaceAll(text, {{"\uFEFF", ""}, {"\r\n", "\n"}, {"\r", "\n"}});
+  return {{absl::StrReplaceAll(text, {{"\uFEFF", ""}, {"\r\n", "\n"}, {"\r", "\n"}})}};
 }
 
 /// Other columns are passed over, unless one looks like a slip for one of ours.
@@ -91,15 +89,28 @@ std::optional<Decimal> figure_in(const std::string& cell, const char* column, De
 }  // namespace
 
 Instruments::Instruments(const std::string& path, std::string_view decimal) {
+  std::vector<Sheet> sheets;
+  try {
+    sheets = sheets_of_file(path, decimal);
+  } catch (const InputError& error) {
+    throw InputError(printable(path) + ": " + error.what());
+  }
+  bool has_table = false;
+  for (const Sheet& sheet : sheets) {
+    if (!sheet.is_hidden)
+      has_table |= read(sheet, source_name(path, sheets.size() > 1 ? sheet.name : ""), decimal);
+  }
+  if (!has_table) throw InputError(printable(path) + ": found no header with symbol and another column");
+}
+
+bool Instruments::read(const Sheet& sheet, const std::string& source, std::string_view decimal) {
   std::size_t line = 0;
   try {
-    const std::string text = text_of_file(path);
-    std::string_view rest = text;
+    std::string_view rest = sheet.text;
     std::optional<char> delimiter;
     for (; !rest.empty() && !(delimiter = header_delimiter(rest)); ++line)
       rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
-    line = delimiter ? line : 0;
-    if (!delimiter) throw InputError("found no header with symbol and another column");
+    if (!delimiter) return false;
     DecimalMark mark = delimiter == ';' ? DecimalMark::kUnknown : DecimalMark::kLikelyPoint;
     if (!decimal.empty()) mark = decimal == "comma" ? DecimalMark::kComma : DecimalMark::kPoint;
     QuotedRecord record(*delimiter, 0);
@@ -121,10 +132,11 @@ Instruments::Instruments(const std::string& path, std::string_view decimal) {
       line += static_cast<std::size_t>(std::ranges::count(rest.substr(0, record.size() - 1), '\n'));
     }
   } catch (const RowError& error) {
-    throw InputError(to_string(to_reject(error.fault, path, line)));
+    throw InputError(to_string(to_reject(error.fault, source, sheet.row_of(line - 1))));
   } catch (const InputError& error) {
-    throw InputError(printable(path) + (line == 0 ? "" : ':' + std::to_string(line)) + ": " + error.what());
+    throw InputError(fmt::format("{}:{}: {}", printable(source), sheet.row_of(line - 1), error.what()));
   }
+  return true;
 }
 
 void Instruments::add(Cells cells, DecimalMark mark) {

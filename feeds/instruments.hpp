@@ -8,6 +8,8 @@
 
 namespace deltamatch {
 
+struct Sheet;
+
 /// What `--instruments` says of each symbol.
 class Instruments {
  public:
@@ -29,6 +31,8 @@ class Instruments {
 
  private:
   using Cells = std::map<std::string, std::string>;
+  /// False if it has no table of instruments.
+  bool read(const Sheet& sheet, const std::string& source, std::string_view decimal);
   void add(Cells cells, DecimalMark mark);
 
   std::map<std::string, Terms, std::less<>> symbols_, patterns_;

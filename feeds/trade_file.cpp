@@ -4,7 +4,12 @@
 
 #include <algorithm>
 
+#include "feeds/csv/header.hpp"
+#include "feeds/csv/table_choice.hpp"
+#include "feeds/csv/table_scan.hpp"
 #include "feeds/formats.hpp"
+#include "feeds/whole_text.hpp"
+#include "feeds/workbook/workbook.hpp"
 #include "values/text.hpp"
 
 namespace deltamatch {
@@ -16,16 +21,38 @@ constexpr std::size_t kBlockBytes = std::size_t{1} << 17;
 constexpr std::size_t kLongest = kMaxRowBytes + 2;
 constexpr std::size_t kFirstRead = 900;
 
-std::unique_ptr<Format> open_format(const FileStart& start) {
+bool asks_for_tables(const FileStart& start, const Profile& profile) {
+  return !profile.joins.empty() || !profile.defaults.table.empty() || !start.reading.options.table.empty();
+}
+
+/// Whether the file is worth reading whole, to look for its tables.
+bool may_need_choosing(const FileStart& start, const CsvHeader& header) {
+  // Above the header there may be a table that a profile recognises, and below it one that is not read yet.
+  const bool is_titled = header.preamble.titles > 0 && !start.is_growing;
+  return asks_for_tables(start, *header.profile) ||
+         (is_titled && (!start.whole_file || start.text.size() < kLongest)) ||
+         may_have_heading(start.text.substr(header.preamble.size),
+                          trim(start.text.substr(0, header.preamble.size)));
+}
+
+bool may_need_choosing(const FileStart& start, const UnknownLayout& likeliest) {
+  const std::vector<std::string_view> names(likeliest.columns.begin(), likeliest.columns.end());
+  return !names.empty() && (start.whole_file || asks_for_tables(start, start.profile_for(names)) ||
+                            may_have_heading(start.text.substr(start.text.find('\n') + 1), ""));
+}
+
+std::unique_ptr<Format> open_format(const FileStart& start, bool may_choose) {
   if (auto json = open_json(start)) return json;
   if (auto statement = open_statement(start)) return statement;
   std::optional<UnknownLayout> why_not;
-  if (auto csv = open_csv(start, why_not)) return csv;
+  if (auto header = find_csv_header(start, why_not))
+    return may_choose && may_need_choosing(start, *header) ? nullptr : open_csv(start, std::move(*header));
   if (auto fix = open_fix(start)) return fix;
   if (auto json = open_json_lines(start)) return json;
   if (start.text.size() < kMaxRowBytes && start.text.find('\0') != std::string_view::npos) {
     throw InputError("this is not UTF-8 text: if it is text, name its encoding, as --encoding utf-16le");
   }
+  if (may_choose && why_not && may_need_choosing(start, *why_not)) return nullptr;
   throw why_not.value_or(UnknownLayout("found no header, JSON or FIX message at the start of the file"));
 }
 
@@ -50,31 +77,113 @@ TradeFile::TradeFile(std::string name, ByteSource& bytes, const Reading& reading
   const std::string& given = reading.options.encoding;
   text_ = open_text(bytes, reading.profile && given.empty() ? reading.profile->defaults.encoding : given);
   read_start(kLongest + kBlockBytes);
+  if (is_workbook(unread_)) {
+    open_workbook(reading, settings);
+  } else {
+    open_text_file(reading, settings);
+  }
+  ended_ = !format_;
+  if (ended_) return;
+  offset_ = unread_from_ = format_->preamble.size;
+  next_line_ += format_->preamble.lines;
+  if (extent_ == Extent::kFile && format_->may_be_reversed) hold_if_reversed();
+}
+
+void TradeFile::open_text_file(const Reading& reading, const Settings& settings) {
   if (unread_.starts_with("\uFEFF")) unread_.erase(0, 3);
   // Line feeds inside a few quoted cells do not make them the file's line end.
   returns_end_lines_ = unread_.find('\r') != std::string::npos && unread_.find("\r\n") == std::string::npos &&
                        std::ranges::count(unread_, '\r') > 2 * std::ranges::count(unread_, '\n');
   if (returns_end_lines_) std::ranges::replace(unread_, '\r', '\n');
-  ended_ = source_ended_ && trim(unread_).empty();
-  if (ended_) return;
-
-  const bool growing = extent_ == Extent::kGrowing;
-  const auto open = [&] {
-    const std::size_t size = unread_.size();
-    unread_.resize(size + TextBuffer::kPadding);
-    std::string_view start(unread_.data(), size);
-    if (growing && start.find('\n') != std::string_view::npos) start = start.substr(0, start.rfind('\n') + 1);
-    format_ = open_format({start, source_ended_ && !growing, growing, reading, settings});
-    unread_.resize(size);
-  };
-  open();
-  if (format_->wants_whole_file && !source_ended_ && !growing) {
+  if (source_ended_ && trim(unread_).empty()) return;
+  open(reading, settings, true);
+  if (!format_) open_tables(reading, settings);
+  if (format_->wants_whole_file && !source_ended_ && extent_ != Extent::kGrowing) {
     read_start(reading.most_held);
-    open();
+    open(reading, settings, true);
+    if (!format_) open_tables(reading, settings);
   }
-  offset_ = unread_from_ = format_->preamble.size;
-  next_line_ += format_->preamble.lines;
-  if (extent_ == Extent::kFile && format_->may_be_reversed) hold_if_reversed();
+}
+
+void TradeFile::open(const Reading& reading, const Settings& settings, bool may_choose) {
+  const bool growing = extent_ == Extent::kGrowing;
+  const std::size_t size = unread_.size();
+  unread_.resize(size + TextBuffer::kPadding);
+  std::string_view start(unread_.data(), size);
+  if (growing && start.find('\n') != std::string_view::npos) start = start.substr(0, start.rfind('\n') + 1);
+  format_ = open_format(
+      {start, source_ended_ && !growing, growing, reading, settings, excerpt_ ? &*excerpt_ : nullptr},
+      may_choose);
+  unread_.resize(size);
+}
+
+void TradeFile::open_tables(const Reading& reading, const Settings& settings) {
+  const bool is_followed = extent_ == Extent::kGrowing || extent_ == Extent::kCopy;
+  const std::size_t most = std::min(reading.most_held, kMostTableBytes);
+  if (!is_followed && !source_ended_) {
+    read_start(most);
+    open(reading, settings, true);
+    if (format_) return;
+  }
+  // Of a file that is not whole, the start shows whether it can be read as it stands.
+  const bool is_whole = !is_followed && source_ended_ && unread_.size() <= most;
+  Sheet file{is_whole ? std::move(unread_) : unread_.substr(0, unread_.rfind('\n', kLongest) + 1)};
+  std::optional<Excerpt> excerpt = choose_tables({&file, 1}, reading, TableKind::kTrades);
+  if (excerpt && is_whole) return open_excerpt(std::move(*excerpt), reading, settings);
+  if (excerpt && (excerpt->joined_columns > 0 || excerpt->has_other_tables)) {
+    throw InputError(
+        fmt::format("a file {} is read whole, so it {}",
+                    excerpt->joined_columns > 0 ? "whose rows are joined" : "with several tables",
+                    is_followed ? "cannot be followed: put it in a drop folder"
+                                : fmt::format("cannot be over {} MiB: export a shorter period", most >> 20)));
+  }
+  if (is_whole) unread_ = std::move(file.text);
+  open(reading, settings, false);
+}
+
+void TradeFile::open_workbook(const Reading& reading, const Settings& settings) {
+  if (extent_ == Extent::kGrowing)
+    throw InputError("a workbook is read whole, so it cannot be followed: put it in a drop folder");
+  is_workbook_ = true;
+  const std::size_t most = std::min(reading.most_held, kMostTableBytes);
+  read_start(most + 1);
+  const std::string bytes = std::exchange(unread_, {});
+  // A number that is stored as one has no mark of its own, and must be written with that of the rest.
+  for (const bool with_decimal_comma : {false, true}) {
+    auto excerpt = choose_tables(read_workbook(bytes, most, with_decimal_comma), reading, TableKind::kTrades);
+    if (!excerpt) return;
+    open_excerpt(std::move(*excerpt), reading, settings);
+    const Source* source = format_->describe().source;
+    if (source == nullptr || source->decimal_mark == DecimalMark::kPoint ||
+        source->decimal_mark == DecimalMark::kLikelyPoint)
+      return;
+  }
+}
+
+void TradeFile::open_excerpt(Excerpt excerpt, const Reading& reading, const Settings& settings) {
+  unread_ = std::move(excerpt.text);
+  excerpt_ = std::move(excerpt);
+  const std::string& sheet = excerpt_->sheets[excerpt_->places.front().sheet];
+  const std::string place = sheet.empty() ? "" : "in the sheet " + in_quotes(sheet) + ", ";
+  try {
+    open(reading, settings, false);
+  } catch (const UnknownLayout& unknown) {
+    throw UnknownLayout(place + unknown.what(), unknown.columns);
+  } catch (const InputError& error) {
+    throw InputError(place + error.what());
+  }
+  format_->notes.insert(format_->notes.end(), excerpt_->notes.begin(), excerpt_->notes.end());
+}
+
+Format::Description TradeFile::describe() const {
+  if (!format_) return {"an empty file"};
+  Format::Description description = format_->describe();
+  if (!is_workbook_) return description;
+  const std::string& sheet = excerpt_->sheets[excerpt_->places.front().sheet];
+  description.format =
+      fmt::format("a workbook, {}read as {}", sheet.empty() ? "" : "with the sheet " + in_quotes(sheet) + ' ',
+                  description.format);
+  return description;
 }
 
 void TradeFile::read_start(std::size_t size) {
@@ -178,6 +287,11 @@ bool TradeFile::cut_block(Block& block, std::uint64_t stop) {
   block.unfinished = {};
   block.may_be_cut = extent_ == Extent::kCopy;
   if (stop <= offset_) stop = taken_end_;
+  if (excerpt_) {
+    block.first_line = excerpt_->line_at(offset_);
+    const std::uint64_t sheet_end = excerpt_->end_of_sheet(offset_);
+    if (sheet_end != 0 && (stop <= offset_ || sheet_end < stop)) stop = sheet_end;
+  }
   const std::uint64_t most = stop > offset_ ? stop - offset_ : ~std::uint64_t{0};
   for (const std::size_t size : {kBlockBytes, kLongest}) {
     fill(block.text, size);
@@ -200,7 +314,8 @@ bool TradeFile::cut_block(Block& block, std::uint64_t stop) {
 
 void TradeFile::parse(Block& block) const {
   if (block.is_ready) return;
-  block.reset(name_);
+  block.reset(excerpt_ ? source_name(name_, excerpt_->sheets[excerpt_->place_of(block.first_line).sheet])
+                       : name_);
   if (!block.overlong.empty()) {
     block.reject({block.lines++, block.overlong}, {"", "", "the line is over 1 MiB long"});
     return;
@@ -217,6 +332,17 @@ void TradeFile::finish(Block& block) {
   block.first_line = next_line_;
   next_line_ += block.lines;
   block.batch.derive_ids(occurrences_);
+  if (excerpt_) place_in_sheet(block);
+}
+
+void TradeFile::place_in_sheet(Block& block) {
+  const auto row_of = [&](std::uint64_t line) { return excerpt_->place_of(line - 1).row; };
+  for (Row& row : block.batch.rows()) row.line = row_of(row.line);
+  for (Reject& reject : block.rejects) reject.line = row_of(reject.line);
+  for (Warning& warning : block.warnings) warning.line = row_of(warning.line);
+  for (Record& record : block.added) record.line = row_of(record.line + block.first_line);
+  block.first_line = 0;
+  for (const auto& [reason, count] : std::exchange(excerpt_->skipped, {})) block.skipped[reason] += count;
 }
 
 }  // namespace deltamatch

@@ -2,12 +2,14 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "deltamatch/bytes.hpp"
 #include "deltamatch/rows.hpp"
 #include "feeds/block.hpp"
+#include "feeds/csv/excerpt.hpp"
 #include "feeds/profile.hpp"
 
 namespace deltamatch {
@@ -41,14 +43,20 @@ class TradeFile {
   [[nodiscard]] std::vector<std::string> notes() const {
     return format_ ? format_->notes : std::vector<std::string>();
   }
-  [[nodiscard]] Format::Description describe() const {
-    return format_ ? format_->describe() : Format::Description{"an empty file"};
-  }
+  [[nodiscard]] Format::Description describe() const;
 
  private:
   void read_start(std::size_t size);
+  /// Leaves no format if it `may_choose` and the file may have several tables, or rows to join.
+  void open(const Reading& reading, const Settings& settings, bool may_choose);
+  void open_text_file(const Reading& reading, const Settings& settings);
+  void open_tables(const Reading& reading, const Settings& settings);
+  void open_workbook(const Reading& reading, const Settings& settings);
+  void open_excerpt(Excerpt excerpt, const Reading& reading, const Settings& settings);
   /// Reads ahead for as long as the file may be newest first.
   void hold_if_reversed();
+  /// Turns the lines of a block of the excerpt into those that the user sees.
+  void place_in_sheet(Block& block);
   bool cut_block(Block& block, std::uint64_t stop);
   void fill(TextBuffer& text, std::size_t size);
   /// Cuts `text` to `kept` bytes; the rest is read again.
@@ -62,6 +70,9 @@ class TradeFile {
   std::unique_ptr<ByteSource> text_;
   /// Null for a file with nothing in it.
   std::unique_ptr<Format> format_;
+  /// Set if what is read is not the file's own text. Its text has moved to `unread_`.
+  std::optional<Excerpt> excerpt_;
+  bool is_workbook_ = false;
   /// Read, and not yet in a block.
   std::string unread_;
   std::size_t unread_from_ = 0;

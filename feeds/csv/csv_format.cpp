@@ -130,8 +130,10 @@ class CsvFormat final : public Format {
       : header_(std::move(header)),
         source_(*header_.profile, start.reading),
         layout_(*header_.layout),
-        named_width_(layout_.names.size()) {
-    while (layout_.names[named_width_ - 1].empty()) --named_width_;
+        named_width_(layout_.names.size()),
+        joined_columns_(start.joined_columns()) {
+    // Rows were padded before others were joined to them.
+    while (joined_columns_ == 0 && layout_.names[named_width_ - 1].empty()) --named_width_;
     if (!layout_.repeated.empty()) {
       throw InputError(fmt::format("line {} has two columns called {}: rename one", header_.line,
                                    in_quotes(layout_.repeated)));
@@ -175,7 +177,8 @@ class CsvFormat final : public Format {
   }
 
   void parse(Block& block) const override {
-    if (!rewrites_.empty()) {
+    const std::uint32_t lines_before = held_.empty() ? block.first_line - preamble.lines : 0;
+    if (!held_.empty()) {
       block.text.append(held_);
       block.valid_utf8 = is_utf8(held_);
     }
@@ -197,7 +200,8 @@ class CsvFormat final : public Format {
           if (!ordinary && !is_row(cells, count, count > width && rows.has_text_past_header, record, block))
             return;
           const std::size_t rejects = block.rejects.size();
-          const auto rewrite = rewrites_.empty() ? rewrites_.end() : rewrites_.find(record.line);
+          const auto rewrite =
+              rewrites_.empty() ? rewrites_.end() : rewrites_.find(lines_before + record.line);
           rewrite == rewrites_.end() ? decoder.decode(cells, record)
                                      : decoder.decode(cells, record, rewrite->second);
           if (block.rejects.size() == rejects ||
@@ -250,6 +254,8 @@ class CsvFormat final : public Format {
     });
     broker.rewrite(rows);
     for (std::size_t at = 0; at < rows.size(); ++at) rewrites_[lines[at]] = std::move(rows[at].rewrite);
+    // The blocks of an excerpt know their lines, and each must keep to one sheet.
+    if (start.excerpt != nullptr) return;
     held_ = body;
     preamble.size = start.text.size();
   }
@@ -320,9 +326,10 @@ class CsvFormat final : public Format {
       if (count > 1) block.skip("blank");
     } else if (count < named_width_ || overflows ||
                count > width + static_cast<std::size_t>(rows_end_in_delimiter_)) {
+      const std::size_t own = count > joined_columns_ ? count - joined_columns_ : count;
       block.reject(record, {"", "",
                             fmt::format("has {} cell{} where the header has {}, so its columns are in doubt",
-                                        count, count == 1 ? "" : "s", named_width_)});
+                                        own, own == 1 ? "" : "s", named_width_ - joined_columns_)});
     } else if (is_header(cells)) {
       block.skip("repeated header");
     } else {
@@ -350,18 +357,18 @@ class CsvFormat final : public Format {
   const Layout& layout_;
   /// A header's trailing delimiters leave columns with no name, which a row need not have.
   std::size_t named_width_;
+  std::size_t joined_columns_;
   bool rows_end_in_delimiter_ = false;
   ByteScan scan_;
-  /// By line, for the rows in `held_`.
+  /// By line after the preamble.
   std::map<std::uint32_t, Rewrite> rewrites_;
   std::string held_;
 };
 
 }  // namespace
 
-std::unique_ptr<Format> open_csv(const FileStart& start, std::optional<UnknownLayout>& why_not) {
-  auto header = find_csv_header(start, why_not);
-  return header ? std::make_unique<CsvFormat>(start, std::move(*header)) : nullptr;
+std::unique_ptr<Format> open_csv(const FileStart& start, CsvHeader header) {
+  return std::make_unique<CsvFormat>(start, std::move(header));
 }
 
 }  // namespace deltamatch

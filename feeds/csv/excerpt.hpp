@@ -37,13 +37,14 @@ struct Excerpt {
   }
 
   std::string text;
-  /// Of each line. Never empty.
-  std::vector<Place> places;
+  /// Of each line.
+  std::vector<Place> places{};
   /// Names for `Place::sheet`. The only sheet of a file has none.
-  std::vector<std::string> sheets;
+  std::vector<std::string> sheets{};
   /// The rows that were left out, by reason.
-  std::map<std::string, std::uint64_t> skipped;
-  std::vector<std::string> notes;
+  std::map<std::string, std::uint64_t> skipped{};
+  std::vector<std::string> notes{};
+  bool has_other_tables = false;
   /// Null if the header is to decide.
   const Profile* profile = nullptr;
   /// How many columns at the end are those of joined rows.

@@ -11,7 +11,6 @@
 #include "values/text.hpp"
 
 namespace deltamatch {
-namespace {
 
 bool is_date(std::string_view cell) {
   try {
@@ -20,6 +19,8 @@ bool is_date(std::string_view cell) {
     return false;
   }
 }
+
+namespace {
 
 bool is_total(std::string_view cell) {
   const std::string first = fold(cell.substr(0, cell.find(' ')));

@@ -9,6 +9,8 @@ namespace deltamatch {
 /// that is damaged or cut short, which must be rejected.
 std::string_view kind_of_footer(std::span<const std::string_view> cells);
 
+bool is_date(std::string_view cell);
+
 /// Whether it has a date and two numbers, between delimiters of any kind.
 bool looks_like_row(std::string_view line);
 

@@ -13,9 +13,6 @@
 namespace deltamatch {
 namespace {
 
-constexpr std::uint32_t kMostTitles = 500;
-constexpr std::size_t kMostColumns = 2 * kMaxAttributeColumns;
-
 std::string describe(const Layout& layout, const Profile& profile, std::uint32_t line) {
   std::vector<std::string> shown;
   for (const std::string& name : layout.names) {
@@ -30,6 +27,16 @@ std::string describe(const Layout& layout, const Profile& profile, std::uint32_t
       "found no column for {} among {} on line {}: rename the columns, or map them in a --profile, which "
       "`deltamatch inspect` can start",
       fmt::join(layout.missing(), ", "), fmt::join(shown, ", "), line);
+}
+
+std::shared_ptr<const Layout> without_joined_attributes(std::shared_ptr<const Layout> layout,
+                                                        const FileStart& start) {
+  if (start.joined_columns() == 0) return layout;
+  auto own = std::make_shared<Layout>(*layout);
+  std::erase_if(own->attributes, [&](const Layout::Attribute& column) {
+    return column.cell + start.joined_columns() >= own->names.size();
+  });
+  return own;
 }
 
 /// A column called Type holds the side in some files, and the kind of asset or of order in others.
@@ -103,13 +110,15 @@ std::optional<CsvHeader> find_header(const FileStart& start, bool needs_time,
             static_cast<std::uint32_t>(std::ranges::count(rest.substr(0, record.size() - 1), '\n'));
         const std::string_view above = start.text.substr(0, start.text.size() - rest.size());
         const Format::Preamble with_header{above.size() + record.size(), lines + inner_lines + 1, titles};
-        return CsvHeader{
-            delimiter, &profile, with_side_found(fitted, profile, rest.substr(record.size()), delimiter),
-            with_header.lines, before_first_row(above, delimiter, layout.names.size()).value_or(with_header)};
+        return CsvHeader{delimiter, &profile,
+                         with_side_found(without_joined_attributes(fitted, start), profile,
+                                         rest.substr(record.size()), delimiter),
+                         start.line_for_user(with_header.lines),
+                         before_first_row(above, delimiter, layout.names.size()).value_or(with_header)};
       }
       if (const std::pair likeness(layout.fields_found(), layout.names.size()); likeness > likeliest) {
         likeliest = likeness;
-        why_not.emplace(describe(layout, profile, lines + 1), layout.names);
+        why_not.emplace(describe(layout, profile, start.line_for_user(lines + 1)), layout.names);
       }
     }
     titles += static_cast<std::uint32_t>(!blank);

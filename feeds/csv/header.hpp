@@ -3,10 +3,14 @@
 #include <optional>
 #include <string>
 
+#include "engine/rows/attributes.hpp"
 #include "feeds/formats.hpp"
 #include "feeds/layout.hpp"
 
 namespace deltamatch {
+
+constexpr std::uint32_t kMostTitles = 500;
+constexpr std::size_t kMostColumns = 2 * kMaxAttributeColumns;
 
 struct CsvHeader {
   char delimiter;
@@ -19,6 +23,9 @@ struct CsvHeader {
 };
 
 /// The first line that names the columns a trade needs, under whichever delimiter makes it do so.
+/// Where no line will do, `why_not` says what the likeliest one lacks.
 std::optional<CsvHeader> find_csv_header(const FileStart& start, std::optional<UnknownLayout>& why_not);
+
+std::unique_ptr<Format> open_csv(const FileStart& start, CsvHeader header);
 
 }  // namespace deltamatch

@@ -64,8 +64,8 @@ std::vector<std::string> with_joined_columns(std::vector<std::string> names, con
   return names;
 }
 
-RowJoiner::RowJoiner(const std::vector<std::string>& names, const Profile& profile, std::span<std::string> rows,
-                     char delimiter)
+RowJoiner::RowJoiner(const std::vector<std::string>& names, const Profile& profile,
+                     std::span<std::string> rows, char delimiter)
     : names_(names),
       profile_(profile),
       rows_(rows),
@@ -103,7 +103,7 @@ void RowJoiner::even_out_rows() {
 
 void RowJoiner::apply(const Profile::Join& join) {
   JoinConditions key_columns;
-  for (const ColumnNames& column : join.by) key_columns.push_back({column, {}});
+  for (const std::string& column : join.by) key_columns.push_back({{column}, {}});
   const auto by = RowTest::of(key_columns, names_);
   const auto keep = RowTest::of(join.keep, names_);
   if (!by || !keep) {
@@ -162,7 +162,8 @@ std::string RowJoiner::header() const {
 std::string RowJoiner::row(std::size_t at) const {
   std::string text = rows_[at];
   for (const std::uint32_t partner : std::span(partners_).subspan(at * roles_.size(), roles_.size()))
-    partner == kNoRow ? text.append(names_.size(), delimiter_) : text.append(1, delimiter_).append(rows_[partner]);
+    partner == kNoRow ? text.append(names_.size(), delimiter_)
+                      : text.append(1, delimiter_).append(rows_[partner]);
   return text;
 }
 

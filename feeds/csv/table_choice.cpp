@@ -66,7 +66,8 @@ class TableChooser {
           chooser = table.profile;
       }
     }
-    const ReadOptions wanted = chooser == nullptr ? reading_.options : overlay(reading_.options, chooser->defaults);
+    const ReadOptions wanted =
+        chooser == nullptr ? reading_.options : overlay(reading_.options, chooser->defaults);
     const std::vector<std::size_t> open = sheets_named(wanted.sheet);
     if (open.size() == 1 && wanted.table.empty() && kind_ == TableKind::kPositions) return whole(open[0]);
     if (open.size() == 1 && kind_of_document(sheets_[open[0]].text) != Document::kNone) return whole(open[0]);
@@ -122,10 +123,11 @@ class TableChooser {
     std::vector<std::string> names;
     for (const SheetTable* table : tables) {
       const Sheet& sheet = sheets_[table->sheet];
-      const std::string place = fmt::format("{} (line {})", in_quotes(table->title.empty() ? number_of(*table) : table->title),
-                                            sheet.row_of(table->header.line));
+      const std::string place =
+          fmt::format("{} (line {})", in_quotes(table->title.empty() ? number_of(*table) : table->title),
+                      sheet.row_of(table->header.line));
       const std::string of_sheet = "the sheet " + in_quotes(sheet.name);
-      names.push_back(sheets_.size() == 1 ? place
+      names.push_back(sheets_.size() == 1                       ? place
                       : scans_[table->sheet].tables.size() == 1 ? of_sheet
                                                                 : fmt::format("{} of {}", place, of_sheet));
     }
@@ -151,11 +153,13 @@ class TableChooser {
     if (!is_from_flag && !is_users_profile()) {
       // Titles change with the language and the version of a report.
       const SheetTables recognised = those([&](const SheetTable* table) {
-        return &profile_for_header(std::vector<std::string_view>(table->names.begin(), table->names.end())) == chooser;
+        return &profile_for_header(std::vector<std::string_view>(table->names.begin(), table->names.end())) ==
+               chooser;
       });
       if (!recognised.empty()) return recognised;
     }
-    throw InputError(fmt::format("no table has the title {}: give --table one of {}", in_quotes(pattern), list_of(all)));
+    throw InputError(
+        fmt::format("no table has the title {}: give --table one of {}", in_quotes(pattern), list_of(all)));
   }
 
   /// Failing any, it keeps the likeliest and returns false, so that reading it says what it lacks.
@@ -172,15 +176,19 @@ class TableChooser {
                            [&](const SheetTable* table) { return is_of_kind(*table->layout, needs_time); });
     }
     if (kept.empty()) {
-      tables = {std::ranges::max(tables, {}, [](const SheetTable* table) { return table->layout->fields_found(); })};
+      tables = {std::ranges::max(tables, {},
+                                 [](const SheetTable* table) { return table->layout->fields_found(); })};
       return false;
     }
-    if (std::ranges::any_of(kept, [&](const SheetTable* table) { return !have_one_header(*table, *kept[0]); })) {
+    if (std::ranges::any_of(kept,
+                            [&](const SheetTable* table) { return !have_one_header(*table, *kept[0]); })) {
       const bool shares_sheet = std::ranges::adjacent_find(kept, {}, &SheetTable::sheet) != kept.end();
-      throw InputError(fmt::format(
-          "several tables could be {}, and their columns differ: {}. Choose one with {}",
-          kind_ == TableKind::kTrades ? "trades" : "positions", list_of(kept),
-          !shares_sheet ? "--sheet" : kept.front()->sheet == kept.back()->sheet ? "--table" : "--sheet and --table"));
+      throw InputError(
+          fmt::format("several tables could be {}, and their columns differ: {}. Choose one with {}",
+                      kind_ == TableKind::kTrades ? "trades" : "positions", list_of(kept),
+                      !shares_sheet                               ? "--sheet"
+                      : kept.front()->sheet == kept.back()->sheet ? "--table"
+                                                                  : "--sheet and --table"));
     }
     tables = kept;
     return true;
@@ -189,9 +197,9 @@ class TableChooser {
   /// The reader of rows passes over titles, repeated headers and notes by itself.
   [[nodiscard]] static bool reads_as_one_table(const SheetTables& all, const SheetTable& first) {
     return first.header.line <= kMostTitles && std::ranges::none_of(all, [&](const SheetTable* table) {
-      const bool is_same = table->names == first.names && table->title.empty();
-      return table > &first && table->is_sure && !is_same;
-    });
+             const bool is_same = table->names == first.names && table->title.empty();
+             return table > &first && table->is_sure && !is_same;
+           });
   }
 
   /// Counts and names all that is on other sheets, or in other tables.
@@ -213,11 +221,13 @@ class TableChooser {
       for (SheetTable& table : scan.tables) {
         if (std::ranges::count(chosen, &table) > 0) continue;
         ++excerpt.skipped["title"];
+        excerpt.has_other_tables = excerpt.has_other_tables || table.is_sure;
         excerpt.skipped[kAnotherTable] += table.rows.size();
         if (is_read && !table.rows.empty()) others.push_back(&table);
       }
     }
-    if (!unread_sheets.empty()) excerpt.notes.push_back("sheets that were not read (--sheet): " + in_brief(unread_sheets));
+    if (!unread_sheets.empty())
+      excerpt.notes.push_back("sheets that were not read (--sheet): " + in_brief(unread_sheets));
     if (!others.empty()) excerpt.notes.push_back("tables that were not read (--table): " + list_of(others));
     return excerpt;
   }
@@ -234,8 +244,8 @@ class TableChooser {
   void append(Excerpt& excerpt, std::string_view text, std::size_t sheet, std::uint32_t line,
               std::size_t own_size = std::string_view::npos) const {
     for (std::size_t at = 0; at < text.size(); at = text.find('\n', at) + 1) {
-      excerpt.places.push_back({static_cast<std::uint32_t>(excerpt.text.size() + at), sheets_[sheet].row_of(line),
-                                static_cast<std::uint32_t>(sheet)});
+      excerpt.places.push_back({static_cast<std::uint32_t>(excerpt.text.size() + at),
+                                sheets_[sheet].row_of(line), static_cast<std::uint32_t>(sheet)});
       line += static_cast<std::uint32_t>(text.find('\n', at) < own_size);
     }
     excerpt.text += text;

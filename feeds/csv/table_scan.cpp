@@ -73,7 +73,7 @@ class TableScanner {
     }
     if (!start_table(row, cells)) {
       settle_titles();
-      is_under_title_ = !title_.empty() || is_under_title_;
+      is_under_title_ = is_under_title_ || (!title_.empty() && !is_figure(title_));
       if (table() == nullptr) {
         ++(looks_like_row(row.text) ? found_.rows_without_header : found_.titles);
       } else {
@@ -152,7 +152,8 @@ class TableScanner {
 }  // namespace
 
 void SheetTable::fit(const Profile* given) {
-  profile = given != nullptr ? given : &profile_for_header(std::vector<std::string_view>(names.begin(), names.end()));
+  profile = given != nullptr ? given
+                             : &profile_for_header(std::vector<std::string_view>(names.begin(), names.end()));
   std::vector<std::string> all = names;
   all.resize(width);
   all = with_joined_columns(std::move(all), *profile);
@@ -184,7 +185,8 @@ RowCells cells_of_row(QuotedRecord& record, std::string_view text) {
 
 bool may_have_heading(std::string_view text, std::string_view known_header) {
   return any_line_without_digits(text, [&](std::string_view line) {
-    return std::ranges::any_of(line, [](char c) { return absl::ascii_isalpha(c) || !absl::ascii_isascii(c); }) &&
+    return std::ranges::any_of(line,
+                               [](char c) { return absl::ascii_isalpha(c) || !absl::ascii_isascii(c); }) &&
            !known_header.ends_with(trim(line));
   });
 }

@@ -37,8 +37,8 @@ struct SheetTable {
   /// With those after it.
   std::size_t width = 0;
   const Profile* profile = nullptr;
-  std::shared_ptr<const Layout> layout;
-  std::vector<SheetRow> rows;
+  std::shared_ptr<const Layout> layout{};
+  std::vector<SheetRow> rows{};
   /// False for what may only be a disclaimer with commas in it.
   bool is_sure = false;
 };

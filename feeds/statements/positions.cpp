@@ -5,21 +5,31 @@
 #include "deltamatch/bytes.hpp"
 #include "feeds/conventions.hpp"
 #include "feeds/csv/footers.hpp"
+#include "feeds/csv/table_choice.hpp"
 #include "feeds/statements/activity.hpp"
+#include "feeds/whole_text.hpp"
+#include "feeds/workbook/workbook.hpp"
 #include "values/formula_guard.hpp"
 
 namespace deltamatch {
 namespace {
 
-std::string whole_text(const std::string& path, const std::string& encoding) {
+/// The text of the file, or of the tables that were chosen from it.
+Excerpt text_of_positions(const std::string& path, const Reading& reading) {
   const auto bytes = open_file(path);
-  const auto source = open_text(*bytes, encoding);
-  std::string text;
-  std::string piece(1 << 16, '\0');
-  for (std::size_t count = source->read(piece); count > 0; count = source->read(piece))
-    text.append(piece, 0, count);
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  return text.substr(text.starts_with("\uFEFF") ? 3 : 0);
+  Sheet file{read_up_to(*open_text(*bytes, reading.options.encoding), std::string::npos)};
+  const ReadOptions options =
+      reading.profile ? overlay(reading.options, reading.profile->defaults) : reading.options;
+  if (is_workbook(file.text)) {
+    return choose_tables(read_workbook(file.text, kMostTableBytes, options.decimal == "comma"), reading,
+                         TableKind::kPositions)
+        .value_or(Excerpt());
+  }
+  if (file.text.find('\n') == std::string::npos) std::ranges::replace(file.text, '\r', '\n');
+  if (file.text.starts_with("\uFEFF")) file.text.erase(0, 3);
+  auto chosen =
+      options.table.empty() ? std::nullopt : choose_tables({&file, 1}, reading, TableKind::kPositions);
+  return chosen ? std::move(*chosen) : Excerpt{.text = std::move(file.text)};
 }
 
 /// Lots and their summary say the same thing twice.
@@ -125,7 +135,9 @@ class PositionRows {
 
 Holdings read_positions(const std::string& path, const Reading& reading, ReplaySummary& summary) {
   try {
-    const std::string text = whole_text(path, reading.options.encoding);
+    const Excerpt excerpt = text_of_positions(path, reading);
+    const std::string& text = excerpt.text;
+    const std::size_t earlier_rejects = summary.rejects.size();
     const std::vector<Section> sections = read_sections(text, kind_of_document(text));
     PositionRows rows(path, reading, summary);
     bool has_table = false;
@@ -144,6 +156,17 @@ Holdings read_positions(const std::string& path, const Reading& reading, ReplayS
       throw InputError(
           "found no table of positions, which needs columns for symbol and quantity: rename them, or map "
           "them in a --theirs-profile");
+    for (Reject& reject : std::span(summary.rejects).subspan(earlier_rejects)) {
+      if (excerpt.places.empty()) break;
+      const Excerpt::Place& place = excerpt.place_of(reject.line - 1);
+      reject.file = source_name(path, excerpt.sheets[place.sheet]);
+      reject.line = place.row;
+    }
+    for (const auto& [reason, count] : excerpt.skipped) {
+      summary.read += count;
+      summary.skipped[reason] += count;
+    }
+    summary.notes.insert(summary.notes.end(), excerpt.notes.begin(), excerpt.notes.end());
     return rows.take();
   } catch (const InputError& error) {
     throw InputError(printable(path) + ": " + error.what());

@@ -16,9 +16,11 @@ std::vector<std::vector<Rows>> runs_to_lend;
 
 Reading reading_for(const Call& call, const Reading& usual) {
   if (call.exchange.url.query.empty()) return usual;
-  const ReadOptions given{call.text("profile"), call.text("timezone"), call.text("date_order"),
-                          call.text("decimal"), call.text("encoding"), call.text("account"),
-                          call.text("currency")};
+  ReadOptions given{call.text("profile"), call.text("timezone"), call.text("date_order"),
+                    call.text("decimal"), call.text("encoding"), call.text("account"),
+                    call.text("currency")};
+  given.sheet = call.text("sheet");
+  given.table = call.text("table");
   if (!given.profile.empty() && !is_built_in_profile(given.profile))
     throw HttpError(400, "profile " + in_quotes(given.profile) + ": a request can name only a built-in one");
   return usual.with(given);
@@ -30,6 +32,8 @@ std::string with_parameters(const std::string& advice) {
       advice, {{"give --date-order dmy or --date-order mdy", "give date_order=dmy or date_order=mdy"},
                {"give --decimal point or --decimal comma", "give decimal=point or decimal=comma"},
                {"as --encoding ", "as encoding="},
+               {"--sheet", "sheet="},
+               {"--table", "table="},
                {"check --", "check the parameter "}});
 }
 

@@ -59,7 +59,7 @@ class PostedBatch {
   static bool wants_partial(const Call& call) {
     require_lone_server(call);
     call.allow_only({"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency",
-                     "source", "partial"});
+                     "sheet", "table", "source", "partial"});
     return call.choice("partial", {"false", "true"}) == "true";
   }
 
@@ -89,8 +89,8 @@ void post_statement(const Call& call) {
 }
 
 void post_to_stream(const Call& call) {
-  call.allow_only(
-      {"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency", "source"});
+  call.allow_only({"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency", "sheet",
+                   "table", "source"});
   if (call.live.worker == nullptr)
     throw conflict("wrong_role", "this server is no cluster's worker: post to /v1/trades");
   RequestRows rows(call, call.reading);

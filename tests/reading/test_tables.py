@@ -70,12 +70,14 @@ def test_a_plain_file_beside_a_report_ignores_the_choice(write):
 
 def test_tables_with_one_header_are_all_read(write):
     path = write(f"Stocks\n{HEADER}\n{buy('K')}\n\nCash\nDay,Sum\n2026-03-02,5\n\nFunds\n{HEADER}\n{buy('F')}")
-    assert table("daily", "symbol", path) == ["K", "F"]
+    assert table("daily", "symbol", path) == ["F", "K"]
     assert table("daily", "symbol", path, "--table", "Funds") == ["F"]
 
 
 def test_the_table_may_lie_far_down(write):
-    assert table("daily", "symbol", write("Day,Sum\n" + "2026-03-02,5\n" * 90_000 + f"\n{HEADER}\n{buy('K')}")) == ["K"]
+    assert table(
+        "daily", "symbol", write("Cash\nDay,Sum\n" + "2026-03-02,5\n" * 90_000 + f"\n{HEADER}\n{buy('K')}")
+    ) == ["K"]
 
 
 def test_a_note_or_an_edit_is_no_header(write):
@@ -118,7 +120,7 @@ def test_rows_are_joined(write, tmp_path):
     rows = ["a,@,trade,EUR,-50,25,", "b,@,trade,L,1,,", "a,@,trade,K,2,,", "c,@,fee,EUR,7,,", "b,@,fee,USD,3,,"]
     rows += ["b,@,trade,USD,-9,9,", ",@,trade,M,1,,", ",@,trade,USD,-1,1,"]
     args = [write("\n".join([LEDGER, *rows]).replace("@", "2026-03-02")), "--profile", saved(tmp_path, JOIN, "p.toml")]
-    assert table("daily", "id,symbol,price,currency,order", *args, status=1) == ["b,L,9,USD,3", "a,K,25,EUR,"]
+    assert table("daily", "id,symbol,price,currency,order", *args, status=1) == ["a,K,25,EUR,", "b,L,9,USD,3"]
     assert table("rejects", "line", *args, status=1) == ["5", "8", "9"]
     done = run("replay", *args, "--print", "daily", "--format", "csv")
     assert "3 joined to another row" in done.stderr and "paid" not in done.stdout
@@ -139,7 +141,7 @@ def test_one_large_group_is_joined_in_order(tmp_path):
     assert read == [f"{n + 1},{n + 1}" for n in range(count)]
 
 
-@pytest.mark.parametrize(("text", "profile"), [(LEDGER, JOIN), (REPORT, 'table = "Fills"')])
+@pytest.mark.parametrize(("text", "profile"), [(LEDGER, JOIN), (REPORT, 'table = "Fills"')], ids=["join", "table"])
 def test_such_a_file_cannot_be_followed(serve, tmp_path, text, profile):
     server = serve("--follow", saved(tmp_path, text), "--profile", saved(tmp_path, profile, "p.toml"))
     eventually(lambda: "cannot be followed" in server.log())
