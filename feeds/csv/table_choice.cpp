@@ -1,5 +1,6 @@
 #include "feeds/csv/table_choice.hpp"
 
+#include <absl/container/flat_hash_set.h>
 #include <fmt/format.h>
 #include <fnmatch.h>
 
@@ -205,13 +206,14 @@ class TableChooser {
   /// Counts and names all that is on other sheets, or in other tables.
   [[nodiscard]] Excerpt leaving_out(const SheetTables& chosen, std::optional<std::size_t> whole_sheet) {
     Excerpt excerpt;
+    const absl::flat_hash_set<const SheetTable*> is_chosen(chosen.begin(), chosen.end());
     SheetTables others;
     std::vector<std::string> unread_sheets;
     for (std::size_t at = 0; at < sheets_.size(); ++at) {
       const Sheet& sheet = sheets_[at];
       SheetScan& scan = scans_[at];
       excerpt.sheets.push_back(sheets_.size() > 1 ? legible(sheet.name) : "");
-      const bool is_read = at == whole_sheet || std::ranges::count(chosen, at, &SheetTable::sheet) > 0;
+      const bool is_read = at == whole_sheet || std::ranges::binary_search(chosen, at, {}, &SheetTable::sheet);
       if (is_read) excerpt.notes.insert(excerpt.notes.end(), sheet.notes.begin(), sheet.notes.end());
       if (at == whole_sheet) continue;
       if (!is_read) unread_sheets.push_back(in_quotes(sheet.name) + (sheet.is_hidden ? " (hidden)" : ""));
@@ -219,7 +221,7 @@ class TableChooser {
       excerpt.skipped[is_read ? "repeated header" : "title"] += scan.repeated_headers;
       excerpt.skipped[kAnotherTable] += scan.rows_without_header;
       for (SheetTable& table : scan.tables) {
-        if (std::ranges::count(chosen, &table) > 0) continue;
+        if (is_chosen.contains(&table)) continue;
         ++excerpt.skipped["title"];
         excerpt.has_other_tables = excerpt.has_other_tables || table.is_sure;
         excerpt.skipped[kAnotherTable] += table.rows.size();

@@ -45,6 +45,9 @@ class TableScanner {
 
   SheetScan scan() {
     for (std::uint32_t line = 0; !rest_.empty();) {
+      // Files joined with `cat` repeat their byte-order mark.
+      if (rest_.starts_with("\uFEFF")) rest_.remove_prefix(3);
+      if (rest_.empty()) break;
       // With the table's width, two stray quotes cannot take in the lines between them.
       QuotedRecord record(delimiter_, is_csv_ && !follows_break_ && table() != nullptr ? table()->width : 0);
       const RowCells cells = cells_of_row(record, rest_);
@@ -101,11 +104,14 @@ class TableScanner {
     if (is_repeated && title_.empty()) return ++found_.repeated_headers, true;
     const bool has_figures = std::ranges::any_of(cells, is_figure);
     const bool seeks_first = !has_trades_ && headers_tried_ <= kMostTitles;
-    if (!is_repeated && ((has_figures && !seeks_first) || headers_tried_ >= kMostHeadersTried)) return false;
+    if (!is_repeated && has_figures && !seeks_first) return false;
+    if (!is_repeated && !follows_break_ && headers_tried_ >= kMostHeadersTried) return false;
     // An edit may have no figures.
     if (!is_repeated && has_trades_ && table()->has_side_or_action(cells) && count_filled(cells) < 5)
       return false;
-    ++headers_tried_;
+    headers_tried_ += static_cast<std::size_t>(!is_repeated);
+    if (!is_repeated && follows_break_ && ++headings_ > kMostHeadersTried)
+      throw InputError("over 10,000 lines look like the header of a table: give each table as a file of its own");
     SheetTable next{.title = title_, .header = row, .names = {cells.begin(), cells.end()}, .width = width};
     next.fit(profile_);
     const bool is_trades = next.layout->missing().empty();
@@ -147,6 +153,8 @@ class TableScanner {
   bool is_under_title_ = false;
   bool has_trades_ = false;
   std::size_t headers_tried_ = 0;
+  /// Those of them that follow a break.
+  std::size_t headings_ = 0;
 };
 
 }  // namespace

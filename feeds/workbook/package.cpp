@@ -37,7 +37,7 @@ std::size_t find_element(std::string_view xml, std::string_view name, std::size_
     if (at == 0 || end == xml.size() || (xml[at - 1] != '<' && xml[at - 1] != ':') ||
         (xml[end] != '>' && xml[end] != '/' && !is_blank(xml[end])))
       continue;
-    const std::size_t open = xml.find_last_of("<>/\" ", at);
+    const std::size_t open = xml.find_last_of("<>/\" \t\n\v\f\r", at);
     if (open != std::string_view::npos && xml[open] == '<') return open;
   }
   return std::string_view::npos;
@@ -115,13 +115,13 @@ pugi::xml_node child_named(pugi::xml_node parent, std::string_view name) {
   return parent.find_child([&](pugi::xml_node child) { return local_name(child.name()) == name; });
 }
 
-void for_each_item(std::string_view xml, std::string_view list, std::string_view item,
+bool for_each_item(std::string_view xml, std::string_view list, std::string_view item,
                    absl::FunctionRef<void(pugi::xml_node)> visit) {
   const std::size_t open = find_element(xml, list, 0);
-  if (open == std::string_view::npos) return;
+  if (open == std::string_view::npos) return false;
   xml.remove_prefix(open + 1);
   const std::size_t tag_end = xml.find('>');
-  if (tag_end != std::string_view::npos && xml[tag_end - 1] == '/') return;
+  if (tag_end != std::string_view::npos && xml[tag_end - 1] == '/') return true;
   const std::size_t close = xml.rfind(fmt::format("</{}", xml.substr(0, xml.find(list) + list.size())));
   if (tag_end >= close || close == std::string_view::npos) fail_as_damaged("its XML is cut short");
   pugi::xml_document slice;
@@ -134,6 +134,7 @@ void for_each_item(std::string_view xml, std::string_view list, std::string_view
     }
     xml.remove_prefix(size);
   }
+  return true;
 }
 
 }  // namespace deltamatch

@@ -40,8 +40,8 @@ std::string_view local_name(std::string_view name);
 pugi::xml_node child_named(pugi::xml_node parent, std::string_view name);
 
 /// Visits each `item` in the element `list`. They are parsed a few at a time, since the tree of a whole sheet
-/// would take many times the memory of its text.
-void for_each_item(std::string_view xml, std::string_view list, std::string_view item,
+/// would take many times the memory of its text. False if there is no such list.
+bool for_each_item(std::string_view xml, std::string_view list, std::string_view item,
                    absl::FunctionRef<void(pugi::xml_node)> visit);
 
 }  // namespace deltamatch

@@ -113,7 +113,8 @@ class SheetWriter {
       const CellPlace last = CellPlace::of(range.substr(range.find(':') + 1));
       if (last.row > first.row) merged_down_to_[first] = last.row;
     });
-    for_each_item(xml, "sheetData", "row", [&](pugi::xml_node row) { add_row(row); });
+    if (!for_each_item(xml, "sheetData", "row", [&](pugi::xml_node row) { add_row(row); }))
+      fail_as_damaged("a sheet has no list of rows");
     pad_rows();
   }
 
@@ -297,9 +298,10 @@ std::vector<Sheet> read_workbook(std::string_view bytes, std::size_t most, bool 
     Sheet sheet{.text = {},
                 .name = unescaped_text(entry.attribute("name").value()),
                 .is_hidden = state == "hidden" || state == "veryHidden"};
-    // A sheet of macros has no part.
-    if (*id.value() == '\0' && sheet.is_hidden) continue;
-    SheetWriter(shared, sheet, written, most).write(package.text_of(parts[id.value()].part));
+    const Relationship& link = parts[id.value()];
+    // The others are charts and macros, which may be hidden and have no part.
+    if (link.type != "worksheet" && (!link.type.empty() || sheet.is_hidden)) continue;
+    SheetWriter(shared, sheet, written, most).write(package.text_of(link.part));
     if (!sheet.text.empty()) sheets.push_back(std::move(sheet));
   }
   return sheets;

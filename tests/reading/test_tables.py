@@ -74,6 +74,11 @@ def test_tables_with_one_header_are_all_read(write):
     assert table("daily", "symbol", path, "--table", "Funds") == ["F"]
 
 
+def test_files_joined_with_cat_are_one_table(tmp_path):
+    path = saved(tmp_path, f"\ufeff{HEADER}\n{buy('A')}\n\ufeff{HEADER}\n{buy('B')}")
+    assert table("daily", "symbol", path) == ["A", "B"]
+
+
 def test_the_table_may_lie_far_down(write):
     assert table(
         "daily", "symbol", write("Cash\nDay,Sum\n" + "2026-03-02,5\n" * 90_000 + f"\n{HEADER}\n{buy('K')}")

@@ -240,6 +240,7 @@ def far_cell(name):
         (lambda: workbook(sheet(HEADER, buy())[:-40]), "cut short"),
         (lambda: workbook(sheet(HEADER))[:-30], "cut short"),
         (lambda: zipped({"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "content.xml": ""}), ".ods"),
+        (lambda: workbook("not XML"), "no list of rows"),
         (lambda: zipped({"trades.csv": HEADER}), "unpack it"),
         (lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), ".xls workbook"),
         (lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + "EncryptedPackage".encode("utf-16-le"), "is encrypted"),
