@@ -211,6 +211,9 @@ class CsvFormat final : public Format {
               !footer.empty() && !is_trade_like(cells)) {
             block.rejects.pop_back();
             block.skip(footer);
+          } else if (is_header(cells)) {
+            block.rejects.pop_back();
+            block.skip("repeated header");
           } else if (std::is_permutation(layout_.names.begin(), layout_.names.end(), cells.begin())) {
             throw InputError("a second header, " + in_quotes(trim(record.text)) +
                              ", has the columns in another order: give each part as a file of its own");

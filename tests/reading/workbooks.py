@@ -58,7 +58,7 @@ def parts_of(sheets, strings="", formats=(), settings="", hidden=(), folder=""):
     return {
         "_rels/.rels": relationships(("officeDocument", "xl/workbook.xml")),
         "xl/workbook.xml": f'<workbook xmlns="{MAIN}" xmlns:r="{RELATIONS}">'
-        f'{settings}<sheets>{listed}</sheets></workbook>',
+        f"{settings}<sheets>{listed}</sheets></workbook>",
         "xl/_rels/workbook.xml.rels": relationships(
             *[("worksheet", f"{folder}worksheets/s{n}.xml") for n in range(len(sheets))],
             ("sharedStrings", f"{folder}texts.xml"),
