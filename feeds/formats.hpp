@@ -27,7 +27,7 @@ struct FileStart {
 
   [[nodiscard]] const Profile& profile_for(std::span<const std::string_view> header) const {
     if (excerpt != nullptr && excerpt->profile != nullptr) return *excerpt->profile;
-    return reading.profile ? *reading.profile : profile_for_header(header);
+    return profile_for_header(header, reading);
   }
   /// Both from 1.
   [[nodiscard]] std::uint32_t line_for_user(std::uint32_t line) const {

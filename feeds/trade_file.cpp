@@ -281,7 +281,7 @@ void TradeFile::put_back(TextBuffer& text, std::size_t kept) {
 
 bool TradeFile::cut_block(Block& block, std::uint64_t stop) {
   if (ended_) return false;
-  block.is_ready = false;
+  block.is_ready = block.is_last = false;
   block.text.truncate(0);
   block.overlong.clear();
   block.unfinished = {};
@@ -305,6 +305,7 @@ bool TradeFile::cut_block(Block& block, std::uint64_t stop) {
     put_back(block.text, whole);
     if (const std::string_view visible = trim(block.text.view()); !visible.empty())
       last_visible_ = visible.back();
+    block.is_last = ended_;
     if (ended_) block.unfinished = format_->unfinished(last_visible_);
     return ended_ || whole > 0;
   }
@@ -328,8 +329,11 @@ void TradeFile::finish(Block& block) {
   if (block.is_ready) return;
   for (Row& row : block.batch.rows()) row.line += next_line_;
   for (Reject& reject : block.rejects) reject.line += next_line_;
-  for (Warning& warning : block.warnings) warning.line += next_line_;
   block.first_line = next_line_;
+  if (excerpt_) {
+  for (const auto& [reason, count] : std::exchange(excerpt_->skipped, {})) block.skipped[reason] += count;
+  }
+  doubts_.see(block);
   next_line_ += block.lines;
   block.batch.derive_ids(occurrences_);
   if (excerpt_) place_in_sheet(block);
@@ -342,7 +346,6 @@ void TradeFile::place_in_sheet(Block& block) {
   for (Warning& warning : block.warnings) warning.line = row_of(warning.line);
   for (Record& record : block.added) record.line = row_of(record.line + block.first_line);
   block.first_line = 0;
-  for (const auto& [reason, count] : std::exchange(excerpt_->skipped, {})) block.skipped[reason] += count;
 }
 
 }  // namespace deltamatch

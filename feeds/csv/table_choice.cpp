@@ -54,13 +54,14 @@ class TableChooser {
       : sheets_(sheets),
         reading_(reading),
         kind_(kind),
-        profile_(reading.profile || kind == TableKind::kTrades ? reading.profile : load_profile("positions")),
-        delimiter_(delimiter_of(sheets.front())) {}
+        delimiter_(delimiter_of(sheets.front())) {
+    if (kind == TableKind::kPositions && !reading.profile) reading_.profile = load_profile("positions");
+  }
 
   std::optional<Excerpt> choose() {
-    const Profile* chooser = profile_.get();
+    const Profile* chooser = reading_.profile.get();
     for (const Sheet& sheet : sheets_) {
-      for (SheetTable& table : scans_.emplace_back(scan_tables(sheet, delimiter_, profile_.get())).tables) {
+      for (SheetTable& table : scans_.emplace_back(scan_tables(sheet, delimiter_, reading_)).tables) {
         table.sheet = scans_.size() - 1;
         const ReadOptions& brought = table.profile->defaults;
         if (chooser == nullptr && !sheet.is_hidden && !(brought.sheet + brought.table).empty())
@@ -80,9 +81,10 @@ class TableChooser {
     if (chosen.empty()) return whole(open[0]);
     if (chooser != nullptr && reading_.options.table.empty() && reading_.options.sheet.empty()) {
       for (SheetTable* table : chosen) {
-        if (table->profile->headers.empty()) table->fit(chooser);
+        if (table->profile->headers.empty()) table->fit(*chooser);
       }
     }
+    if (keep_only_usual_table(chosen)) return excerpt_of(chosen);
     const bool is_of_kind = keep_of_kind(chosen);
     if (open.size() == 1 && wanted.table.empty() && chosen[0]->profile->joins.empty() &&
         (!is_of_kind || reads_as_one_table(all, *chosen[0])))
@@ -114,7 +116,7 @@ class TableChooser {
                                  in_brief(names)));
   }
 
-  [[nodiscard]] bool is_users_profile() const { return profile_ && !is_built_in_profile(profile_->name); }
+  [[nodiscard]] bool is_users_profile() const { return reading_.profile && !is_built_in_profile(reading_.profile->name); }
 
   [[nodiscard]] std::string number_of(const SheetTable& table) const {
     return fmt::format("#{}", &table - scans_[table.sheet].tables.data() + 1);
@@ -154,13 +156,28 @@ class TableChooser {
     if (!is_from_flag && !is_users_profile()) {
       // Titles change with the language and the version of a report.
       const SheetTables recognised = those([&](const SheetTable* table) {
-        return &profile_for_header(std::vector<std::string_view>(table->names.begin(), table->names.end())) ==
-               chooser;
+        return profile_for_header(std::vector<std::string_view>(table->names.begin(), table->names.end())).name == chooser->name;
       });
       if (!recognised.empty()) return recognised;
     }
     throw InputError(
         fmt::format("no table has the title {}: give --table one of {}", in_quotes(pattern), list_of(all)));
+  }
+
+  /// A CSV file that ends in its one table with the usual names is read by that, whatever the tables above it
+  /// might be taken for. So a rarer name that is added never changes how a file was read.
+  bool keep_only_usual_table(SheetTables& tables) const {
+    const auto could_be = [](const SheetTable* table) { return table->layout->missing().empty(); };
+    const auto is_usual = [&](const SheetTable* table) {
+      return could_be(table) && !table->layout->has_rarer_names && !table->layout->has_opening_lots;
+    };
+    const auto usual = std::ranges::find_if(tables, is_usual);
+    if (!is_csv() || kind_ != TableKind::kTrades || usual == tables.end() ||
+        std::none_of(tables.begin(), usual, could_be) ||
+        std::any_of(usual + 1, tables.end(), [](const SheetTable* table) { return table->is_sure; }))
+      return false;
+    tables = {*usual};
+    return true;
   }
 
   /// Failing any, it keeps the likeliest and returns false, so that reading it says what it lacks.
@@ -298,9 +315,8 @@ class TableChooser {
   static constexpr std::size_t kMostExcerptBytes = std::size_t{1} << 30;
 
   std::span<const Sheet> sheets_;
-  const Reading& reading_;
+  Reading reading_;
   TableKind kind_;
-  std::shared_ptr<const Profile> profile_;
   char delimiter_;
   /// Of each sheet.
   std::vector<SheetScan> scans_;

@@ -40,8 +40,8 @@ bool any_line_without_digits(std::string_view text, Wanted wanted) {
 
 class TableScanner {
  public:
-  TableScanner(const Sheet& sheet, char delimiter, const Profile* profile)
-      : rest_(sheet.text), is_csv_(sheet.width == 0), delimiter_(delimiter), profile_(profile) {}
+  TableScanner(const Sheet& sheet, char delimiter, const Reading& reading)
+      : rest_(sheet.text), is_csv_(sheet.width == 0), delimiter_(delimiter), reading_(reading) {}
 
   SheetScan scan() {
     for (std::uint32_t line = 0; !rest_.empty();) {
@@ -113,7 +113,7 @@ class TableScanner {
     if (!is_repeated && follows_break_ && ++headings_ > kMostHeadersTried)
       throw InputError("over 10,000 lines look like the header of a table: give each table as a file of its own");
     SheetTable next{.title = title_, .header = row, .names = {cells.begin(), cells.end()}, .width = width};
-    next.fit(profile_);
+    next.fit(profile_for_header(cells, reading_));
     const bool is_trades = next.layout->missing().empty();
     if (!is_repeated && !(seeks_first && is_trades) && (has_figures || !is_header(next, cells))) return false;
     has_trades_ = has_trades_ || is_trades;
@@ -144,7 +144,7 @@ class TableScanner {
   std::string_view rest_;
   bool is_csv_;
   char delimiter_;
-  const Profile* profile_;
+  const Reading& reading_;
   SheetScan found_;
   std::string title_;
   std::vector<SheetRow> doubtful_titles_;
@@ -159,9 +159,8 @@ class TableScanner {
 
 }  // namespace
 
-void SheetTable::fit(const Profile* given) {
-  profile = given != nullptr ? given
-                             : &profile_for_header(std::vector<std::string_view>(names.begin(), names.end()));
+void SheetTable::fit(const Profile& given) {
+  profile = &given;
   std::vector<std::string> all = names;
   all.resize(width);
   all = with_joined_columns(std::move(all), *profile);
@@ -218,8 +217,8 @@ char delimiter_of(const Sheet& sheet) {
   return best.second;
 }
 
-SheetScan scan_tables(const Sheet& sheet, char delimiter, const Profile* profile) {
-  return TableScanner(sheet, delimiter, profile).scan();
+SheetScan scan_tables(const Sheet& sheet, char delimiter, const Reading& reading) {
+  return TableScanner(sheet, delimiter, reading).scan();
 }
 
 }  // namespace deltamatch

@@ -22,8 +22,8 @@ struct SheetRow {
 };
 
 struct SheetTable {
-  /// Fits the header to `given`, or else to the built-in profile that recognises it.
-  void fit(const Profile* given);
+  /// `given` must outlive it.
+  void fit(const Profile& given);
   [[nodiscard]] std::string_view cell(std::span<const std::string_view> cells, Field field) const;
   [[nodiscard]] bool has_side_or_action(std::span<const std::string_view> cells) const;
   /// Whether the row has a date, a side or an action where the header has one.
@@ -56,8 +56,8 @@ bool may_have_heading(std::string_view text, std::string_view known_header);
 
 char delimiter_of(const Sheet& sheet);
 
-/// `sheet` must outlive the result. `profile` may be null.
-SheetScan scan_tables(const Sheet& sheet, char delimiter, const Profile* profile);
+/// `sheet` and `reading` must outlive the result.
+SheetScan scan_tables(const Sheet& sheet, char delimiter, const Reading& reading);
 
 /// Reads the row at the start of `text` into `record`, trimmed. One with a broken quote has no cells.
 std::span<const std::string_view> cells_of_row(QuotedRecord& record, std::string_view text);

@@ -74,6 +74,20 @@ def test_tables_with_one_header_are_all_read(write):
     assert table("daily", "symbol", path, "--table", "Funds") == ["F"]
 
 
+def test_a_last_table_with_the_usual_names_is_read(tmp_path):
+    path = saved(tmp_path, f"time,symbol,side,volume,price\n{buy('V')}\n\n{HEADER}\n{buy('K')}")
+    assert table("daily", "symbol", path) == ["K"]
+
+
+def test_a_column_flag_helps_to_find_the_table(write):
+    path = write(f"time,zz,side,quantity,price\n{buy('K')}\n\nCash\nDay,Sum\n2026-03-02,5")
+    assert table("daily", "symbol", path, "--column", "symbol=zz") == ["K"]
+
+
+def test_an_empty_table_beside_others_is_no_quiet_success(write):
+    assert "no trades" in run("replay", write(f"{HEADER}\n\nCash\nDay,Sum\n2026-03-02,5")).stderr
+
+
 def test_files_joined_with_cat_are_one_table(tmp_path):
     path = saved(tmp_path, f"\ufeff{HEADER}\n{buy('A')}\n\ufeff{HEADER}\n{buy('B')}")
     assert table("daily", "symbol", path) == ["A", "B"]
