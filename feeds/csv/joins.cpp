@@ -28,8 +28,9 @@ std::vector<std::string> roles_of(const Profile& profile) {
 struct RowTest {
   /// Nothing if a column is absent. They are found as a rule's are.
   static std::optional<RowTest> of(const JoinConditions& conditions, const std::vector<std::string>& names) {
-    Profile one_rule;
-    one_rule.rules.emplace_back().when = conditions;
+    Profile one_rule = profile_for_header({});
+    one_rule.rules.assign(1, {});
+    one_rule.rules.front().when = conditions;
     const Layout layout(std::vector<std::string_view>(names.begin(), names.end()), one_rule);
     if (layout.rules.empty()) return std::nullopt;
     return RowTest{conditions, layout.rules.front().tested};
