@@ -163,11 +163,6 @@ Profile::Rule rule_at(const toml::table& entry) {
   return rule;
 }
 
-std::uint64_t next_serial() {
-  static std::atomic<std::uint64_t> serials = 0;
-  return ++serials;
-}
-
 std::chrono::minutes clock_time(const toml::node& node) {
   absl::CivilMinute parsed;
   if (!absl::ParseCivilTime("1970-01-01T" + text(node), &parsed))
@@ -224,7 +219,7 @@ Profile laid_over(Profile profile, std::string_view name, const toml::table& fil
                     "pairs",
                     "opening_lots",
                     "amount_includes_fee"});
-  profile.serial = next_serial();
+  profile.serial = new_profile_serial();
   profile.name = name;
   profile.headers.clear();
   for (const toml::node* header : list(file, "header")) profile.headers.push_back(folded(*header));
@@ -285,7 +280,7 @@ const std::vector<Profile>& built_in_profiles() {
 }
 
 Profile with_columns(Profile profile, const std::vector<std::string>& columns) {
-  profile.serial = next_serial();
+  profile.serial = new_profile_serial();
   bool has_fee = false;
   for (const std::string_view choice : columns) {
     const std::size_t mark = choice.find('=');
@@ -335,6 +330,11 @@ bool is_unfilled(std::string_view status) {
 
 bool is_built_in_profile(std::string_view name) {
   return built_in_named(name) != nullptr;
+}
+
+std::uint64_t new_profile_serial() {
+  static std::atomic<std::uint64_t> serials = 0;
+  return ++serials;
 }
 
 std::shared_ptr<const Profile> load_profile(const std::string& name_or_path) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/rows/remarks.hpp"
 #include "feeds/id_text.hpp"
 #include "values/text.hpp"
 
@@ -149,6 +150,7 @@ void RowDecoder::decode_trade(TradeView& trade, const Record& record) {
     note_lot_name(trade);
     check_amount(trade, record);
   }
+  draft_.remarks.earlier.lacked_id = source_.profile.database_key_is_new && trade.action == Action::kNew;
   draft_.remarks.is_of_broker = source_.profile.is_of_broker && is_new && (trade.fee || trade.multiplier);
   if (draft_.value || draft_.asset_fee != 0) return add_coin_trades(trade, record);
   add(trade, draft_.remarks, record);
@@ -207,6 +209,7 @@ std::string_view RowDecoder::read_id(Field field) const {
     if (meaning->action != Action::kNew) trade.action = meaning->action;
     if (meaning->is_cash) return skip_cash(field);
     trade.whole_row = trade.whole_row || meaning->whole_row;
+    trade.correction = trade.correction || meaning->replaces;
     if (meaning->side == Side::kNone) return true;
     if (trade.side != Side::kNone && trade.side != meaning->side) fail(field, "contradicts the row's action");
     trade.side = meaning->side;

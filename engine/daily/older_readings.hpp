@@ -15,6 +15,8 @@ class OlderReadings {
 
   /// Whether the store has this row as its remarks say that older readers read it.
   bool holds_as_read_earlier(const Row& row);
+  /// Older readers took some amendments for new trades.
+  bool holds_edit_as_trade(const TradeView& edit, const Row& row);
   /// Whether this exercise or assignment stands as a trade at the strike, which has its id, and as a row that
   /// ends the option, which has its alias.
   bool holds_delivery_as_rows(const Row& row);

@@ -75,7 +75,8 @@ void Recall::for_remarks(const Row& row) {
   const TradeView fields = unpack(row, {});
   const Remarks remarks = Remarks::unpack(fields.remarks);
   if (remarks.may_open_lot) by_name(fields.lot);
-  if (remarks.earlier != EarlierReading() && (coverage_.reaches(row) || remarks.earlier.time))
+  if (remarks.earlier != EarlierReading() &&
+      (coverage_.reaches(row) || remarks.earlier.time || is_edit(row.action)))
     by_name(remarks.earlier.of(fields).id);
 }
 
@@ -85,16 +86,18 @@ void Recall::for_deciding(Batch& batch) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Row& row = rows[i];
     if (batch.has_remarks && row.extended) for_remarks(row);
+    if (row.action == Action::kNew && row.extended && unpack(row, {}).correction)
+      by_name(unpack(row, {}).target());
     if (is_edit(row.action) || (row.extended && unpack(row, {}).whole_row)) {
       const TradeView fields = unpack(row, {});
       by_name(is_edit(row.action) ? fields.target() : fields.id);
       if (fields.has_own_id()) by_name(fields.id);
     } else if (coverage_.reaches(row)) {
       for_resend(row, batch.entries()[i]);
-      if (!is_delivery(row.action)) continue;
-      // An older reader booked it as two rows, of which one is in the underlying's holding.
-      by_name(row.id());
-      if (const std::string_view alias = unpack(row, {}).alias; !alias.empty()) by_name(alias);
+      // An older reader booked a delivery as two rows, of which one is in the underlying's holding.
+      if (is_delivery(row.action)) by_name(row.id());
+      if (const std::string_view alias = row.extended ? unpack(row, {}).alias : ""; !alias.empty())
+        by_name(alias);
     }
   }
 }
