@@ -180,7 +180,7 @@ void claim_rarer_names(const Profile& profile, Claims& claims, Layout& layout) {
     if (!layout.has_opening_lots || (field != place_of(Field::kPrice) && field != place_of(Field::kTime)))
       try_field(field);
   }
-  if (layout.fee.empty() && !profile.own_fee)
+  if (layout.fee.empty() && !profile.own_fee && !profile.fee.empty())
     claim_fee({profile.more_fee, profile.fee.front().currency}, claims, layout);
 }
 

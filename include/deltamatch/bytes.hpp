@@ -41,6 +41,7 @@ class MemoryBytes final : public ByteSource {
 };
 
 /// `bytes` as UTF-8 text: gzip and zstd are unpacked, and `encoding`, or else a byte-order mark, is obeyed.
+/// A workbook passes through as it is.
 /// `bytes` must outlive the result.
 std::unique_ptr<ByteSource> open_text(ByteSource& bytes, const std::string& encoding);
 

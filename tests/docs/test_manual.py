@@ -52,7 +52,8 @@ def test_its_settings_are_accepted(page, tmp_path):
     (tmp_path / "desk.toml").touch()
     for _, text in blocks(page, "toml"):
         (tmp_path / "settings.toml").write_text(text)
-        arguments = command.get(page.name, ["replay", day, "--config"])
+        is_profile = re.search(r"^\[(database|fix)\]", text, re.M)
+        arguments = command.get(page.name, ["replay", day, "--profile" if is_profile else "--config"])
         done = run(*arguments, tmp_path / "settings.toml", env={"BROKER_PASSWORD": "secret"})
         assert done.returncode == 0, done.stderr
 
