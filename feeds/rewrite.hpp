@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "feeds/profile.hpp"
 
@@ -16,10 +17,14 @@ struct Rewrite {
 
   /// Reasons.
   std::string skip, reject;
+  /// Of a row of a statement that is skipped.
+  std::string warning;
   std::map<Field, std::string> cells;
   /// Of the rows that were folded into this one.
   Decimal more_fee;
   bool end_of_day = false;
+  /// More rows that are read from the same cells, ahead of this one.
+  std::vector<Rewrite> before;
 };
 
 }  // namespace deltamatch

@@ -71,6 +71,13 @@ std::optional<Date> BrokerRow::date(std::string_view text) const try {
   return std::nullopt;
 }
 
+BrokerRow BrokerRow::twin() const {
+  BrokerRow other = *this;
+  other.rewrite = {};
+  other.set(Field::kAlias, "");
+  return other;
+}
+
 void BrokerRow::become(Action action) {
   set(Field::kAction, to_string(action));
   for (const Field field :

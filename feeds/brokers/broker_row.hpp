@@ -51,6 +51,9 @@ class BrokerRow {
   /// Whether neither a rule of the user's own nor another row has settled what it is.
   [[nodiscard]] bool is_undecided() const { return !has_own_rule_ && !rewrite.replaces_rules(); }
 
+  /// The same cells, for a `Rewrite::before`.
+  [[nodiscard]] BrokerRow twin() const;
+  void drop_fee() { rewrite.drops_fee = true; }
   /// Drops what only a trade has.
   void become(Action action);
   void set(Field field, std::string_view text) { rewrite.cells[field] = text; }

@@ -7,6 +7,10 @@
 namespace deltamatch {
 
 void rewrite_ibkr(std::span<BrokerRow> rows);
+void rewrite_ibkr_csv(std::span<BrokerRow> rows);
+void rewrite_thinkorswim(std::span<BrokerRow> rows);
+void rewrite_coinbase(std::span<BrokerRow> rows);
+void rewrite_revolut(std::span<BrokerRow> rows);
 void rewrite_schwab(std::span<BrokerRow> rows);
 void rewrite_fidelity(std::span<BrokerRow> rows);
 

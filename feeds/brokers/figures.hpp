@@ -14,6 +14,13 @@ inline std::optional<Decimal> unit_price(Decimal amount, Decimal quantity, Decim
   return scaled_by(abs(amount), 1, scaled_by(quantity, multiplier, 1).value_or(0));
 }
 
+/// Half-even.
+template <int Places>
+Decimal rounded(Decimal value) {
+  constexpr std::int64_t kFactor = power_of_ten(Decimal::kPlaces - Places);
+  return scale(scale(value, 1, kFactor), kFactor, 1);
+}
+
 /// That of its trades. What is redeemed under a CUSIP is a bond, whose price is for 100 of its face value.
 inline Decimal redeemed_multiplier(std::span<const BrokerRow> rows, std::string_view symbol) {
   if (const Trade* trade = trade_in(rows, symbol)) return trade->multiplier.value_or(1);

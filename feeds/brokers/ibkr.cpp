@@ -60,6 +60,11 @@ void rewrite_ibkr(std::span<BrokerRow> rows) {
   ibkr::rewrite_options(rows);
   ibkr::rewrite_corporate_actions(rows);
   ibkr::rewrite_transfers(rows);
+  ibkr::follow_renames(rows);
+}
+
+void rewrite_ibkr_csv(std::span<BrokerRow> rows) {
+  rewrite_ibkr(rows);
 }
 
 }  // namespace deltamatch

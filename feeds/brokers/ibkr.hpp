@@ -9,6 +9,7 @@ namespace deltamatch::ibkr {
 void rewrite_options(std::span<BrokerRow> rows);
 void rewrite_corporate_actions(std::span<BrokerRow> rows);
 void rewrite_transfers(std::span<BrokerRow> rows);
+void follow_renames(std::span<BrokerRow> rows);
 
 inline std::string_view category_of(const BrokerRow& row) {
   return row.cell({"assetCategory", "AssetClass", "Asset Category"});
@@ -17,7 +18,7 @@ inline bool is_option(const BrokerRow& row) {
   return is_any(category_of(row), {"OPT", "FOP", "FSFOP"}) || has_any(category_of(row), {"option"});
 }
 inline std::string_view account_of(const BrokerRow& row) {
-  return row.cell({"accountId", "ClientAccountID", "Statement Account"});
+  return row.cell({"accountId", "ClientAccountID", "Statement Account", "Account"});
 }
 inline Decimal quantity_of(const BrokerRow& row) {
   return row.number(row.cell({"quantity", "Qty"}));

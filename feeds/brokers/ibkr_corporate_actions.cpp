@@ -99,9 +99,16 @@ class CorporateAction {
  private:
   std::string_view symbol_as_traded(const BrokerRow& row, const Headline& headline) const {
     const std::string_view contract = row.cell({"conid"});
+    // The lots have the symbol of the last trade before it, since a rename is booked with the next.
+    const auto day = row.date(day_of(row));
+    const BrokerRow* last = nullptr;
     for (const BrokerRow& trade : contract.empty() ? std::span<const BrokerRow>() : file_) {
-      if (trade.alone && trade.cell({"conid"}) == contract) return trade.cell(Field::kSymbol);
+      if (!trade.alone || trade.cell({"conid"}) != contract) continue;
+      const bool is_before = trade.alone->trade_date <= day;
+      if (last == nullptr || (trade.alone->time < last->alone->time ? last->alone->trade_date > day : is_before))
+        last = &trade;
     }
+    if (last != nullptr) return last->cell(Field::kSymbol);
     std::string_view symbol = row.cell({"symbol"});
     // In an Activity Statement an option trades under its description.
     if (symbol.empty()) symbol = is_option(row) ? headline.name : headline.symbol;

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <map>
@@ -14,8 +15,37 @@ namespace {
 /// The rows of the section on exercises, assignments and expirations, by symbol.
 using Notices = std::map<std::string_view, std::vector<BrokerRow*>>;
 
+/// A statement's cash has settlements too, as `Exercise ( SPX 20MAR26 5000 C )`.
+std::string_view option_paid_for(const BrokerRow& row) {
+  static const RE2 kPayment(R"((?:Exercise|Assignment) \( *(.+?) *\)$)");
+  const std::string_view text = row.cell({"activityDescription", "description"});
+  re2::StringPiece name;
+  return row.table() == BrokerRow::Table::kOther && RE2::PartialMatch(text, kPayment, &name)
+             ? std::string_view(name.data(), name.size()) : "";
+}
+
 std::string_view type_of(const BrokerRow& row) {
-  return row.cell({"transactionType", "Transaction Type"});
+  return option_paid_for(row).empty() ? row.cell({"transactionType", "Transaction Type"}) : "Cash Settlement";
+}
+
+std::string_view cash_of(const BrokerRow& notice) {
+  return notice.cell({"proceeds", "amount"});
+}
+
+/// The same cash may be in several sections, and again in the base currency.
+std::vector<BrokerRow*> with_cash_once(const BrokerRow& option, std::vector<BrokerRow*> notices) {
+  const auto is_cash = [](const BrokerRow* notice) { return is_any(type_of(*notice), {"Cash Settlement"}); };
+  const auto best = std::ranges::find_if(notices, [&](const BrokerRow* notice) {
+    return is_cash(notice) && !cash_of(*notice).empty() &&
+           (option_paid_for(*notice).empty() || notice->cell(Field::kCurrency) == option.cell(Field::kCurrency));
+  });
+  const auto kind = [](const BrokerRow* notice) {
+    return std::tuple(option_paid_for(*notice).empty(), notice->cell({"levelOfDetail"}), notice->cell(Field::kCurrency));
+  };
+  std::erase_if(notices, [&, kept = best == notices.end() ? nullptr : *best](const BrokerRow* notice) {
+    return is_cash(notice) && (kept == nullptr ? !option_paid_for(*notice).empty() : kind(notice) != kind(kept));
+  });
+  return notices;
 }
 
 /// A query with no column for codes shows only that no exchange was involved.
@@ -57,7 +87,7 @@ void settle_by_notices(const EndedOption& option, std::span<const EndedOption> o
   }
   Decimal amount;
   while (BrokerRow* notice = notice_of(*option.row, notices, {"Cash Settlement"})) {
-    amount += notice->number(notice->cell({"proceeds"}));
+    amount += notice->number(cash_of(*notice));
     std::erase(notices, notice);
   }
   const auto price = unit_price(amount, contracts, contract_size(*option.row));
@@ -65,7 +95,7 @@ void settle_by_notices(const EndedOption& option, std::span<const EndedOption> o
     settle_in_cash(*row, 0, 1);
     row->set_figure(Field::kPrice, price.value_or(0));
   }
-  if (price && !first->cell({"proceeds"}).empty()) return;
+  if (price && !cash_of(*first).empty()) return;
   first->rewrite.reject = fmt::format(
       "is a cash settlement with no proceeds, so the option is closed at 0: add Proceeds to the query, or in "
       "a "
@@ -99,7 +129,7 @@ void rewrite_options(std::span<BrokerRow> rows) {
   std::vector<PossibleDelivery> trades;
   Notices notices;
   for (BrokerRow& row : rows) {
-    if (row.table() == BrokerRow::Table::kOther) notices[row.cell({"symbol"})].push_back(&row);
+    if (row.table() == BrokerRow::Table::kOther) notices[row.cell({"symbol"}).empty() ? option_paid_for(row) : row.cell({"symbol"})].push_back(&row);
     if (!row.alone || is_edit(row.alone->action) || !row.is_undecided() || !is_by_the_broker(row) ||
         cancelled.contains(row.alone->id) || cancelled.contains(row.cell(Field::kAlias)))
       continue;
@@ -119,7 +149,7 @@ void rewrite_options(std::span<BrokerRow> rows) {
   });
   pair_deliveries(deliverable, trades);
   for (const EndedOption& option : ended) {
-    if (option.row->is_undecided()) end_undelivered(option, ended, notices[option.row->cell(Field::kSymbol)]);
+    if (option.row->is_undecided()) end_undelivered(option, ended, with_cash_once(*option.row, notices[option.row->cell(Field::kSymbol)]));
     option.row->rewrite.end_of_day = true;
   }
 }

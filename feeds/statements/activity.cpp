@@ -11,18 +11,26 @@ namespace {
 
 using Names = std::map<std::string, std::string, std::less<>>;
 
-Names multipliers_in(const std::vector<Section>& sections) {
-  Names multipliers;
+/// One column of the table of instruments, by symbol.
+Names instruments_in(const std::vector<Section>& sections, std::string_view wanted) {
+  Names found;
   for (const Section& section : sections) {
     for (const Section::Line& line : section.name == "Financial Instrument Information"
                                          ? section.lines
                                          : std::span<const Section::Line>()) {
       // An option trades under its description.
-      for (const char* column : {"Symbol", "Description"})
-        multipliers.emplace(section.cell(line, column), section.cell(line, "Multiplier"));
+      found.emplace(section.cell(line, "Description"), section.cell(line, wanted));
+      // One that was renamed has both symbols.
+      const std::vector<std::string> symbols = absl::StrSplit(std::string(section.cell(line, "Symbol")), ", ");
+      for (const std::string& symbol : symbols) found.emplace(symbol, section.cell(line, wanted));
     }
   }
-  return multipliers;
+  return found;
+}
+
+/// A bond's symbol ends in the yield of that one trade.
+std::string without_yield(std::string_view symbol) {
+  return std::string(symbol.ends_with('%') ? symbol.substr(0, symbol.rfind(' ')) : symbol);
 }
 
 void name_account(Section& section, const std::string& own_account) {
@@ -76,10 +84,11 @@ std::string account_of_activity(const std::vector<Section>& sections) {
 
 void complete_activity_trades(std::vector<Section>& sections) {
   const std::string own_account = account_of_activity(sections);
-  Names multipliers = multipliers_in(sections);
+  Names multipliers = instruments_in(sections, "Multiplier");
+  Names contracts = instruments_in(sections, "Conid");
   Ids ids;
   for (Section& section : sections) {
-    if (section.name == "Corporate Actions" || section.name == "Transfers")
+    if (section.name == "Corporate Actions" || section.name == "Transfers" || section.name.starts_with("Option"))
       name_account(section, own_account);
     if (section.name != "Trades") continue;
     const auto content = [&](const Section::Line& line) {
@@ -108,12 +117,15 @@ void complete_activity_trades(std::vector<Section>& sections) {
       const auto [id, undone] = is_execution(at)
                                     ? ids.of(content(line), section.cell(line, "Quantity"), is_marked(line))
                                     : std::pair<std::string, std::string>();
-      const std::array<std::string, 4> more{
+      const std::string written(section.cell(line, "Symbol"));
+      const std::string symbol = without_yield(written);
+      std::ranges::replace(line.cells, written, symbol);
+      const std::array<std::string, 6> more{
           id, undone, has_account ? std::string(section.cell(line, "Account")) : own_account,
-          multipliers[std::string(section.cell(line, "Symbol"))]};
+          multipliers[symbol], contracts[symbol], symbol == written ? "" : written};
       line.cells.insert(line.cells.end(), more.begin(), more.end());
     }
-    section.columns.insert(section.columns.end(), {"Execution", "Undoes", "Statement Account", "Multiplier"});
+    section.columns.insert(section.columns.end(), {"Execution", "Undoes", "Statement Account", "Multiplier", "Conid", "Symbol with Yield"});
   }
 }
 

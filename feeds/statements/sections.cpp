@@ -59,6 +59,17 @@ std::vector<Section> read_xml(std::string_view text) {
   return sections;
 }
 
+/// The table of trades may be far down, so the start decides whether to look for it.
+bool is_of_thinkorswim(std::string_view text) {
+  constexpr std::string_view kHeader = "Exec Time,Spread,Side,Qty";
+  const auto is_near = [start = text.substr(0, 1 << 10)](std::string_view words) {
+    return start.find(words) != std::string_view::npos;
+  };
+  return is_near(kHeader) || is_near("DATE,TIME,TYPE,REF #,DESCRIPTION") ||
+         ((is_near("Account Statement") || is_near("Trade Activity") || is_near("Account Order History")) &&
+          text.find(kHeader) != std::string_view::npos);
+}
+
 /// Sorts the lines of a CSV document into sections.
 class Sorter {
  public:
@@ -82,6 +93,11 @@ class Sorter {
       if (first == "BOS") name_ = second;
       if (first != "MSG") columns_.clear();
       return frame(std::move(line));
+    }
+    if (kind_ == Document::kThinkorswim) {
+      const bool is_title = !first.empty() && std::ranges::count(cells, "") + 1 == std::ssize(cells);
+      if (is_title || std::ranges::count(cells, "Exec Time") > 0) columns_.clear();
+      if (is_title) return frame(std::move(line));
     }
     if (columns_.empty() || cells == columns_) {
       // Of a plain table, a title is not its header.
@@ -120,8 +136,9 @@ std::string_view Section::cell(const Line& line, std::string_view column) const 
 Document kind_of_document(std::string_view text) {
   text = trim(text);
   if (text.starts_with("<?xml") || text.starts_with("<Flex")) return Document::kFlexXml;
+  if (is_of_thinkorswim(text)) return Document::kThinkorswim;
   if (!text.starts_with('"') && !text.starts_with("BO") && !text.starts_with("HEADER") &&
-      !text.starts_with("Statement") && !text.starts_with("Trades"))
+      !text.starts_with("Statement") && !text.starts_with("Trades") && !text.starts_with("Transaction History"))
     return Document::kNone;
   QuotedRecord record(',', 0);
   if (record.read(text.substr(0, kMaxRowBytes), false) != QuotedRecord::Outcome::kRead ||

@@ -23,7 +23,7 @@ struct Section {
   std::vector<Line> lines{};
 };
 
-enum class Document : std::uint8_t { kNone, kFlexXml, kFlexCsv, kActivity };
+enum class Document : std::uint8_t { kNone, kFlexXml, kFlexCsv, kActivity, kThinkorswim };
 
 /// By its start.
 Document kind_of_document(std::string_view text);
