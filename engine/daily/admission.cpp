@@ -3,6 +3,7 @@
 #include "engine/daily/edit_binder.hpp"
 #include "engine/daily/event_admission.hpp"
 #include "engine/daily/older_readings.hpp"
+#include "engine/daily/other_names.hpp"
 #include "engine/daily/trade_completion.hpp"
 
 namespace deltamatch {
@@ -15,6 +16,10 @@ bool same_figures(const TradeView& resent, const TradeView& booked) {
          (resent.quantity == booked.quantity ||
           (booked.original_quantity && resent.quantity == booked.original_quantity) ||
           (resent.original_quantity && resent.original_quantity == booked.quantity));
+}
+
+bool is_same_fill(const TradeView& resent, const TradeView& booked) {
+  return resent.action == Action::kNew && same_figures(resent, booked);
 }
 
 /// A part-used lot has only a share of its trade's fee.
@@ -94,10 +99,13 @@ class Admission {
         return Fault{"account", std::string(account), "belongs to another partition"};
     }
     if (is_edit(row.action)) [[unlikely]]
-      return binder_.admit(row);
+      return entry.is_unusual ? admit_named_edit(row, ledger_, binder_, older_) : binder_.admit(row);
     const IdIndex::Novelty novelty = ledger_.ids.novelty(row.id(), entry.id_hash);
-    if (novelty == IdIndex::Novelty::kMayBeHeld) [[unlikely]] {
+    if (novelty == IdIndex::Novelty::kMayBeHeld || entry.is_unusual) [[unlikely]] {
       if (auto verdict = judge_resend(row)) return std::move(*verdict);
+    }
+    if (row.extended && row.action == Action::kNew) [[unlikely]] {
+      if (auto verdict = judge_restatement(row, ledger_, binder_)) return std::move(*verdict);
     }
     if (is_delivery(row.action) && older_.holds_delivery_as_rows(row)) [[unlikely]]
       return Duplicate{};
@@ -119,7 +127,16 @@ class Admission {
     Trades same;
     for (const Identifier when : {kTime, kDate}) {
       ledger_.ids.find(resent.id, {resent, kAccount | kSymbol | when}, [&](Slot trade) {
-        if (ledger_.daily[trade].id() == resent.id) same.push_back(trade);
+        // A broker's statement has, as its second name, the id of the confirmation that came before.
+        const TradeView held = ledger_.daily.view(trade);
+        if (held.id == resent.id || (held.alias == resent.id && is_same_fill(resent, held)))
+          same.push_back(trade);
+        return true;
+      });
+      if (resent.alias.empty()) continue;
+      ledger_.ids.find(resent.alias, {resent, kAccount | kSymbol | when}, [&](Slot trade) {
+        if (ledger_.daily[trade].id() == resent.alias && is_same_fill(resent, ledger_.daily.view(trade)))
+          same.push_back(trade);
         return true;
       });
     }
@@ -127,8 +144,8 @@ class Admission {
     return same;
   }
 
-  /// A database's key is the id alone, so an insert revives the only trade with that id, if it is cancelled.
-  std::optional<Slot> deleted_trade(const TradeView& inserted, const Trades& same) {
+  /// A database's key is the id alone, so an insert revives or updates the only trade with that id.
+  std::optional<Slot> keyed_trade(const TradeView& inserted, const Trades& same) {
     std::optional<Slot> only;
     if (!same.empty()) {
       only = same.front();
@@ -140,17 +157,29 @@ class Admission {
       });
     }
     if (!only || ledger_.daily[*only].id() != inserted.id) return std::nullopt;
-    return ledger_.lineages.standing(*only).cancelled ? only : std::nullopt;
+    const auto [state, cancelled] = ledger_.lineages.standing(*only);
+    if (cancelled) return only;
+    // Another table may have the same keys.
+    const TradeView held = ledger_.daily.view(state);
+    if (same.empty() && held.time != inserted.time &&
+        (held.account != inserted.account || held.symbol != inserted.symbol))
+      return std::nullopt;
+    const TradeView first = ledger_.daily.view(*only);
+    std::string attributes;
+    const bool is_resend = same_fields(first, amended(first, inserted, attributes)) ||
+                           (!first.whole_row && !same.empty() && same_figures(inserted, first));
+    return is_resend && (!inserted.correction || (state == *only && !same.empty())) ? std::nullopt : only;
   }
 
   /// Nothing if the row only shares its id with other trades.
   [[gnu::noinline]] std::optional<Verdict> judge_resend(const Row& row) {
     TradeView resent = unpack(row, ledger_.daily.keys[row.key]);
     const Trades same = same_trades(resent);
-    if (const auto deleted = resent.whole_row ? deleted_trade(resent, same) : std::nullopt) {
+    if (const auto keyed = resent.whole_row ? keyed_trade(resent, same) : std::nullopt) {
       resent.action = Action::kAmend;
       resent.ref = {};
-      return binder_.admit_for(*deleted, resent, row, true);
+      resent.correction = false;
+      return binder_.admit_for(*keyed, resent, row, ledger_.lineages.standing(*keyed).cancelled);
     }
     if (same.empty()) return std::nullopt;
 

@@ -17,6 +17,8 @@ std::string changes_to(const TradeView& booked, const TradeView& read, const Rem
                                const std::optional<Decimal>& is) {
     note(name, is && is != was.value_or(0), is.value_or(0).to_string());
   };
+  note("account", read.account != booked.account, read.account);
+  note("side", read.side != booked.side, to_string(read.side));
   note("symbol", read.symbol != booked.symbol, read.symbol);
   note("currency", read.currency != booked.currency && !read.currency.empty() && !remarks.currency_implied,
        read.currency);
@@ -38,8 +40,11 @@ bool OlderReadings::holds_as_read_earlier(const Row& row) {
   if (remarks.earlier == EarlierReading() && !remarks.is_of_broker && !remarks.may_open_lot) return false;
   const TradeView earlier = remarks.earlier.of(read);
   std::optional<Slot> held;
-  for (const Identifier when : {kTime, kDate}) {
-    ledger_.ids.find(earlier.id, {earlier, kAccount | kSymbol | when}, [&](Slot trade) {
+  // A row that has an earlier id may have been left with no account of its own.
+  const unsigned loosest = remarks.earlier.id.empty() ? kAccount | kTime : kTime;
+  for (const unsigned fields : {kAccount | kTime, kAccount | kDate, loosest}) {
+    if (held) break;
+    ledger_.ids.find(earlier.id, {earlier, kSymbol | fields}, [&](Slot trade) {
       const TradeView first = ledger_.daily.view(trade);
       const bool is_older = first.from_format_1 || (first.symbol != read.symbol &&
                                                     Remarks::unpack(first.remarks).earlier.keeps_spelling);
@@ -71,9 +76,28 @@ bool OlderReadings::holds_as_read_earlier(const Row& row) {
              changes.empty()) {
     check_option_terms(row, *held);
   } else if (state == *held) {
-    warn(row, "is already booked as an older version read it", "send " + edit_of(*held, "amend") + changes);
+    const bool moves = changes.starts_with(", account=");
+    warn(row, "is already booked as an older version read it",
+         "send " + (moves ? "action=amend, ref=" + std::string(earlier.id) : edit_of(*held, "amend")) +
+             changes);
   }
   return true;
+}
+
+bool OlderReadings::holds_edit_as_trade(const TradeView& edit, const Row& row) {
+  if (edit.action != Action::kAmend || !edit.has_own_id()) return false;
+  std::optional<Slot> found;
+  ledger_.ids.find(edit.id, {edit, kSymbol | kTime}, [&](Slot trade) {
+    const TradeView held = ledger_.daily.view(trade);
+    if (held.from_format_1 && held.id == edit.id && held.quantity == edit.quantity &&
+        held.price == edit.price)
+      found = trade;
+    return !found;
+  });
+  if (found && !ledger_.lineages.standing(*found).cancelled)
+    warn(row, "amends a trade, but an older version booked it as another",
+         "send action=cancel, ref=" + std::string(edit.ref));
+  return found.has_value();
 }
 
 bool OlderReadings::names_trade(std::string_view id, const TradeView& holding) {
