@@ -15,6 +15,8 @@ struct Rewrite {
     return !skip.empty() || !reject.empty() || cells.contains(Field::kAction);
   }
 
+  [[nodiscard]] bool changes_row() const { return !cells.empty() || more_fee != 0 || !earlier.empty(); }
+
   /// Reasons.
   std::string skip, reject;
   /// Of a row of a statement that is skipped.
@@ -23,6 +25,8 @@ struct Rewrite {
   /// Of the rows that were folded into this one.
   Decimal more_fee;
   bool end_of_day = false;
+  /// Packed `Remarks` that have only how older readers read the row, if the decoder cannot know that.
+  std::string earlier;
   /// More rows that are read from the same cells, ahead of this one.
   std::vector<Rewrite> before;
 };

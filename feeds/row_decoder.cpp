@@ -64,10 +64,11 @@ void RowDecoder::decode(std::span<const std::string_view> cells, const Record& r
 
 void RowDecoder::decode(std::span<const std::string_view> cells, const Record& record,
                         const Rewrite& rewrite) {
+  for (const Rewrite& other : rewrite.before) decode(cells, record, other);
   written_ = cells.data();
   if (!rewrite.skip.empty()) return skip(rewrite.skip);
   if (!rewrite.reject.empty()) return reject(record, {"", "", legible(rewrite.reject)});
-  if (rewrite.cells.empty()) return decode(cells, record);
+  if (!rewrite.changes_row()) return decode(cells, record);
   const auto usual_places = at_;
   std::iota(at_.begin(), at_.end(), layout_.names.size() + 1);
   rewrite_ = &rewrite;
@@ -151,6 +152,8 @@ void RowDecoder::decode_trade(TradeView& trade, const Record& record) {
     check_amount(trade, record);
   }
   draft_.remarks.earlier.lacked_id = source_.profile.database_key_is_new && trade.action == Action::kNew;
+  if (rewrite_ != nullptr && !rewrite_->earlier.empty())
+    draft_.remarks.earlier = Remarks::unpack(rewrite_->earlier).earlier;
   draft_.remarks.is_of_broker = source_.profile.is_of_broker && is_new && (trade.fee || trade.multiplier);
   if (draft_.value || draft_.asset_fee != 0) return add_coin_trades(trade, record);
   add(trade, draft_.remarks, record);

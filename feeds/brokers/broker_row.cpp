@@ -78,6 +78,12 @@ BrokerRow BrokerRow::twin() const {
   return other;
 }
 
+void BrokerRow::note_earlier(const EarlierReading& earlier) {
+  Remarks remarks;
+  remarks.earlier = earlier;
+  rewrite.earlier = remarks.pack();
+}
+
 void BrokerRow::become(Action action) {
   set(Field::kAction, to_string(action));
   for (const Field field :

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/rows/remarks.hpp"
 #include "feeds/layout.hpp"
 #include "feeds/rewrite.hpp"
 #include "feeds/source.hpp"
@@ -53,7 +54,9 @@ class BrokerRow {
 
   /// The same cells, for a `Rewrite::before`.
   [[nodiscard]] BrokerRow twin() const;
-  void drop_fee() { rewrite.drops_fee = true; }
+  /// An empty cell would leave the profile's own parts to be summed.
+  void drop_fee() { set(Field::kFee, "--"); }
+  void note_earlier(const EarlierReading& earlier);
   /// Drops what only a trade has.
   void become(Action action);
   void set(Field field, std::string_view text) { rewrite.cells[field] = text; }

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "engine/rows/instrument_names.hpp"
 #include "feeds/brokers/brokers.hpp"
 #include "feeds/brokers/figures.hpp"
 #include "feeds/brokers/unlisted_fee.hpp"
@@ -13,10 +14,6 @@ namespace {
 struct Coins {
   std::string quantity, symbol;
 };
-
-bool is_money(std::string_view asset) {
-  return is_any(asset, {"USD", "EUR", "GBP", "CAD", "AUD", "SGD", "BRL", "CHF"});
-}
 
 /// Makes the row a trade of `coins` for all of its total, in which the fee already is.
 void trade_for_total(BrokerRow& row, Side side, const Coins& coins) {
@@ -34,10 +31,11 @@ void trade_for_total(BrokerRow& row, Side side, const Coins& coins) {
   row.set_figure(Field::kPrice, *price);
 }
 
-void also_trade(BrokerRow& row, Side side, const Coins& coins) {
+void also_trade(BrokerRow& row, Side side, const Coins& coins, const EarlierReading& earlier = {}) {
   if (is_money(coins.symbol)) return;
   BrokerRow other = row.twin();
   trade_for_total(other, side, coins);
+  other.note_earlier(earlier);
   if (!row.cell(Field::kId).empty()) other.set(Field::kId, std::string(row.cell(Field::kId)) + "/2");
   row.rewrite.before.push_back(std::move(other.rewrite));
 }
@@ -48,7 +46,9 @@ void convert(BrokerRow& row) {
   Coins received;
   if (!RE2::FullMatch(row.cell({"Notes"}), kNote, &given.quantity, &given.symbol, &received.quantity,
                       &received.symbol)) {
-    row.rewrite.reject = "is a conversion whose note does not say into what: book it from a second file, as a sale and a purchase";
+    row.rewrite.reject =
+        "is a conversion whose note does not say into what: book it from a second file, as a sale and a "
+        "purchase";
   } else if (is_money(given.symbol)) {
     trade_for_total(row, Side::kBuy, received);
   } else {
@@ -61,8 +61,16 @@ void trade(BrokerRow& row, Side side) {
   static const RE2 kPair(R"( for (\S+) (\S+) on \S+-)");
   const Decimal listed = abs(row.number(row.cell({"Fees and/or Spread", "Fees"})));
   row.rewrite.more_fee = unlisted_fee(row, side, listed);
-  if (Coins quote; RE2::PartialMatch(row.cell({"Notes"}), kPair, &quote.quantity, &quote.symbol))
-    also_trade(row, side == Side::kBuy ? Side::kSell : Side::kBuy, quote);
+  Coins quote;
+  if (!RE2::PartialMatch(row.cell({"Notes"}), kPair, &quote.quantity, &quote.symbol)) return;
+  EarlierReading earlier;
+  earlier.id = row.cell(Field::kId);
+  earlier.symbol = row.source().symbol_for(row.cell(Field::kSymbol));
+  earlier.quantity = abs(row.quantity());
+  earlier.price = row.number(row.cell(Field::kPrice));
+  earlier.lacked_this_part = earlier.other_side = true;
+  earlier.fee = listed;
+  also_trade(row, side == Side::kBuy ? Side::kSell : Side::kBuy, quote, earlier);
 }
 
 }  // namespace
@@ -75,7 +83,8 @@ void rewrite_coinbase(std::span<BrokerRow> rows) {
     if (!row.is_undecided()) continue;
     if (is_any(type, {"Convert"})) {
       const std::string_view asset = row.cell(Field::kSymbol);
-      if (first_assets.try_emplace({row.cell(Field::kTime), row.cell({"Notes"})}, asset).first->second == asset) {
+      if (first_assets.try_emplace({row.cell(Field::kTime), row.cell({"Notes"})}, asset).first->second ==
+          asset) {
         convert(row);
       } else {
         row.rewrite.skip = "part of an event";

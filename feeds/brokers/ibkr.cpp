@@ -43,6 +43,29 @@ void skip_cancelled(std::span<BrokerRow> rows) {
   }
 }
 
+void note_bonds_named_by_yield(std::span<BrokerRow> rows) {
+  for (BrokerRow& row : rows) {
+    EarlierReading earlier;
+    earlier.symbol = row.cell({"Symbol with Yield"});
+    earlier.keeps_spelling = true;
+    if (!earlier.symbol.empty()) row.note_earlier(earlier);
+  }
+}
+
+/// Older readers did not know a confirmation's header, so they went by the usual names.
+void note_usual_reading(BrokerRow& row) {
+  const Source& source = row.source();
+  EarlierReading earlier;
+  earlier.account = source.options.account.empty() ? kDefaultAccount : source.options.account;
+  earlier.currency = source.options.currency;
+  earlier.lacked_currency = !row.cell({"CurrencyPrimary"}).empty();
+  if (const std::string_view when = row.cell(Field::kTime);
+      row.date(when) && source.options.timezone == source.profile.defaults.timezone)
+    earlier.time =
+        SourceClock(source, absl::UTCTimeZone()).to_time(read_stamp(when, source.date_order, {}), when, {});
+  row.note_earlier(earlier);
+}
+
 }  // namespace
 
 bool has_code(const BrokerRow& row, Spellings codes) {
@@ -61,10 +84,14 @@ void rewrite_ibkr(std::span<BrokerRow> rows) {
   ibkr::rewrite_corporate_actions(rows);
   ibkr::rewrite_transfers(rows);
   ibkr::follow_renames(rows);
+  ibkr::note_bonds_named_by_yield(rows);
 }
 
 void rewrite_ibkr_csv(std::span<BrokerRow> rows) {
   rewrite_ibkr(rows);
+  for (BrokerRow& row : rows) {
+    if (row.alone && row.is_undecided() && !row.cell({"price"}).empty()) ibkr::note_usual_reading(row);
+  }
 }
 
 }  // namespace deltamatch

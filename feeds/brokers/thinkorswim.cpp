@@ -19,7 +19,8 @@ struct Order {
 /// By date and underlying, and then by the time of day.
 using Orders = std::map<std::pair<Date, std::string>, std::map<std::chrono::nanoseconds, Order>>;
 
-std::optional<std::pair<Date, std::chrono::nanoseconds>> moment_of(const BrokerRow& row, std::string_view text) try {
+std::optional<std::pair<Date, std::chrono::nanoseconds>> moment_of(const BrokerRow& row,
+                                                                   std::string_view text) try {
   const Stamp stamp = text.empty() ? Stamp() : read_stamp(text, row.source().date_order, {});
   if (!stamp.date) return std::nullopt;
   return std::pair(*stamp.date, stamp.clock.value_or(std::chrono::nanoseconds()));
@@ -43,6 +44,10 @@ Orders time_legs(std::span<BrokerRow> rows) {
     if (row.table() != BrokerRow::Table::kTrades) continue;
     if (!row.cell(Field::kTime).empty() || !row.cell({"Spread"}).empty()) time = row.cell(Field::kTime);
     row.set(Field::kTime, time);
+    // Older readers booked an option as its underlying.
+    EarlierReading earlier;
+    earlier.symbol = row.source().symbol_for(row.cell(Field::kSymbol));
+    if (is_option(&row)) row.note_earlier(earlier);
     if (const auto moment = moment_of(row, time))
       orders[{moment->first, underlying_of(row)}][moment->second].legs.push_back(&row);
   }
@@ -51,13 +56,15 @@ Orders time_legs(std::span<BrokerRow> rows) {
 
 /// The two tables' clocks may differ, so it is the nearest of that day, in a symbol that the cash row names.
 Order* order_of(const BrokerRow& cash, Orders& orders) {
-  const auto moment =
-      moment_of(cash, fmt::format("{} {}", cash.cell({"Exec Date", "Date"}), cash.cell({"Exec Time", "Time"})));
-  const std::vector<std::string> words = absl::StrSplit(std::string(cash.cell({"Description"})), absl::ByAnyChar(" :"));
+  const auto moment = moment_of(
+      cash, fmt::format("{} {}", cash.cell({"Exec Date", "Date"}), cash.cell({"Exec Time", "Time"})));
+  const std::vector<std::string> words =
+      absl::StrSplit(std::string(cash.cell({"Description"})), absl::ByAnyChar(" :"));
   std::pair<std::chrono::nanoseconds, Order*> nearest(std::chrono::nanoseconds::max(), nullptr);
   for (const std::string& word : moment ? words : std::vector<std::string>()) {
     for (auto& [clock, order] : orders[{moment->first, word}]) {
-      if (const auto apart = std::chrono::abs(clock - moment->second); apart < nearest.first) nearest = {apart, &order};
+      if (const auto apart = std::chrono::abs(clock - moment->second); apart < nearest.first)
+        nearest = {apart, &order};
     }
   }
   return nearest.second;
@@ -79,7 +86,8 @@ void share_fee(Order& order) {
 /// From `Removed due to Expiration ... EXP: -1.0 .ABC260320P20`. False if it says anything else.
 bool expire(BrokerRow& cash) {
   // An index's weekly options have a root of their own here, and the index's among the trades.
-  static const RE2 kExpiry(R"((?i)due to Expiration.* \.(?:(SPX|RUT|VIX)W|(NDX)P|(\w+))(\d{6}[CP])([\d.]+)$)");
+  static const RE2 kExpiry(
+      R"((?i)due to Expiration.* \.(?:(SPX|RUT|VIX)W|(NDX)P|(\w+))(\d{6}[CP])([\d.]+)$)");
   std::string weekly;
   std::string afternoon;
   std::string root;
@@ -100,11 +108,15 @@ void read_cash(BrokerRow& cash, Orders& orders) {
     if (Order* order = order_of(cash, orders)) {
       order->fee -= cash.number(cash.cell({"Misc Fees"})) + cash.number(cash.cell({"Commissions & Fees"}));
     } else {
-      cash.rewrite.warning = "is a trade that Account Trade History lacks, so it was not booked: export the statement with that table open, or book it from a second file";
+      cash.rewrite.warning =
+          "is a trade that Account Trade History lacks, so it was not booked: export the statement with that "
+          "table open, or book it from a second file";
     }
   } else if ((type == "RAD" && moves_no_cash && !expire(cash)) || type == "EXP" ||
-             (type == "RAD" && !moves_no_cash && has_any(cash.cell({"Description"}), {"due to", "settle", "merger"}))) {
-    cash.rewrite.warning = "may move a position, and was not booked: book it from a second file, as an event (see events.md)";
+             (type == "RAD" && !moves_no_cash &&
+              has_any(cash.cell({"Description"}), {"due to", "settle", "merger"}))) {
+    cash.rewrite.warning =
+        "may move a position, and was not booked: book it from a second file, as an event (see events.md)";
   }
 }
 

@@ -29,8 +29,8 @@ class HistoryRow {
 
   [[nodiscard]] std::array<std::string, 5> more_cells(const std::string& base) const {
     const bool is_option = OptionSymbol::parse(cell("Symbol")) ||
-                           (cell("Description").ends_with(" C") || cell("Description").ends_with(" P")) &&
-                               cell("Symbol").find_first_of("0123456789") != std::string_view::npos;
+                           ((cell("Description").ends_with(" C") || cell("Description").ends_with(" P")) &&
+                            std::ranges::any_of(cell("Symbol"), is_digit));
     const auto [fee, currency] = fee_as_charged(base);
     return {base, fee, currency, is_option ? "Options" : "", code()};
   }
@@ -54,7 +54,8 @@ class HistoryRow {
     if (number("Exchange Rate") != 0) return number("Exchange Rate");
     const std::string_view symbol = cell("Symbol");
     const bool is_stock = std::ranges::none_of(symbol, is_digit) || std::ranges::all_of(symbol, is_digit);
-    const Decimal size = OptionSymbol::parse(symbol) ? OptionSymbol::kUsualMultiplier : Decimal(is_stock ? 1 : 0);
+    const Decimal size =
+        OptionSymbol::parse(symbol) ? OptionSymbol::kUsualMultiplier : Decimal(is_stock ? 1 : 0);
     const Decimal units = scaled_by(abs(number("Quantity")), size, 1).value_or(0);
     return unit_price(number("Gross Amount"), units, number("Price")).value_or(0);
   }
@@ -87,7 +88,8 @@ void complete_history(std::vector<Section>& sections) {
       const auto more = HistoryRow(section, line).more_cells(base);
       line.cells.insert(line.cells.end(), more.begin(), more.end());
     }
-    section.columns.insert(section.columns.end(), {"Base Currency", "Fee", "Fee Currency", "Asset Category", "Code"});
+    section.columns.insert(section.columns.end(),
+                           {"Base Currency", "Fee", "Fee Currency", "Asset Category", "Code"});
   }
 }
 
