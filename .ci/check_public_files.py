@@ -129,7 +129,7 @@ def fix_logs(program: str, data: Path) -> Iterator[Check]:
 
 
 def exports(program: str, data: Path) -> Iterator[Check]:
-    """Each line that holds anything, but for the header, is counted once."""
+    """Each line that holds anything, but for the header, is counted once, and a conversion of coins twice."""
     for path in sorted([*data.glob("*.csv"), *data.glob("*.jsonl")]):
         if path.name in ("ibkr-flex-2025-positions.csv", "rp2-expected.csv"):
             continue
@@ -137,12 +137,21 @@ def exports(program: str, data: Path) -> Iterator[Check]:
         counts = re.search(r"(\d+) read = (\d+) accepted \+ (\d+) duplicate \+ (\d+) skipped.* (\d+) rejected", said)
         total, *parts = map(int, counts.groups()) if counts else (0, 0)
         lines = sum(bool(line.strip()) for line in path.read_text("utf-8").splitlines()) - (path.suffix == ".csv")
+        lines += path.read_text("utf-8").count(",Convert,")
         yield f"{path.name}: rows read, and accounted for", (total, sum(parts), parts[0] > 0), (lines, lines, True)
+
+
+def amounts(program: str, data: Path) -> Iterator[Check]:
+    """The other brokers' files had their figures changed before they were published."""
+    for pattern in ("ibkr-flex-2025-t*", "*.xml", "*-202[345].csv", "avanza*", "coinbase*", "revolut*", "swiss*", "*212.csv"):
+        for path in sorted(data.glob(pattern)):
+            kinds = [row["kind"] for row in replay(program, path, "warnings") if row["kind"] in ("amount_mismatch", "assumed")]
+            yield f"{path.name}: doubts about its rows", kinds, []
 
 
 def main() -> int:
     program, data = sys.argv[1], Path(sys.argv[2])
-    checks = [check for source in (interactive_brokers, rp2, fix_logs, exports) for check in source(program, data)]
+    checks = [check for source in (interactive_brokers, rp2, fix_logs, exports, amounts) for check in source(program, data)]
     for name, got, expected in checks:
         print(f"{name}: {got}" + ("" if got == expected else f", not {expected}"))
     failed = sum(got != expected for _, got, expected in checks)

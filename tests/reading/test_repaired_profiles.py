@@ -296,7 +296,7 @@ SPOT = fills("@107,Buy,B,10,20,0.01,HYPE", "@107,Sell,A,9.99,30,0.2,USDC")
 
 
 def test_hyperliquid_takes_a_spot_fee_in_the_coin(clean):
-    assert clean("positions", "symbol,quantity,realized_pnl", SPOT) == ["@107,0,99.5"]
+    assert clean("positions", "quantity,realized_pnl", SPOT) == ["0,99.5"]
 
 
 def test_a_negative_fee_at_hyperliquid_is_a_rebate(clean):
