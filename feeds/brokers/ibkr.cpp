@@ -56,7 +56,9 @@ void note_bonds_named_by_yield(std::span<BrokerRow> rows) {
 void note_usual_reading(BrokerRow& row) {
   const Source& source = row.source();
   EarlierReading earlier;
-  earlier.account = source.options.account.empty() ? kDefaultAccount : std::string_view(source.options.account);
+  earlier.account =
+      source.options.account.empty() ? kDefaultAccount : std::string_view(source.options.account);
+  earlier.lacked_id = row.cell(Field::kId).empty();
   earlier.currency = source.options.currency;
   earlier.lacked_currency = !row.cell({"CurrencyPrimary"}).empty();
   if (const std::string_view when = row.cell(Field::kTime);

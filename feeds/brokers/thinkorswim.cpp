@@ -37,6 +37,24 @@ bool is_option(const BrokerRow* trade) {
   return is_any(trade->cell({"Type"}), {"CALL", "PUT"});
 }
 
+/// Older readers took a row that has a time for a trade in its underlying, with no effect. It keeps that id.
+void keep_earlier_ids(std::span<BrokerRow> rows) {
+  std::vector<BrokerRow> as_read(rows.begin(), rows.end());
+  for (BrokerRow& row : as_read) {
+    row.set(Field::kAction, to_string(Action::kNew));
+    row.set(Field::kEffect, "");
+  }
+  read_each_alone(as_read);
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    const std::optional<Trade>& trade = as_read[at].alone;
+    if (!trade) continue;
+    rows[at].set(Field::kId, trade->id);
+    EarlierReading earlier;
+    earlier.symbol = trade->symbol;
+    if (is_option(&rows[at])) rows[at].note_earlier(earlier);
+  }
+}
+
 Orders time_legs(std::span<BrokerRow> rows) {
   Orders orders;
   std::string_view time;
@@ -44,10 +62,6 @@ Orders time_legs(std::span<BrokerRow> rows) {
     if (row.table() != BrokerRow::Table::kTrades) continue;
     if (!row.cell(Field::kTime).empty() || !row.cell({"Spread"}).empty()) time = row.cell(Field::kTime);
     row.set(Field::kTime, time);
-    // Older readers booked an option as its underlying.
-    EarlierReading earlier;
-    earlier.symbol = row.source().symbol_for(row.cell(Field::kSymbol));
-    if (is_option(&row)) row.note_earlier(earlier);
     if (const auto moment = moment_of(row, time))
       orders[{moment->first, underlying_of(row)}][moment->second].legs.push_back(&row);
   }
@@ -123,6 +137,7 @@ void read_cash(BrokerRow& cash, Orders& orders) {
 }  // namespace
 
 void rewrite_thinkorswim(std::span<BrokerRow> rows) {
+  keep_earlier_ids(rows);
   Orders orders = time_legs(rows);
   for (BrokerRow& row : rows) {
     if (row.table() == BrokerRow::Table::kOther) read_cash(row, orders);

@@ -40,8 +40,9 @@ Table table_of(const Section& section, const Section::Line& line) {
 
 /// Exercises and cash, which repeat the trades but alone have the cash settlements, or thinkorswim's fees.
 bool tells_of_trades(const Section& section, const Section::Line& line) {
-  return is_one_of(section.name, {"OptionEAE", "Option Cash Settlement"}) || has_column(section, "Transaction Type") ||
-         has_column(section, "TransactionType") || has_column(section, "Commissions & Fees") ||
+  return is_one_of(section.name, {"OptionEAE", "Option Cash Settlement"}) ||
+         has_column(section, "Transaction Type") || has_column(section, "TransactionType") ||
+         has_column(section, "Commissions & Fees") ||
          section.cell(line, "activityDescription").starts_with("Option Cash") ||
          section.cell(line, "ActivityDescription").starts_with("Option Cash");
 }
@@ -51,14 +52,17 @@ struct Dialect {
   const char* profile;
   void (*complete)(std::vector<Section>& sections) = nullptr;
   void (*rewrite)(std::span<BrokerRow> rows) = rewrite_ibkr;
+  const char* caveat = nullptr;
 };
 
 Dialect dialect_of(Document kind, std::string_view text) {
-  if (kind == Document::kThinkorswim) return {"thinkorswim's account statement", "thinkorswim", nullptr, rewrite_thinkorswim};
+  if (kind == Document::kThinkorswim)
+    return {"thinkorswim's account statement", "thinkorswim", nullptr, rewrite_thinkorswim};
   if (kind == Document::kFlexXml) return {"Interactive Brokers' Flex XML", "ibkr-flex"};
   if (kind == Document::kFlexCsv) return {"Interactive Brokers' Flex CSV in sections", "ibkr-flex"};
   if (text.find("Transaction History,Header") != std::string_view::npos)
-    return {"Interactive Brokers' Transaction History", "ibkr-history", complete_history};
+    return {"Interactive Brokers' Transaction History", "ibkr-history", complete_history, rewrite_ibkr,
+            "it has no times or ids, and may lack splits and expiries: a Flex query has them"};
   return {"Interactive Brokers' Activity Statement", "ibkr-activity", complete_activity_trades};
 }
 
@@ -83,6 +87,7 @@ class StatementFormat final : public Format {
     may_be_reversed = profile_->ties == Profile::Ties::kNewestFirst;
     preamble.size = text_.size();
     notes = {"read with the profile " + profile_->name};
+    if (dialect_.caveat != nullptr) notes.emplace_back(dialect_.caveat);
     if (source_.options.timezone.empty())
       notes.emplace_back("times and trade dates with no zone are UTC's (--timezone)");
   }
@@ -163,8 +168,10 @@ class StatementFormat final : public Format {
 std::unique_ptr<Format> open_statement(const FileStart& start) {
   const Document kind = kind_of_document(start.text);
   // Its table of trades is plain CSV too, which can be followed, or read by another profile.
-  if (const Profile* own = start.reading.profile.get(); kind == Document::kThinkorswim &&
-      (start.is_growing || (own != nullptr && (own->base != nullptr ? own->base : own)->name != "thinkorswim")))
+  if (const Profile* own = start.reading.profile.get();
+      kind == Document::kThinkorswim &&
+      (start.is_growing ||
+       (own != nullptr && (own->base != nullptr ? own->base : own)->name != "thinkorswim")))
     return nullptr;
   return kind == Document::kNone ? nullptr : std::make_unique<StatementFormat>(start, kind);
 }

@@ -208,6 +208,16 @@ def test_thinkorswim_keeps_options_from_their_stock_and_times_and_charges_each_l
     ]
 
 
+def test_thinkorswim_says_what_closes_and_names_a_share_class_with_a_slash(tmp_path):
+    text = """
+        ,Exec Time,Spread,Side,Qty,Pos Effect,Symbol,Exp,Strike,Type,Price,Net Price,Order Type
+        ,3/3/26 11:00:00,COVERED,BUY,+1,TO CLOSE,K/B,6 MAR 26 (Weeklys),55,CALL,1.50,48.50,LMT
+        ,,,SELL,-100,TO CLOSE,K/B,,,STOCK,50.00,CREDIT,
+    """
+    rows = table("daily", "symbol,effect,multiplier", saved(tmp_path, text))
+    assert sorted(rows) == ["K/B 260306 C 55,close,100", "K/B,close,1"]
+
+
 def test_thinkorswim_tells_of_what_only_its_cash_table_has(tmp_path):
     more = '3/21/26,01:00:00,EXP,="5",SOLD -200.0 K UPON K INC,,,11000,1\n3/23/26,10:00:00,TRD,="6",BOT +1 Q @2,,,-2,1\n'
     text = THINKORSWIM.replace(",,,,TOTAL", more + ",,,,TOTAL")
