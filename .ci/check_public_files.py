@@ -143,15 +143,30 @@ def exports(program: str, data: Path) -> Iterator[Check]:
 
 def amounts(program: str, data: Path) -> Iterator[Check]:
     """The other brokers' files had their figures changed before they were published."""
-    for pattern in ("ibkr-flex-2025-t*", "*.xml", "*-202[345].csv", "avanza*", "coinbase*", "revolut*", "swiss*", "*212.csv"):
+    for pattern in (
+        "ibkr-flex-2025-t*",
+        "*.xml",
+        "*-202[345].csv",
+        "avanza*",
+        "coinbase*",
+        "revolut*",
+        "swiss*",
+        "*212.csv",
+    ):
         for path in sorted(data.glob(pattern)):
-            kinds = [row["kind"] for row in replay(program, path, "warnings") if row["kind"] in ("amount_mismatch", "assumed")]
+            kinds = [
+                row["kind"]
+                for row in replay(program, path, "warnings")
+                if row["kind"] in ("amount_mismatch", "assumed")
+            ]
             yield f"{path.name}: doubts about its rows", kinds, []
 
 
 def main() -> int:
     program, data = sys.argv[1], Path(sys.argv[2])
-    checks = [check for source in (interactive_brokers, rp2, fix_logs, exports, amounts) for check in source(program, data)]
+    checks = [
+        check for source in (interactive_brokers, rp2, fix_logs, exports, amounts) for check in source(program, data)
+    ]
     for name, got, expected in checks:
         print(f"{name}: {got}" + ("" if got == expected else f", not {expected}"))
     failed = sum(got != expected for _, got, expected in checks)

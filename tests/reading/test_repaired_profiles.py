@@ -1,4 +1,4 @@
-"""Made-up rows in the layouts of Interactive Brokers, thinkorswim, Trading 212, Revolut, Avanza and two coin exchanges."""
+"""Made-up rows in the layouts of Interactive Brokers, thinkorswim, European brokers and two coin exchanges."""
 
 import json
 
@@ -219,7 +219,9 @@ def test_thinkorswim_says_what_closes_and_names_a_share_class_with_a_slash(tmp_p
 
 
 def test_thinkorswim_tells_of_what_only_its_cash_table_has(tmp_path):
-    more = '3/21/26,01:00:00,EXP,="5",SOLD -200.0 K UPON K INC,,,11000,1\n3/23/26,10:00:00,TRD,="6",BOT +1 Q @2,,,-2,1\n'
+    more = (
+        '3/21/26,01:00:00,EXP,="5",SOLD -200.0 K UPON K INC,,,11000,1\n3/23/26,10:00:00,TRD,="6",BOT +1 Q @2,,,-2,1\n'
+    )
     text = THINKORSWIM.replace(",,,,TOTAL", more + ",,,,TOTAL")
     delivery, trade = table("warnings", "message", saved(tmp_path, text))
     assert "may move a position" in delivery
