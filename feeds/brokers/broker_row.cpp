@@ -71,6 +71,19 @@ std::optional<Date> BrokerRow::date(std::string_view text) const try {
   return std::nullopt;
 }
 
+BrokerRow BrokerRow::twin() const {
+  BrokerRow other = *this;
+  other.rewrite = {};
+  other.set(Field::kAlias, "");
+  return other;
+}
+
+void BrokerRow::note_earlier(const EarlierReading& earlier) {
+  Remarks remarks;
+  remarks.earlier = earlier;
+  rewrite.earlier = remarks.pack();
+}
+
 void BrokerRow::become(Action action) {
   set(Field::kAction, to_string(action));
   for (const Field field :
@@ -102,7 +115,7 @@ void read_each_alone(std::span<BrokerRow> rows) {
   block.valid_utf8 = false;
   for (std::uint32_t at = 0; at < rows.size(); ++at) {
     if (rows[at].table() == BrokerRow::Table::kTrades)
-      RowDecoder(rows[at].source(), rows[at].layout(), block).decode(rows[at].cells(), {at, ""});
+      RowDecoder(rows[at].source(), rows[at].layout(), block).decode(rows[at].cells(), {at, ""}, rows[at].rewrite);
   }
   Batch::Occurrences seen;
   block.batch.derive_ids(seen);

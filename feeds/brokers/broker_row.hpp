@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/rows/remarks.hpp"
 #include "feeds/layout.hpp"
 #include "feeds/rewrite.hpp"
 #include "feeds/source.hpp"
@@ -51,6 +52,11 @@ class BrokerRow {
   /// Whether neither a rule of the user's own nor another row has settled what it is.
   [[nodiscard]] bool is_undecided() const { return !has_own_rule_ && !rewrite.replaces_rules(); }
 
+  /// The same cells, for a `Rewrite::before`.
+  [[nodiscard]] BrokerRow twin() const;
+  /// An empty cell would leave the profile's own parts to be summed.
+  void drop_fee() { set(Field::kFee, "--"); }
+  void note_earlier(const EarlierReading& earlier);
   /// Drops what only a trade has.
   void become(Action action);
   void set(Field field, std::string_view text) { rewrite.cells[field] = text; }
