@@ -56,9 +56,9 @@ std::string fold(std::string_view name) {
 
 std::string column_name(std::string_view written) {
   const std::size_t mark = written.find_last_not_of("0123456789");
-  const bool has_place = mark != std::string_view::npos && mark + 1 < written.size() &&
-                         written.size() - mark < 6 &&
-                         (mark == 0 ? written[mark] == '#' : written[mark] == '+');
+  const bool has_place =
+      mark != std::string_view::npos && mark + 1 < written.size() && written.size() - mark < 6 &&
+      (mark == 0 || written[mark - 1] == '.' ? written[mark] == '#' : written[mark] == '+');
   return has_place ? fold(written.substr(0, mark)).append(written.substr(mark)) : fold(written);
 }
 

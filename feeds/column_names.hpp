@@ -12,7 +12,7 @@ namespace deltamatch {
 /// Lower case, with only letters and digits kept: the form in which names are compared.
 std::string fold(std::string_view name);
 
-/// As `fold`, but it keeps a place, as in `#9` or `Price+1`.
+/// As `fold`, but it keeps a place, as in `#9`, `Price+1`, or `paid.#9` of a joined row.
 std::string column_name(std::string_view written);
 
 /// Names for one column; the first that a file has is used.

@@ -19,7 +19,11 @@ constexpr std::size_t place_of(Field field) {
 /// Hands out a header's columns, each to one purpose.
 class Claims {
  public:
-  explicit Claims(Layout& layout) : layout_(layout), claimed_(layout.names.size()) {
+  Claims(Layout& layout, const Profile& profile)
+      : layout_(layout), claimed_(layout.names.size()), own_width_(layout.names.size()) {
+    for (const Profile::Join& join : profile.joins) {
+      for (const auto& role : join.with) own_width_ = std::min(own_width_, first_of_role(fold(role.name)));
+    }
     for (const std::string& name : layout.names) {
       folded_.push_back(fold(name));
       units_.push_back(HeaderUnit::of(name).value_or(HeaderUnit()));
@@ -73,12 +77,24 @@ class Claims {
   }
 
  private:
+  /// A joined row's columns repeat the file's own, each after the role's name and a dot.
+  [[nodiscard]] std::size_t first_of_role(std::string_view role) const {
+    const auto is_first = [&](std::string_view name) {
+      const std::size_t dot = name.find('.');
+      return dot != std::string_view::npos && name.substr(dot + 1) == layout_.names.front() &&
+             fold(name.substr(0, dot)) == role;
+    };
+    return static_cast<std::size_t>(std::ranges::find_if(layout_.names, is_first) - layout_.names.begin());
+  }
+
   [[nodiscard]] std::size_t locate(const std::string& name, bool has_unit) const {
     const std::size_t mark = name.find_first_of("#+");
     const std::string_view bare = std::string_view(name).substr(0, mark);
     const std::size_t step =
         mark == std::string::npos ? 0 : std::strtoul(name.c_str() + mark + 1, nullptr, 10);
-    if (mark == 0) return std::min(step - 1, absent());
+    if (mark != std::string::npos && name[mark] == '#')
+      return step - 1 >= own_width_ ? absent()
+                                    : std::min((mark == 0 ? 0 : first_of_role(bare)) + step - 1, absent());
     std::size_t cell = 0;
     while (cell < absent() && (has_unit ? bare.empty() || units_[cell].name != bare : folded_[cell] != bare))
       ++cell;
@@ -89,6 +105,8 @@ class Claims {
   std::vector<std::string> folded_;
   std::vector<HeaderUnit> units_;
   std::vector<bool> claimed_;
+  /// Without the columns of joined rows.
+  std::size_t own_width_;
 };
 
 std::string column_for(std::string_view purpose, const ColumnNames& names) {
@@ -231,7 +249,7 @@ void name_attributes(const Claims& claims, Layout& layout) {
 
 Layout::Layout(std::span<const std::string_view> header, const Profile& profile) {
   for (const std::string_view name : header) names.emplace_back(trim(name));
-  Claims claims(*this);
+  Claims claims(*this, profile);
   claim_fields(profile, true, claims, *this);
   claim_fields(profile, false, claims, *this);
   if (has(Field::kSeq) && profile.name == "deltamatch") {
@@ -248,9 +266,12 @@ Layout::Layout(std::span<const std::string_view> header, const Profile& profile)
       has(Field::kTime) && !has_rarer_names && !claims.unit(cell(Field::kTime)).name.empty() &&
       std::ranges::count(profile.columns[place_of(Field::kTime)], fold(name(Field::kTime))) == 0;
   for (const Profile::Rule& rule : profile.rules) {
-    Rule fitted{&rule, {}, {}};
+    Rule fitted{&rule, {}, {}, {}};
     for (const auto& condition : rule.when) fitted.tested.push_back(claims.find(condition.column));
-    for (const ColumnNames& source : rule.sources) fitted.copied.push_back(claims.find(source));
+    for (const ColumnNames& source : rule.sources) {
+      if (fitted.copied.emplace_back(claims.find(source)) == claims.absent() && source.back() == "title")
+        fitted.title_source = fitted.copied.size() - 1;
+    }
     const auto lacking = std::ranges::find(fitted.tested, claims.absent());
     if (lacking == fitted.tested.end()) {
       rules.push_back(std::move(fitted));
@@ -300,8 +321,8 @@ std::vector<std::string_view> Layout::missing(bool needs_time) const {
   const auto is_set = [&](Field field) {
     return std::ranges::any_of(rules, [&](const Rule& fitted) {
       return std::ranges::count(fitted.rule->set, field, &Profile::Rule::Setting::field) > 0 &&
-             !fitted.copied.empty() &&
-             std::ranges::count(fitted.copied, names.size()) < std::ssize(fitted.copied);
+             (fitted.title_source ||
+              std::ranges::count(fitted.copied, names.size()) < std::ssize(fitted.copied));
     });
   };
   if (!lacking.empty() && (is_set(Field::kTime) || is_set(Field::kTradeDate))) lacking.clear();

@@ -26,6 +26,8 @@ struct Layout {
     const Profile::Rule* rule;
     /// The cell of each of its conditions, and of each of its sources.
     std::vector<std::size_t> tested, copied;
+    /// Which of its sources is `{title}`, where no column is called that.
+    std::optional<std::size_t> title_source;
   };
   struct Attribute {
     std::size_t cell;
@@ -66,6 +68,8 @@ struct Layout {
 
   std::vector<std::string> names;
   std::array<std::size_t, kFieldNames.size()> cells{};
+  /// The first line above the header, if a rule asks for it.
+  std::string title;
   std::vector<FeePart> fee;
   std::vector<Rule> rules;
   std::vector<Attribute> attributes;

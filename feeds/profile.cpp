@@ -115,13 +115,29 @@ std::vector<Profile::Rule::Condition> conditions_in(const toml::table& when) {
   return conditions;
 }
 
+Profile::Join::Role role_at(std::string_view name, const toml::table& conditions) {
+  Profile::Join::Role role;
+  role.name = name;
+  for (const auto& [column, wanted] : conditions) {
+    if (wanted.is_table()) {
+      role.equal.emplace_back(alternatives(column.str()), Formula(wanted, role.sources));
+    } else {
+      role.when.push_back({alternatives(column.str()), texts(wanted)});
+    }
+  }
+  return role;
+}
+
 Profile::Join join_at(const toml::table& entry) {
-  allow_only(entry, {"by", "keep", "with"});
-  Profile::Join join{folded(required(entry, "by")), conditions_in(section(entry, "keep")), {}};
+  allow_only(entry, {"by", "keep", "with", "unique"});
+  Profile::Join join;
+  for (const std::string& column : texts(required(entry, "by"))) join.by.push_back(alternatives(column));
+  join.keep = conditions_in(section(entry, "keep"));
+  read_flags(entry, {{"unique", &join.unique}});
   const toml::table& with = section(entry, "with");
   for (const auto& [name, conditions] : with)
-    join.with.emplace_back(name.str(), conditions_in(section(with, name.str())));
-  std::ranges::sort(join.with, {}, [&](const auto& part) { return with.get(part.first)->source().begin; });
+    join.with.push_back(role_at(name.str(), section(with, name.str())));
+  std::ranges::sort(join.with, {}, [&](const auto& role) { return with.get(role.name)->source().begin; });
   return join;
 }
 

@@ -149,11 +149,21 @@ struct Profile {
 
   /// Several rows that are read as one.
   struct Join {
-    ColumnNames by;
+    /// A row that the kept one takes in.
+    struct Role {
+      /// It goes before the names of that row's columns.
+      std::string name;
+      std::vector<Rule::Condition> when;
+      /// Columns that must equal what a formula makes of the kept row, whose cells come from `sources`.
+      std::vector<std::pair<ColumnNames, Formula>> equal;
+      std::vector<ColumnNames> sources;
+    };
+    std::vector<ColumnNames> by;
     /// Of the row that is read.
     std::vector<Rule::Condition> keep;
-    /// The rows that it takes in, in order, each under the name that goes before its columns'.
-    std::vector<std::pair<std::string, std::vector<Rule::Condition>>> with;
+    std::vector<Role> with;
+    /// A group in which several rows fit `keep` is left alone.
+    bool unique = false;
   };
 
   std::string name;

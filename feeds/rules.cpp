@@ -27,6 +27,8 @@ bool RowDecoder::fits(const Layout::Rule& rule) {
 
 void RowDecoder::apply(const Layout::Rule& rule, std::span<const Profile::Rule::Setting> settings) {
   const auto source_cell = [&](std::size_t source) {
+    if (rule.title_source && rule.rule->sources[source] == rule.rule->sources[*rule.title_source])
+      return Formula::Cell{"the title", layout_.title};
     const std::size_t at = rule.copied[source];
     return Formula::Cell{at < layout_.names.size() ? std::string_view(layout_.names[at]) : "", cells_[at]};
   };

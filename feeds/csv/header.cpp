@@ -40,6 +40,15 @@ std::shared_ptr<const Layout> without_joined_attributes(std::shared_ptr<const La
   return own;
 }
 
+std::shared_ptr<const Layout> with_title(std::shared_ptr<const Layout> layout, std::string_view above) {
+  if (std::ranges::none_of(layout->rules, [](const auto& rule) { return rule.title_source.has_value(); }))
+    return layout;
+  auto titled = std::make_shared<Layout>(*layout);
+  above.remove_prefix(std::min(above.find_first_not_of(",;|\t\r\n \""), above.size()));
+  titled->title = above.substr(0, above.find_first_of("\"\r\n"));
+  return titled;
+}
+
 /// A column called Type holds the side in some files, and the kind of asset or of order in others.
 std::shared_ptr<const Layout> with_side_found(std::shared_ptr<const Layout> layout, const Profile& profile,
                                               std::string_view rows, char delimiter) {
@@ -113,7 +122,7 @@ std::optional<CsvHeader> find_header(const FileStart& start, bool needs_time,
         const std::string_view above = start.text.substr(0, start.text.size() - rest.size());
         const Format::Preamble with_header{above.size() + record.size(), lines + inner_lines + 1, titles};
         return CsvHeader{delimiter, &profile,
-                         with_side_found(without_joined_attributes(fitted, start), profile,
+                         with_side_found(without_joined_attributes(with_title(fitted, above), start), profile,
                                          rest.substr(record.size()), delimiter),
                          start.line_for_user(with_header.lines),
                          before_first_row(above, delimiter, layout.names.size()).value_or(with_header)};

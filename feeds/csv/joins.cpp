@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "feeds/block.hpp"
 #include "feeds/csv/table_scan.hpp"
 
 namespace deltamatch {
@@ -17,8 +18,8 @@ using JoinConditions = std::vector<Profile::Rule::Condition>;
 std::vector<std::string> roles_of(const Profile& profile) {
   std::vector<std::string> roles;
   for (const Profile::Join& join : profile.joins) {
-    for (const auto& [role, conditions] : join.with) {
-      if (std::ranges::count(roles, role) == 0) roles.push_back(role);
+    for (const Profile::Join::Role& role : join.with) {
+      if (std::ranges::count(roles, role.name) == 0) roles.push_back(role.name);
     }
   }
   return roles;
@@ -48,6 +49,58 @@ struct RowTest {
   std::vector<std::size_t> cells;
 };
 
+std::optional<RowTest> cells_called(std::span<const ColumnNames> columns,
+                                    const std::vector<std::string>& names) {
+  JoinConditions conditions;
+  for (const ColumnNames& column : columns) conditions.push_back({column, {}});
+  return RowTest::of(conditions, names);
+}
+
+/// A role fitted to a file. Two rows can be partners if they give it the same key.
+struct RoleTest {
+  /// Nothing if a column is absent.
+  static std::optional<RoleTest> of(const Profile::Join::Role& role, const std::vector<std::string>& names,
+                                    DecimalMark mark) {
+    std::vector<ColumnNames> compared;
+    for (const auto& [column, formula] : role.equal) compared.push_back(column);
+    auto when = RowTest::of(role.when, names);
+    const auto own = cells_called(compared, names);
+    const auto sources = cells_called(role.sources, names);
+    if (!when || !own || !sources) return std::nullopt;
+    return RoleTest{&role, std::move(*when), own->cells, sources->cells, mark};
+  }
+
+  [[nodiscard]] std::string key_offered(std::span<const std::string_view> row) const {
+    std::string key;
+    for (const std::size_t cell : compared) key += comparable(row[cell]) + '\0';
+    return key;
+  }
+
+  /// Nothing if a formula cannot be worked out from the kept row.
+  [[nodiscard]] std::optional<std::string> key_wanted(std::span<const std::string_view> row) const try {
+    const auto source_cell = [&](std::size_t source) { return Formula::Cell{{}, row[sources[source]]}; };
+    std::string key;
+    for (const auto& [column, formula] : role->equal)
+      key += comparable(formula.value(source_cell, mark, false)) + '\0';
+    return key;
+  } catch (const RowError&) {
+    return std::nullopt;
+  }
+
+  /// A number counts by its size, since the two sides of an event have opposite signs.
+  [[nodiscard]] std::string comparable(std::string_view text) const try {
+    const auto figure = read_written_number(text, mark_shown_by(text).value_or(mark), {});
+    return figure ? abs(*figure).to_string() : std::string(text);
+  } catch (const RowError&) {
+    return std::string(text);
+  }
+
+  const Profile::Join::Role* role;
+  RowTest when;
+  std::vector<std::size_t> compared, sources;
+  DecimalMark mark;
+};
+
 /// The rows of one group that fit one role. Those before `next` are used.
 struct RoleQueue {
   std::vector<std::uint32_t> rows;
@@ -59,7 +112,8 @@ struct RoleQueue {
 std::vector<std::string> with_joined_columns(std::vector<std::string> names, const Profile& profile) {
   const std::size_t own = names.size();
   for (const std::string& role : roles_of(profile)) {
-    for (std::size_t at = 0; at < own; ++at) names.push_back(names[at].empty() ? "" : role + '.' + names[at]);
+    for (std::size_t at = 0; at < own; ++at)
+      names.push_back(names[at].empty() && at > 0 ? "" : role + '.' + names[at]);
   }
   return names;
 }
@@ -102,49 +156,53 @@ void RowJoiner::even_out_rows() {
 }
 
 void RowJoiner::apply(const Profile::Join& join) {
-  JoinConditions key_columns;
-  for (const std::string& column : join.by) key_columns.push_back({{column}, {}});
-  const auto by = RowTest::of(key_columns, names_);
+  const auto by = cells_called(join.by, names_);
   const auto keep = RowTest::of(join.keep, names_);
   if (!by || !keep) {
     if (!is_built_in_profile(profile_.name))
       notes_.emplace_back("the file lacks a column of the profile's [[join]], so those rows were not joined");
     return;
   }
-  std::vector<std::pair<RowTest, std::size_t>> roles;
-  for (const auto& [role, conditions] : join.with) {
-    if (auto test = RowTest::of(conditions, names_)) {
-      roles.emplace_back(std::move(*test), std::ranges::find(roles_, role) - roles_.begin());
+  const DecimalMark mark = profile_.defaults.decimal == "comma" ? DecimalMark::kComma : DecimalMark::kPoint;
+  std::vector<RoleTest> roles;
+  for (const Profile::Join::Role& role : join.with) {
+    if (auto test = RoleTest::of(role, names_, mark)) {
+      roles.push_back(std::move(*test));
     } else if (!is_built_in_profile(profile_.name)) {
-      notes_.push_back(fmt::format("the file lacks a column for {} in the profile's [[join]]", role));
+      notes_.push_back(fmt::format("the file lacks a column for {} in the profile's [[join]]", role.name));
     }
   }
 
-  absl::flat_hash_map<std::string, std::size_t> groups;
-  std::vector<RoleQueue> queues;
-  std::vector<std::pair<std::uint32_t, std::size_t>> kept;
+  std::vector<absl::flat_hash_map<std::string, RoleQueue>> queues(roles.size());
+  std::vector<std::pair<std::uint32_t, std::string>> kept;
+  absl::flat_hash_map<std::string, std::size_t> kept_in_group;
   QuotedRecord record(delimiter_, names_.size());
   for (std::uint32_t at = 0; at < rows_.size(); ++at) {
     if (states_[at] != State::kFree) continue;
     const auto cells = cells_of_row(record, rows_[at]);
-    std::string key;
-    for (const std::size_t cell : by->cells) key.append(cells[cell]) += '\0';
+    std::string group;
+    for (const std::size_t cell : by->cells) group.append(cells[cell]) += '\0';
     // Rows that all lack a reference do not share one.
-    if (!key.empty() && key.size() == by->cells.size()) continue;
-    const std::size_t first_queue = groups.try_emplace(key, queues.size()).first->second;
-    queues.resize(std::max(queues.size(), first_queue + roles.size()));
-    if (keep->fits(cells)) kept.emplace_back(at, first_queue);
+    if (!group.empty() && group.size() == by->cells.size()) continue;
+    if (keep->fits(cells)) ++kept_in_group[kept.emplace_back(at, group).second];
     for (std::size_t role = 0; role < roles.size(); ++role) {
-      if (roles[role].first.fits(cells)) queues[first_queue + role].rows.push_back(at);
+      if (roles[role].when.fits(cells))
+        queues[role][group + roles[role].key_offered(cells)].rows.push_back(at);
     }
   }
 
-  for (const auto& [at, first_queue] : kept) {
+  for (const auto& [at, group] : kept) {
+    if (join.unique && kept_in_group[group] > 1) continue;
+    const auto cells = cells_of_row(record, rows_[at]);
     for (std::size_t role = 0; role < roles.size() && states_[at] != State::kTaken; ++role) {
-      auto& [waiting, next] = queues[first_queue + role];
+      const auto key = roles[role].key_wanted(cells);
+      if (!key) continue;
+      auto& [waiting, next] = queues[role][group + *key];
       while (next < waiting.size() && (waiting[next] == at || states_[waiting[next]] != State::kFree)) ++next;
       if (next == waiting.size()) continue;
-      partners_[at * roles_.size() + roles[role].second] = waiting[next];
+      const auto place =
+          static_cast<std::size_t>(std::ranges::find(roles_, roles[role].role->name) - roles_.begin());
+      partners_[at * roles_.size() + place] = waiting[next];
       states_[waiting[next]] = State::kTaken;
       states_[at] = State::kKept;
     }

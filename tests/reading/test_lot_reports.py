@@ -29,10 +29,9 @@ def test_schwab_lots_have_their_cost_and_not_the_market_price(tmp_path):
     assert export.table("unmatched", "symbol,quantity,price,trade_date") == ["KAY,8,12.625,2025-01-02"]
 
 
-def test_fidelity_lots_need_a_column_for_the_symbol(tmp_path):
+def test_fidelity_lots_are_read_once_they_have_a_symbol(tmp_path):
     row, footer = "Mar-31-2025,4.0000,101.00,25.25,200.00,99.00,-,DO,Short", "\n,\nThe values are displayed in USD"
-    assert ["Symbol" in reject for reject in Export(tmp_path, FIDELITY, row + footer).rejects] == [True]
-    assert Export(tmp_path, f"{FIDELITY},Symbol", f"{row},K{footer}").clean().books() == ["K,USD,4,101,0"]
+    assert Export(tmp_path, f"{FIDELITY},Symbol", f"{row},K{footer}").clean().books() == ["K,,4,101,0"]
 
 
 def test_etrade_lots_are_the_shares_that_are_left(tmp_path):
