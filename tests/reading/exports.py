@@ -9,7 +9,7 @@ class Export:
     def __init__(self, folder, header, rows, *flags):
         self.out = folder / "out"
         done = run("replay", saved(folder, header + "\n" + rows.strip()), "--out", self.out, *flags)
-        assert done.returncode < 2, done.stderr
+        assert done.returncode in (0, 1), done.stderr
         self.summary = done.stderr
         self.warnings = self.table("warnings", "message")
         self.rejects = (self.out / "rejects.csv").read_text().splitlines()[1:]

@@ -78,6 +78,8 @@ def test_a_split_and_a_new_isin_realise_nothing_and_an_option_has_its_size(tmp_p
 def test_the_account_statement(tmp_path):
     rows = """
         09-03-2026,08:00,09-03-2026,KID,NL03,SPIN-OFF: Koop 3 @ 1 EUR,,EUR,-3.00,EUR,1.00,
+        07-03-2026,08:00,07-03-2026,EN,NL02,STOCK SPLIT: Koop 200 @ 6 EUR,,EUR,-1200.00,EUR,1.00,
+        07-03-2026,08:00,07-03-2026,EN,NL02,STOCK SPLIT: Verkoop 100 @ 12 EUR,,EUR,1200.00,EUR,1.00,
         06-03-2026,08:00,06-03-2026,EN,NL02,STOCK SPLIT: Koop 100 @ 12 EUR,,EUR,-1200.00,EUR,1.00,
         06-03-2026,08:00,06-03-2026,EN,NL01,"STOCK SPLIT: Verkoop 1.000 @ 1,2 EUR",,EUR,1200.00,EUR,1.00,
         05-03-2026,07:00,05-03-2026,EN,NL01,Dividend,,EUR,4.00,EUR,1.00,
@@ -88,6 +90,6 @@ def test_the_account_statement(tmp_path):
         01-03-2026,09:00,01-03-2026,,,iDEAL Deposit,,EUR,2000.00,EUR,1.00,
     """
     export = Export(tmp_path, ACCOUNT, rows)
-    assert export.books() == ["NL01,EUR,0,0,48", "NL02,EUR,100,1250,0"]
+    assert export.books() == ["NL01,EUR,0,0,48", "NL02,EUR,200,1250,0"]
     assert export.warnings == []
     assert ["SPIN-OFF" in reject for reject in export.rejects] == [True]

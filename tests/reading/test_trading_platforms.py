@@ -27,7 +27,7 @@ def test_tradovate_fills_have_utc_times_and_the_session_date(tmp_path):
     """
     export = Export(tmp_path, FILLS, rows).clean()
     assert export.books() == ["ZNM6,,1,110500,497"]
-    assert export.table("unmatched", "id,account,time,trade_date") == ["1,A,2026-03-02T23:30:00.5Z,2026-03-03"]
+    assert export.table("unmatched", "id,account,time,trade_date") == ["1,A,2026-03-02T23:30:00.500Z,2026-03-03"]
 
 
 def test_tradovate_orders_count_what_was_filled_on_the_day_that_it_was(tmp_path):
