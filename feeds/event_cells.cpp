@@ -15,7 +15,7 @@ bool is_read_on(const EventColumn& column, const TradeView& row) {
 
 bool needs_account(const TradeView& row, bool states_quantities) {
   return row.action == Action::kTransfer || is_delivery(row.action) || row.action == Action::kCashInLieu ||
-         (is_event(row.action) && states_quantities);
+         (is_event(row.action) && (states_quantities || row.fee.value_or(0) != 0));
 }
 
 }  // namespace

@@ -234,6 +234,7 @@ Profile laid_over(Profile profile, std::string_view name, const toml::table& fil
                     "futures",
                     "pairs",
                     "opening_lots",
+                    "was_read_as_usual",
                     "amount_includes_fee"});
   profile.serial = new_profile_serial();
   profile.name = name;
@@ -244,7 +245,8 @@ Profile laid_over(Profile profile, std::string_view name, const toml::table& fil
   read_flags(file, {{"signed_quantity", &profile.signed_quantity},
                     {"futures", &profile.futures},
                     {"pairs", &profile.pairs},
-                    {"opening_lots", &profile.opening_lots}});
+                    {"opening_lots", &profile.opening_lots},
+                    {"was_read_as_usual", &profile.was_read_as_usual}});
   if (const auto* is_net = file.get("amount_includes_fee")) profile.amount_includes_fee = flag(*is_net);
   read_columns(section(file, "columns"), profile);
   read_fee(file, profile);

@@ -197,6 +197,8 @@ struct Profile {
   std::optional<std::chrono::minutes> session_start;
   bool signed_quantity = false;
   bool futures = false, pairs = false, opening_lots = false;
+  /// The readers of format 1 had no such profile, and booked its files by the usual names.
+  bool was_read_as_usual = false;
   std::optional<bool> amount_includes_fee;
   /// Whether it is, or is laid over, a broker's built-in one.
   bool is_of_broker = false;

@@ -136,7 +136,11 @@ void RowDecoder::decode_trade(TradeView& trade, const Record& record) {
   read_when(trade);
   if (at_end_of_day_ || follows_its_day(trade.action)) [[unlikely]]
     move_to_end_of_day(trade);
-  if (layout_.zone && is_new) note_earlier_time(trade);
+  if (source_.profile.was_read_as_usual && is_new) {
+    note_reading_by_usual_names(trade);
+  } else if (layout_.zone && is_new) {
+    note_earlier_time(trade);
+  }
   read_figures(trade);
   read_attributes();
   if (is_new) read_value(trade);

@@ -127,6 +127,7 @@ class RowDecoder {
   void read_opening_lot(TradeView& trade);
   void note_lot_name(TradeView& trade);
   void note_earlier_time(const TradeView& trade);
+  void note_reading_by_usual_names(const TradeView& trade);
   [[nodiscard]] Decimal likely_multiplier(const TradeView& trade) const;
 
   // money_cells.cpp

@@ -76,6 +76,8 @@ Source::Source(const Profile& chosen, const ReadOptions& given, std::shared_ptr<
       options(overlay(given, profile.defaults)),
       instruments(std::move(known)),
       zone(zone_named(options.timezone)),
+      given_zone(zone_named(given.timezone)),
+      given_currency(trim(given.currency)),
       signed_quantity(profile.signed_quantity || profile.opening_lots),
       has_aliases_(!profile.account_aliases.empty() || !profile.symbol_aliases.empty() || instruments) {
   options.account = std::string(trim(options.account));

@@ -42,6 +42,9 @@ struct Source {
   /// Null if none were given.
   std::shared_ptr<const Instruments> instruments;
   absl::TimeZone zone;
+  /// What they would be without the profile's defaults.
+  absl::TimeZone given_zone;
+  std::string given_currency;
   DateOrder date_order = DateOrder::kUnknown;
   DecimalMark decimal_mark = DecimalMark::kLikelyPoint;
   bool signed_quantity;

@@ -173,16 +173,37 @@ void RowDecoder::note_lot_name(TradeView& trade) {
 }
 
 void RowDecoder::note_earlier_time(const TradeView& trade) {
-  const Field field = layout_.has_time_by_unit ? Field::kTradeDate : Field::kTime;
+  const bool had_only_date =
+      source_.profile.was_read_as_usual ? !layout_.has(Field::kTime) : layout_.has_time_by_unit;
+  const Field field = had_only_date ? Field::kTradeDate : Field::kTime;
   if (layout_.has_rarer_names || cell(field).empty()) return;
   Stamp stamp = read_stamp(cell(field), source_.date_order, layout_.name(field));
   if (!stamp.date) stamp.date = trade.trade_date;
   try {
-    const Time earlier = SourceClock(source_, source_.zone).to_time(stamp, {}, {});
+    const Time earlier =
+        SourceClock(source_, source_.profile.was_read_as_usual ? source_.given_zone : source_.zone)
+            .to_time(stamp, {}, {});
     if (earlier != trade.time) draft_.remarks.earlier.time = earlier;
   } catch (const RowError&) {
     // They rejected it.
   }
+}
+
+void RowDecoder::note_reading_by_usual_names(const TradeView& trade) {
+  note_earlier_time(trade);
+  EarlierReading& earlier = draft_.remarks.earlier;
+  const std::string_view symbol = source_.symbol_for(written_[layout_.cell(Field::kSymbol)]);
+  if (symbol != trade.symbol) earlier.symbol = symbol;
+  if (const std::string_view price = written_[layout_.cell(Field::kPrice)]; price != cell(Field::kPrice))
+    earlier.price = Decimal::parse(price);
+  if (layout_.has(Field::kAccount) && fold(layout_.name(Field::kAccount)) != "account")
+    earlier.account =
+        source_.options.account.empty() ? kDefaultAccount : std::string_view(source_.options.account);
+  if (trade.currency == source_.given_currency) return;
+  earlier.currency = source_.given_currency;
+  earlier.lacked_currency = source_.given_currency.empty();
+  // Later trades join a book that has no currency.
+  draft_.remarks.currency_implied = earlier.lacked_currency;
 }
 
 }  // namespace deltamatch

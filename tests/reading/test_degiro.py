@@ -30,9 +30,9 @@ OLD = [
 ACCOUNT = "Datum,Tijd,Valutadatum,Product,ISIN,Omschrijving,FX,Mutatie,,Saldo,,Order Id"
 
 
-def check_three_trades(export):
+def check_three_trades(export, order="order"):
     assert export.clean().books() == ["NL01,EUR,6,63,3.2", "US01,USD,2,220,0"]
-    assert sorted(export.table("unmatched", "symbol,time,order,foreign_fee")) == [
+    assert sorted(export.table("unmatched", f"symbol,time,{order},foreign_fee")) == [
         "NL01,2026-03-02T08:05:00Z,a,",
         "US01,2026-03-04T14:40:00Z,c,2 EUR",
     ]
@@ -47,7 +47,7 @@ def test_the_newer_layout(tmp_path, header, order_is_shifted):
         03-03-2026,09:05,EN,NL01,EAM,XAMS,-4,"12,0000",EUR,"48,00",EUR,"48,00",,"0,00","-2,00","46,00",{gap}b
         02-03-2026,09:05,EN,NL01,EAM,XAMS,10,"10,5000",EUR,"-105,00",EUR,"-105,00","0,0000","0,00","-2,00","-107,00",{gap}a
     """
-    check_three_trades(Export(tmp_path, header + gap, rows))
+    check_three_trades(Export(tmp_path, header + gap, rows), "column_18" if order_is_shifted else "order")
 
 
 @pytest.mark.parametrize("header", OLD)
