@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <deque>
 #include <filesystem>
+#include <mutex>
 
 #include "built_in_profiles.hpp"
 #include "toml/toml_table.hpp"
@@ -280,17 +282,45 @@ Profile usual_profile(std::string_view source) {
   return usual;
 }
 
+/// Only its `header` is read until it is used, since reading them all would double the time that a small run takes.
+class BuiltIn {
+ public:
+  BuiltIn(std::string_view called, std::string_view source, const BuiltIn* usual)
+      : name(called), source_(source), usual_(usual) {
+    const std::size_t start = source.find("\nheader = [[");
+    if (start == std::string_view::npos) return;
+    const toml::table part = toml::parse(source.substr(start, source.find("]]", start) + 2 - start), name);
+    for (const toml::node* header : list(part, "header")) headers.push_back(folded(*header));
+  }
+
+  [[nodiscard]] const Profile& profile() const {
+    std::call_once(is_read_, [this] {
+      if (usual_ == nullptr) return void(profile_ = usual_profile(source_));
+      profile_ = laid_over(usual_->profile(), name, toml::parse(source_, name));
+      profile_.is_of_broker = name != "deltamatch" && name != "database" && name != "positions";
+    });
+    return profile_;
+  }
+
+  std::string_view name;
+  std::vector<ColumnNames> headers;
+
+ private:
+  std::string_view source_;
+  const BuiltIn* usual_;
+  mutable std::once_flag is_read_;
+  mutable Profile profile_;
+};
+
 /// The usual names come first.
-const std::vector<Profile>& built_in_profiles() {
-  static const std::vector<Profile> kProfiles = [] {
-    std::vector<Profile> profiles(1);
+const std::deque<BuiltIn>& built_in_profiles() {
+  static const std::deque<BuiltIn> kProfiles = [] {
+    std::deque<BuiltIn> profiles;
     for (const auto& [name, source] : kBuiltInProfiles) {
-      if (name == kUsual) profiles[0] = usual_profile(source);
+      if (name == kUsual) profiles.emplace_back(name, source, nullptr);
     }
     for (const auto& [name, source] : kBuiltInProfiles) {
-      if (name == kUsual) continue;
-      profiles.push_back(laid_over(profiles[0], name, toml::parse(source, name)));
-      profiles.back().is_of_broker = name != "deltamatch" && name != "database" && name != "positions";
+      if (name != kUsual) profiles.emplace_back(name, source, &profiles.front());
     }
     return profiles;
   }();
@@ -322,13 +352,13 @@ Profile with_columns(Profile profile, const std::vector<std::string>& columns) {
 }
 
 const Profile* built_in_named(std::string_view name) {
-  const auto found = std::ranges::find(built_in_profiles(), name, &Profile::name);
-  return found == built_in_profiles().end() ? nullptr : &*found;
+  const auto found = std::ranges::find(built_in_profiles(), name, &BuiltIn::name);
+  return found == built_in_profiles().end() ? nullptr : &found->profile();
 }
 
 std::string built_in_names() {
   std::vector<std::string_view> names;
-  for (const Profile& profile : built_in_profiles()) names.push_back(profile.name);
+  for (const BuiltIn& built_in : built_in_profiles()) names.push_back(built_in.name);
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
@@ -366,7 +396,7 @@ std::shared_ptr<const Profile> load_profile(const std::string& name_or_path) {
   const Profile* base = named == nullptr ? nullptr : built_in_named(text(*named));
   if (named != nullptr && base == nullptr) fail(named->source(), "expected one of " + built_in_names());
   auto profile = std::make_shared<Profile>(
-      laid_over(base != nullptr ? *base : built_in_profiles().front(), name_or_path, file));
+      laid_over(base != nullptr ? *base : built_in_profiles().front().profile(), name_or_path, file));
   profile->base = base;
   return profile;
 }
@@ -374,7 +404,7 @@ std::shared_ptr<const Profile> load_profile(const std::string& name_or_path) {
 const Profile& profile_for_header(std::span<const std::string_view> names) {
   // A feed's requests all have one header.
   thread_local std::vector<std::string> last_names;
-  thread_local const Profile* last = &built_in_profiles().front();
+  thread_local const Profile* last = &built_in_profiles().front().profile();
   if (std::ranges::equal(names, last_names)) return *last;
   last_names.assign(names.begin(), names.end());
   std::vector<std::string> present;
@@ -383,22 +413,20 @@ const Profile& profile_for_header(std::span<const std::string_view> names) {
     return std::ranges::find(present, name) != present.end();
   };
   // The longest list that fits is the surest.
-  std::pair<const Profile*, std::size_t> best(&built_in_profiles().front(), 0);
-  for (const Profile& profile : built_in_profiles()) {
-    for (const auto& header : profile.headers) {
+  std::pair<const BuiltIn*, std::size_t> best(&built_in_profiles().front(), 0);
+  for (const BuiltIn& built_in : built_in_profiles()) {
+    for (const auto& header : built_in.headers) {
       if (header.size() > best.second && std::ranges::all_of(header, is_present))
-        best = {&profile, header.size()};
+        best = {&built_in, header.size()};
     }
   }
-  return *(last = best.first);
+  return *(last = &best.first->profile());
 }
 
 const Profile& profile_for_header(std::span<const std::string_view> names, const Reading& reading) {
   if (reading.profile) return *reading.profile;
   const Profile& built_in = profile_for_header(names);
-  return reading.adapted
-             ? (*reading.adapted)[static_cast<std::size_t>(&built_in - built_in_profiles().data())]
-             : built_in;
+  return reading.adapted ? *std::ranges::find(*reading.adapted, built_in.name, &Profile::name) : built_in;
 }
 
 void adapt_profiles(Reading& reading) {
@@ -407,7 +435,7 @@ void adapt_profiles(Reading& reading) {
   if (reading.profile)
     return void(reading.profile = std::make_shared<Profile>(with_columns(*reading.profile, columns)));
   auto adapted = std::make_shared<std::vector<Profile>>();
-  for (const Profile& profile : built_in_profiles()) adapted->push_back(with_columns(profile, columns));
+  for (const BuiltIn& built_in : built_in_profiles()) adapted->push_back(with_columns(built_in.profile(), columns));
   reading.adapted = std::move(adapted);
 }
 

@@ -193,6 +193,9 @@ class TableChooser {
       std::ranges::copy_if(tables, std::back_inserter(kept),
                            [&](const SheetTable* table) { return is_of_kind(*table->layout, needs_time); });
     }
+    // A statement's open lots are what its trades left.
+    const auto is_of_lots = [](const SheetTable* table) { return table->layout->has_opening_lots; };
+    if (kind_ == TableKind::kTrades && !std::ranges::all_of(kept, is_of_lots)) std::erase_if(kept, is_of_lots);
     if (kept.empty()) {
       tables = {std::ranges::max(tables, {},
                                  [](const SheetTable* table) { return table->layout->fields_found(); })};

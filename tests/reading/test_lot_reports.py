@@ -18,6 +18,17 @@ def test_interactive_brokers_lots_are_not_added_to_their_summary(tmp_path):
     assert min(export.table("unmatched", "time")) == "2025-06-02T14:00:00Z"
 
 
+def test_open_lots_below_the_trades_that_made_them_are_left_out(tmp_path):
+    rows = """
+        U1,K,BUY,10,9,-1,2025-06-02;10:00:00
+        accountId,symbol,levelOfDetail,position,openDateTime,costBasisPrice
+        U1,K,LOT,10,2025-06-02;10:00:00,9.1
+    """
+    export = Export(tmp_path, "accountId,symbol,buySell,quantity,tradePrice,ibCommission,dateTime", rows)
+    assert export.books() == ["K,,10,90,0"]
+    assert "tables that were not read" in export.summary
+
+
 def test_schwab_lots_have_their_cost_and_not_the_market_price(tmp_path):
     header = '"KAY Lot Details for ...123 as of 08:00 AM ET, 03/02/2026"\n\n'
     header += "Open Date,Quantity,Price,Cost/Share,Market Value,Cost Basis,Holding Period,"

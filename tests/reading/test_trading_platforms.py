@@ -1,7 +1,8 @@
 """Made-up rows in the layouts of Tradovate, NinjaTrader and MetaTrader 5."""
 
 from exports import Export
-from running import saved
+from running import saved, table
+from workbooks import sheet, workbook
 
 FILLS = (
     "_id,_orderId,_contractId,_timestamp,_tradeDate,_action,_qty,_price,_active,_accountId,Fill ID,Order ID,Timestamp,"
@@ -83,3 +84,25 @@ def test_metatrader_knows_the_lot_of_a_currency_pair_and_asks_for_any_other(tmp_
     assert ["XAUUSD" in reject and "--instruments" in reject for reject in export.rejects] == [True]
     sizes = saved(tmp_path, "symbol,multiplier\nXAUUSD,100", "sizes.csv")
     assert Export(tmp_path, DEALS, rows, "--instruments", sizes).clean().books()[1] == "XAUUSD,,0.1,20000,0"
+
+
+def test_a_metatrader_workbook_is_read_by_its_deals_alone(tmp_path):
+    report = sheet(
+        "Trade History Report",
+        "Positions",
+        "Time,Position,Symbol,Type,Volume,Price,S / L,T / P,Time,Price,Commission,Swap,Profit",
+        "2026.03.02 09:00:00,2,USDJPY,buy,0.1,150.000,,,2026.03.02 10:00:00,150.250,-0.70,0.00,16.64",
+        "Orders",
+        "Open Time,Order,Symbol,Type,Volume,Price,S / L,T / P,Time,State,,Comment",
+        "2026.03.02 09:00:00,2,USDJPY,buy,0.1 / 0.1,market,,,2026.03.02 09:00:00,filled,,",
+        "Deals",
+        DEALS,
+        "2026.03.02 09:00:00,2,USDJPY,buy,in,0.1,150.000,2,-0.35,0.00,0.00,0.00,999.65,",
+        "2026.03.02 10:00:00,3,USDJPY,sell,out,0.1,150.250,3,-0.35,0.00,0.00,16.64,1015.94,",
+        ",,,,,,,,-0.70,0.00,0.00,16.64,1015.94,",
+        "Balance:,,,1015.94",
+        "Results",
+        "Total Net Profit:,,,15.94",
+    )
+    file = saved(tmp_path, workbook(report), "report.xlsx")
+    assert table("positions", "symbol,currency,quantity,realized_pnl", file) == ["USDJPY,JPY,0,2500"]
