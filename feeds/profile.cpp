@@ -282,7 +282,8 @@ Profile usual_profile(std::string_view source) {
   return usual;
 }
 
-/// Only its `header` is read until it is used, since reading them all would double the time that a small run takes.
+/// Only its `header` is read until it is used, since reading them all would double the time that a small run
+/// takes.
 class BuiltIn {
  public:
   BuiltIn(std::string_view called, std::string_view source, const BuiltIn* usual)
@@ -435,7 +436,8 @@ void adapt_profiles(Reading& reading) {
   if (reading.profile)
     return void(reading.profile = std::make_shared<Profile>(with_columns(*reading.profile, columns)));
   auto adapted = std::make_shared<std::vector<Profile>>();
-  for (const BuiltIn& built_in : built_in_profiles()) adapted->push_back(with_columns(built_in.profile(), columns));
+  for (const BuiltIn& built_in : built_in_profiles())
+    adapted->push_back(with_columns(built_in.profile(), columns));
   reading.adapted = std::move(adapted);
 }
 

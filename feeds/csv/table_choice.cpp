@@ -51,10 +51,7 @@ bool is_summary(const SheetTable& table, std::span<const std::string_view> cells
 class TableChooser {
  public:
   TableChooser(std::span<const Sheet> sheets, const Reading& reading, TableKind kind)
-      : sheets_(sheets),
-        reading_(reading),
-        kind_(kind),
-        delimiter_(delimiter_of(sheets.front())) {
+      : sheets_(sheets), reading_(reading), kind_(kind), delimiter_(delimiter_of(sheets.front())) {
     if (kind == TableKind::kPositions && !reading.profile) reading_.profile = load_profile("positions");
   }
 
@@ -116,7 +113,9 @@ class TableChooser {
                                  in_brief(names)));
   }
 
-  [[nodiscard]] bool is_users_profile() const { return reading_.profile && !is_built_in_profile(reading_.profile->name); }
+  [[nodiscard]] bool is_users_profile() const {
+    return reading_.profile && !is_built_in_profile(reading_.profile->name);
+  }
 
   [[nodiscard]] std::string number_of(const SheetTable& table) const {
     return fmt::format("#{}", &table - scans_[table.sheet].tables.data() + 1);
@@ -156,7 +155,8 @@ class TableChooser {
     if (!is_from_flag && !is_users_profile()) {
       // Titles change with the language and the version of a report.
       const SheetTables recognised = those([&](const SheetTable* table) {
-        return profile_for_header(std::vector<std::string_view>(table->names.begin(), table->names.end())).name == chooser->name;
+        return profile_for_header(std::vector<std::string_view>(table->names.begin(), table->names.end()))
+                   .name == chooser->name;
       });
       if (!recognised.empty()) return recognised;
     }
@@ -195,7 +195,8 @@ class TableChooser {
     }
     // A statement's open lots are what its trades left.
     const auto is_of_lots = [](const SheetTable* table) { return table->layout->has_opening_lots; };
-    if (kind_ == TableKind::kTrades && !std::ranges::all_of(kept, is_of_lots)) std::erase_if(kept, is_of_lots);
+    if (kind_ == TableKind::kTrades && !std::ranges::all_of(kept, is_of_lots))
+      std::erase_if(kept, is_of_lots);
     if (kept.empty()) {
       tables = {std::ranges::max(tables, {},
                                  [](const SheetTable* table) { return table->layout->fields_found(); })};
@@ -233,7 +234,8 @@ class TableChooser {
       const Sheet& sheet = sheets_[at];
       SheetScan& scan = scans_[at];
       excerpt.sheets.push_back(sheets_.size() > 1 ? legible(sheet.name) : "");
-      const bool is_read = at == whole_sheet || std::ranges::binary_search(chosen, at, {}, &SheetTable::sheet);
+      const bool is_read =
+          at == whole_sheet || std::ranges::binary_search(chosen, at, {}, &SheetTable::sheet);
       if (is_read) excerpt.notes.insert(excerpt.notes.end(), sheet.notes.begin(), sheet.notes.end());
       if (at == whole_sheet) continue;
       if (!is_read) unread_sheets.push_back(in_quotes(sheet.name) + (sheet.is_hidden ? " (hidden)" : ""));

@@ -9,15 +9,16 @@ NEW = [
     "Datum,Tijd,Product,ISIN,Beurs,Uitvoeringsplaats,Aantal,Koers,,Lokale waarde,,Waarde EUR,Wisselkoers,AutoFX Kosten,"
     "Transactiekosten en/of kosten van derden EUR,Totaal EUR,Order ID",
     "Date,Heure,Produit,Code ISIN,Place boursière sectionnée,Lieu d'exécution,Quantité,Cours,,Montant devise locale,,"
-    "Montant EUR,Taux de change,Frais conversion AutoFX,Frais de courtage et/ou de parties,Montant négocié EUR,ID Ordre",
+    "Montant EUR,Taux de change,Frais conversion AutoFX,Frais de courtage et/ou de parties,"
+    "Montant négocié EUR,ID Ordre",
     "Data,Hora,Produto,ISIN,Bolsa de referência,Bolsa,Quantidade,Preços,,Valor local,,Valor EUR,Taxa de Câmbio,"
     "Taxa Autofx,Custos de transação e/ou taxas de terceiros,Total EUR,ID da Ordem",
     "Datum,Čas,Produkt,ISIN,Reference exchange,Venue,Počet,Cena,,Hodnota v domácí měně,,Hodnota EUR,Směnný kurz,"
     "AutoFX Fee,Transaction and/or third party fees EUR,Celkem EUR,ID objednávky",
 ]
 OLD = [
-    "Date,Time,Product,ISIN,Reference,Venue,Quantity,Price,,Local value,,Value,,Exchange rate,Transaction and/or third,,"
-    "Total,,Order ID",
+    "Date,Time,Product,ISIN,Reference,Venue,Quantity,Price,,Local value,,Value,,Exchange rate,Transaction and/or third,"
+    ",Total,,Order ID",
     "Datum,Uhrzeit,Produkt,ISIN,Referenzbörse,Ausführungsort,Anzahl,Kurs,,Wert in Lokalwährung,,Wert,,Wechselkurs,"
     "Transaktionsgebühren,,Gesamt,,Order-ID",
     "Fecha,Hora,Producto,ISIN,Bolsa de,Centro de ejecución,Número,Precio,,Valor local,,Valor,,Tipo de cambio,"

@@ -6,7 +6,9 @@ FIDELITY = "Date acquired,Quantity,Cost basis,Cost basis/share,Value,Gain/loss,G
 
 
 def test_interactive_brokers_lots_are_not_added_to_their_summary(tmp_path):
-    header = "accountId,currency,symbol,multiplier,levelOfDetail,position,side,openDateTime,costBasisPrice,costBasisMoney"
+    header = (
+        "accountId,currency,symbol,multiplier,levelOfDetail,position,side,openDateTime,costBasisPrice,costBasisMoney"
+    )
     rows = """
         U1,USD,K,1,SUMMARY,30,Long,,11,330
         U1,USD,K,1,LOT,10,Long,2025-06-02;10:00:00,9,90

@@ -6,7 +6,8 @@ from workbooks import sheet, workbook
 
 FILLS = (
     "_id,_orderId,_contractId,_timestamp,_tradeDate,_action,_qty,_price,_active,_accountId,Fill ID,Order ID,Timestamp,"
-    "Date,Account,B/S,Quantity,Price,_priceFormat,_priceFormatType,_tickSize,Contract,Product,Product Description,commission"
+    "Date,Account,B/S,Quantity,Price,_priceFormat,_priceFormatType,_tickSize,Contract,Product,"
+    "Product Description,commission"
 )
 ORDERS = (
     "orderId,Account,Order ID,B/S,Contract,Product,avgPrice,filledQty,Fill Time,Status,Timestamp,Date,Quantity,Type,"
@@ -23,8 +24,8 @@ DEALS = "Time,Deal,Symbol,Type,Direction,Volume,Price,Order,Commission,Fee,Swap,
 
 def test_tradovate_fills_have_utc_times_and_the_session_date(tmp_path):
     rows = """
-        1,7,9,2026-03-02 23:30:00.500Z,2026-03-03,0,2,110.5,true,5,1,7,03/02/2026 17:30:00,3/2/26,A, Buy,2,110'160,-5,1,0.1,ZNM6,ZN,Note,3.0
-        2,8,9,2026-03-03 14:00:00.000Z,2026-03-03,1,1,111.0,true,5,2,8,03/03/2026 08:00:00,3/3/26,A, Sell,1,111'000,-5,1,0.1,ZNM6,ZN,Note,1.5
+        1,7,9,2026-03-02 23:30:00.500Z,2026-03-03,0,2,110.5,true,5,1,7,03/02/2026 17:30:00,,A, Buy,2,110'16,,,,ZNM6,,,3
+        2,8,9,2026-03-03 14:00:00Z,2026-03-03,1,1,111.0,true,5,2,8,03/03/2026 08:00:00,,A, Sell,1,111'00,,,,ZNM6,,,1.5
     """
     export = Export(tmp_path, FILLS, rows).clean()
     assert export.books() == ["ZNM6,,1,110500,497"]
@@ -33,9 +34,9 @@ def test_tradovate_fills_have_utc_times_and_the_session_date(tmp_path):
 
 def test_tradovate_orders_count_what_was_filled_on_the_day_that_it_was(tmp_path):
     rows = """
-        1,A,1, Buy,MNQM6,MNQ,20000.25,3,03/03/2026 09:00:00, Filled,03/02/2026 08:00:00,3/2/26,3, Limit,3,"20,000.25","120,001.50",USD
+        1,A,1, Buy,MNQM6,MNQ,20000.25,3,03/03/2026 09:00:00, Filled,,3/2/26,3, Limit,3,"20,000.25","120,001.50",USD
         2,A,2, Sell,MNQM6,MNQ,,,, Canceled,03/03/2026 09:00:00,3/3/26,3, Stop,,,,USD
-        3,A,3, Sell,MNQM6,MNQ,20010.25,1,03/03/2026 09:10:00, Canceled,03/03/2026 09:00:00,3/3/26,3, Limit,1,"20,010.25","40,020.50",USD
+        3,A,3, Sell,MNQM6,MNQ,20010.25,1,03/03/2026 09:10:00, Canceled,,3/3/26,3, Limit,1,"20,010.25","40,020.50",USD
     """
     export = Export(tmp_path, ORDERS, rows, "--timezone", "America/Chicago").clean()
     assert export.books() == ["MNQM6,USD,2,80001,20"]
@@ -56,10 +57,11 @@ def test_ninjatrader_executions_with_european_settings(tmp_path):
         MES JUN26;Sell;2;5000,75;27.04.2026 16:05:02;a;Entry;2 S;o1;Entry;1,24 $;1;Sim;
         MES JUN26;Buy;2;4998,25;27.04.2026 16:09:00;b;Exit;-;o2;Target1;1,24 $;1;Sim;
         QQZ JUN26;Buy;1;10,5;27.04.2026 16:10:00;c;Entry;1 L;o3;Entry;0,00 $;1;Sim;
+        CL;Buy;1;90,5;27.04.2026 16:11:00;d;Entry;1 L;o4;Entry;0,00 $;1;Sim;
     """
     export = Export(tmp_path, EXECUTIONS, rows)
     assert export.table("positions", "account,symbol,realized_pnl") == ["Sim,MES JUN26,22.52"]
-    assert ["--instruments" in reject for reject in export.rejects] == [True]
+    assert ["--instruments" in reject for reject in export.rejects] == [True, True]
 
 
 def test_ninjatrader_round_trips_pay_their_fees_once(tmp_path):

@@ -32,15 +32,35 @@ def tasty(*rows):
 def test_tastytrade_prices_an_option_by_the_share_and_a_future_by_its_description(tmp_path):
     terms, on_future = "100,K,K,3/20/26,30,CALL", "1,./ESM6,/ESM6,6/19/26,5000,PUT"
     rows = tasty(
-        (20, f"Receive Deliver,Expiration,,{CALL},Equity Option,Removal of 1 K due to expiration.,0.00,1,0.00,--,0.00", terms),
-        (19, "Trade,Buy to Close,BUY_TO_CLOSE,./ESM6 P5000,Future Option,Bought 1 @ 1.0,-50.00,1,-50.00,0.00,0.00", on_future),
-        (18, "Trade,Sell to Open,SELL_TO_OPEN,./ESM6 P5000,Future Option,Sold 1 @ 3.0,150.00,1,150.00,0.00,0.00", on_future),
+        (
+            20,
+            f"Receive Deliver,Expiration,,{CALL},Equity Option,Removal of 1 K due to expiration.,0.00,1,0.00,--,0.00",
+            terms,
+        ),
+        (
+            19,
+            "Trade,Buy to Close,BUY_TO_CLOSE,./ESM6 P5000,Future Option,Bought 1 @ 1.0,-50.00,1,-50.00,0.00,0.00",
+            on_future,
+        ),
+        (
+            18,
+            "Trade,Sell to Open,SELL_TO_OPEN,./ESM6 P5000,Future Option,Sold 1 @ 3.0,150.00,1,150.00,0.00,0.00",
+            on_future,
+        ),
         (17, "Trade,Sell,SELL,/MESM6,Future,Sold 2 /MESM6 @ 5010.0,40.00,2,20.00,-1.00,-0.50"),
         (16, "Money Movement,Mark to Market,,/MESM6,Future,/MESM6 mark to market at 5006.0,60.00,2,30.00,--,0.00"),
         (16, "Trade,Buy,BUY,/MESM6,Future,Bought 2 /MESM6 @ 5000.0,0.00,2,0.00,-1.00,-0.50"),
-        (13, f"Trade,Sell to Close,SELL_TO_CLOSE,{CALL},Equity Option,Sold 1 K @ 4.00,400.00,1,400.00,0.00,-0.25", terms),
-        (12, f"Trade,Buy to Open,BUY_TO_OPEN,{CALL},Equity Option,Bought 2 K @ 1.50,-300.00,2,-150.00,-2.00,-0.50", terms),
-    )  # fmt: skip
+        (
+            13,
+            f"Trade,Sell to Close,SELL_TO_CLOSE,{CALL},Equity Option,Sold 1 K @ 4.00,400.00,1,400.00,0.00,-0.25",
+            terms,
+        ),
+        (
+            12,
+            f"Trade,Buy to Open,BUY_TO_OPEN,{CALL},Equity Option,Bought 2 K @ 1.50,-300.00,2,-150.00,-2.00,-0.50",
+            terms,
+        ),
+    )
     books = Export(tmp_path, TASTYTRADE, rows).clean().books()
     assert books == ["./ESM6 P5000,USD,0,0,100", "/MESM6,USD,0,0,97", f"{CALL},USD,0,0,97.25"]
 
@@ -50,13 +70,24 @@ def test_tastytrade_gives_each_assignment_its_own_shares_and_fee(tmp_path):
     call = "L     260320C00007500"
     rows = tasty(
         (23, 'Trade,Sell to Close,SELL_TO_CLOSE,K,Equity,Sold 200 K @ 21.00,"4,200.00",200,21.00,0.00,0.00'),
-        (20, f"Receive Deliver,Assignment,,{PUT},Equity Option,Removal of option due to assignment,0.00,2,0.00,--,0.00", put),
+        (
+            20,
+            f"Receive Deliver,Assignment,,{PUT},Equity Option,Removal of option due to assignment,0.00,2,0.00,--,0.00",
+            put,
+        ),
         (20, "Receive Deliver,Buy to Open,BUY_TO_OPEN,L,Equity,Buy to Open 100 L @ 7.50,-750.00,100,-7.50,--,-3.00"),
-        (20, 'Receive Deliver,Buy to Open,BUY_TO_OPEN,K,Equity,Buy to Open 200 K @ 20.00,"-4,000.00",200,-20.00,--,-5.00'),
-        (20, f"Receive Deliver,Exercise,,{call},Equity Option,Removal of option due to exercise,0.00,1,0.00,--,0.00", other),
+        (
+            20,
+            'Receive Deliver,Buy to Open,BUY_TO_OPEN,K,Equity,Buy to Open 200 K @ 20.00,"-4,000.00",200,-20.00,--,-5.00',
+        ),
+        (
+            20,
+            f"Receive Deliver,Exercise,,{call},Equity Option,Removal of option due to exercise,0.00,1,0.00,--,0.00",
+            other,
+        ),
         (13, f"Trade,Buy to Open,BUY_TO_OPEN,{call},Equity Option,Bought 1 L @ 0.50,-50.00,1,-50.00,0.00,0.00", other),
         (12, f"Trade,Sell to Open,SELL_TO_OPEN,{PUT},Equity Option,Sold 2 K @ 1.00,200.00,2,100.00,-2.00,0.00", put),
-    )  # fmt: skip
+    )
     books = Export(tmp_path, TASTYTRADE, rows).clean().books()
     assert books == [f"{PUT},USD,0,0,0", "K,USD,0,0,393", f"{call},USD,0,0,0", "L,USD,100,800,0"]
 
@@ -64,10 +95,22 @@ def test_tastytrade_gives_each_assignment_its_own_shares_and_fee(tmp_path):
 def test_tastytrade_settles_an_index_option_once(tmp_path):
     terms = "100,SPXW,SPX,3/20/26,5000,PUT"
     rows = tasty(
-        (20, f"Receive Deliver,Assignment,,{SPX},Equity Option,Removal of option due to assignment,0.00,2,0.00,--,0.00", terms),
-        (20, f"Receive Deliver,Cash Settled Assignment,,{SPX},Equity Option,Cash settlement of {SPX},-700.00,2,,--,-5.00", terms),
-        (12, f"Trade,Sell to Open,SELL_TO_OPEN,{SPX},Equity Option,Sold 2 SPXW @ 2.00,400.00,2,200.00,0.00,0.00", terms),
-    )  # fmt: skip
+        (
+            20,
+            f"Receive Deliver,Assignment,,{SPX},Equity Option,Removal of option due to assignment,0.00,2,0.00,--,0.00",
+            terms,
+        ),
+        (
+            20,
+            f"Receive Deliver,Cash Settled Assignment,,{SPX},Equity Option,Cash settlement of {SPX},-700.00,2,,--,-5.00",
+            terms,
+        ),
+        (
+            12,
+            f"Trade,Sell to Open,SELL_TO_OPEN,{SPX},Equity Option,Sold 2 SPXW @ 2.00,400.00,2,200.00,0.00,0.00",
+            terms,
+        ),
+    )
     assert Export(tmp_path, TASTYTRADE, rows).clean().books() == [f"{SPX},USD,0,0,-305"]
 
 
