@@ -65,6 +65,8 @@ def test_a_split_and_a_new_isin_realise_nothing_and_an_option_has_its_size(tmp_p
     rows = """
         06-03-2026,00:00,GIFT,NL04,EAM,,1,5.00,EUR,-5.00,EUR,-5.00,EUR,,,,-5.00,EUR,
         05-03-2026,10:00,EN C 12.00 20MAR26,NL03,EOE,XEUE,2,0.50,EUR,-100.00,EUR,-100.00,EUR,,,,-100.00,EUR,b
+        05-03-2026,00:00,EN NV,NL02,EAM,,4,30.00,EUR,-120.00,EUR,-120.00,EUR,,,,-120.00,EUR,
+        05-03-2026,00:00,EN,NL02,EAM,,-4,30.00,EUR,120.00,EUR,120.00,EUR,,,,120.00,EUR,
         04-03-2026,00:00,EN,NL02,EAM,,4,30.00,EUR,-120.00,EUR,-120.00,EUR,,,,-120.00,EUR,
         04-03-2026,00:00,EN,NL01,EAM,,-40,3.00,EUR,120.00,EUR,120.00,EUR,,,,120.00,EUR,
         03-03-2026,00:00,EN,NL01,EAM,,40,3.00,EUR,-120.00,EUR,-120.00,EUR,,,,-120.00,EUR,
@@ -73,12 +75,15 @@ def test_a_split_and_a_new_isin_realise_nothing_and_an_option_has_its_size(tmp_p
     """
     export = Export(tmp_path, OLD[0], rows)
     assert export.books() == ["NL01,EUR,0,0,0", "NL02,EUR,4,100,0", "NL03,EUR,2,100,0", "NL04,EUR,1,5,0"]
+    assert export.rejects == []
     assert ["has no order" in warning for warning in export.warnings] == [True]
 
 
 def test_the_account_statement(tmp_path):
     rows = """
         09-03-2026,08:00,09-03-2026,KID,NL03,SPIN-OFF: Koop 3 @ 1 EUR,,EUR,-3.00,EUR,1.00,
+        08-03-2026,04:20,08-03-2026,EN NV,NL02,PRODUCTWIJZIGING : Koop 200 @ 6 EUR,,EUR,0,EUR,1.00,
+        08-03-2026,02:30,08-03-2026,EN,NL02,PRODUCTWIJZIGING : Verkoop 200 @ 6 EUR,,EUR,0,EUR,1.00,
         07-03-2026,08:00,07-03-2026,EN,NL02,STOCK SPLIT: Koop 200 @ 6 EUR,,EUR,-1200.00,EUR,1.00,
         07-03-2026,08:00,07-03-2026,EN,NL02,STOCK SPLIT: Verkoop 100 @ 12 EUR,,EUR,1200.00,EUR,1.00,
         06-03-2026,08:00,06-03-2026,EN,NL02,STOCK SPLIT: Koop 100 @ 12 EUR,,EUR,-1200.00,EUR,1.00,

@@ -78,7 +78,7 @@ def test_tastytrade_gives_each_assignment_its_own_shares_and_fee(tmp_path):
         (20, "Receive Deliver,Buy to Open,BUY_TO_OPEN,L,Equity,Buy to Open 100 L @ 7.50,-750.00,100,-7.50,--,-3.00"),
         (
             20,
-            'Receive Deliver,Buy to Open,BUY_TO_OPEN,K,Equity,Buy to Open 200 K @ 20.00,"-4,000.00",200,-20.00,--,-5.00',
+            "Receive Deliver,Buy to Open,BUY_TO_OPEN,K,Equity,Buy to Open 200 K @ 20.00,-4000.00,200,-20.00,--,-5.00",
         ),
         (
             20,
@@ -102,7 +102,7 @@ def test_tastytrade_settles_an_index_option_once(tmp_path):
         ),
         (
             20,
-            f"Receive Deliver,Cash Settled Assignment,,{SPX},Equity Option,Cash settlement of {SPX},-700.00,2,,--,-5.00",
+            f"Receive Deliver,Cash Settled Assignment,,{SPX},Equity Option,Cash settlement of SPXW,-700.00,2,,--,-5.00",
             terms,
         ),
         (
