@@ -132,7 +132,8 @@ std::optional<StatedAmount> RowDecoder::stated_amount(const TradeView& trade, Fi
     stated.size = try_scale(*written, times, over);
     stated.slack = try_scale(rounding, times, over);
     if (!stated.size || !stated.slack || *stated.size >= kFigureLimit) return false;
-    if (times == rate || over == rate)
+    // A whole rate, as 1, is exact.
+    if ((times == rate || over == rate) && last_digit_of(cell(Field::kRate), mark) < 1)
       stated.slack =
           *stated.slack +
           try_scale(*stated.size, last_digit_of(cell(Field::kRate), mark), rate.value_or(1)).value_or(0);

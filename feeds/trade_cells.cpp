@@ -102,8 +102,9 @@ void RowDecoder::read_instrument(TradeView& trade) {
 
 void RowDecoder::read_option_terms(TradeView& trade) {
   const std::string_view underlying = cell(Field::kUnderlying);
-  const bool is_bare =
-      is_ticker(trade.symbol) || trade.symbol == underlying || FutureSymbol::parse(trade.symbol);
+  // A symbol with no digit cannot have a strike in it.
+  const bool is_bare = std::ranges::none_of(trade.symbol, is_digit) || is_ticker(trade.symbol) ||
+                       trade.symbol == underlying || FutureSymbol::parse(trade.symbol);
   const bool has_strike = cell(Field::kStrike).find_first_of("123456789") != std::string_view::npos;
   if (!is_bare || !has_strike) return;
   const std::vector<Layout::Attribute>& others = layout_.attributes;

@@ -130,3 +130,8 @@ def test_a_fee_that_is_not_counted_is_named_once(tmp_path):
 def test_a_fee_in_pounds_on_a_price_in_pence(tmp_path):
     file = saved(tmp_path, "id,date,symbol,currency,side,quantity,price,Fee (GBP)\na,2026-03-02,VOD,GBp,buy,10,70,0.5")
     assert table("unmatched", "fee", file) == ["50"]
+
+
+def test_a_whole_rate_is_exact(tmp_path):
+    file = saved(tmp_path, "id,date,symbol,side,quantity,price,total,exchange rate\na,2026-03-02,X,buy,10,5.00,70.00,1")
+    assert table("warnings", "kind", file) == ["amount_mismatch"]

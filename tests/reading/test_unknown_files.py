@@ -123,10 +123,11 @@ def test_option_terms_form_a_symbol(tmp_path):
         b,2026-03-02,XYZ,2026-03-20,52.5,Put,sell,1,2
         c,2026-03-02,XYZ,2026-03-20,52.5,,sell,1,2
         d,2026-03-02,ESH6,2026-03-20,5000,Call,sell,1,2
+        e,2026-03-02,BRK/B,2026-03-20,500,Call,sell,1,2
         """,
     )
     assert table("unmatched", "symbol,multiplier", file, status=1) == ["XYZ,1", "XYZ   260320P00052500,100"]
-    assert table("rejects", "line,column", file, status=1) == ["4,right", "5,multiplier"]
+    assert table("rejects", "line,column", file, status=1) == ["4,right", "5,multiplier", "6,multiplier"]
 
 
 @pytest.mark.parametrize(
