@@ -2,6 +2,7 @@
 
 #include "api/internals.hpp"
 #include "engine/queries.hpp"
+#include "reconcile/holdings.hpp"
 
 namespace deltamatch {
 namespace {
@@ -39,6 +40,13 @@ void leave_out_lacking(const std::string& name, const Core& side, Rules& rules,
   if (!has_date) rules.time = Rules().time;
 }
 
+const Core& taken_back(Engine& engine, std::optional<Time> until) {
+  Core& core = core_of(engine);
+  core.match();
+  if (until) core.playback.cut_at(until->time_since_epoch().count(), books_in_order(core, {}));
+  return core;
+}
+
 Holdings holdings_in(const Core& core) {
   Holdings holdings;
   for_each_unmatched(core, {}, [&](Seq /*seq*/, const Lot& lot) {
@@ -57,21 +65,26 @@ Reconciliation reconcile(const Engine& ours, const Engine& theirs, Rules rules,
   leave_out_vacuumed(core_of(ours).ledger().policy.floor, rules, notes);
   leave_out_lacking("ours", core_of(ours), rules, notes);
   leave_out_lacking("theirs", core_of(theirs), rules, notes);
-  Reconciliation result = pair_sides(core_of(ours), core_of(theirs), rules,
-                                     {options.with_pairs, nullptr, executor_with(options.threads)});
+  Reconciliation result =
+      pair_sides(core_of(ours), core_of(theirs), rules, options, executor_with(options.threads));
   result.notes = std::move(notes);
   return result;
 }
 
 Holdings holdings_of(Engine& engine, std::optional<Time> until) {
-  Core& core = core_of(engine);
-  core.match();
-  if (until) core.playback.cut_at(until->time_since_epoch().count(), books_in_order(core, {}));
-  return holdings_in(core);
+  return holdings_in(taken_back(engine, until));
 }
 
 Holdings holdings_of(const Snapshot& snapshot) {
   return holdings_in(core_of(reader_of(snapshot).engine_for("unmatched", {})));
+}
+
+HeldPositions held_positions(Engine& engine, std::optional<Time> until) {
+  return positions_held(taken_back(engine, until));
+}
+
+HeldPositions held_positions(const Snapshot& snapshot) {
+  return positions_held(core_of(reader_of(snapshot).engine_for("unmatched", {})));
 }
 
 }  // namespace deltamatch

@@ -1,3 +1,4 @@
+#include "api/desk_tables.hpp"
 #include "api/internals.hpp"
 #include "store/writer.hpp"
 #include "tables/break_tables.hpp"
@@ -21,22 +22,23 @@ Table kept_rejects_table(std::vector<KeptReject> rejects) {
 }  // namespace
 
 void require_applicable(std::string_view name, const Filter& filter, const When& when) {
-  const bool has_books = name != "rejects" && name != "resolutions";
+  const auto is_among = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, name) > 0;
+  };
+  const bool has_books = !is_among({"rejects", "resolutions", "counterparties", "sign_offs", "versions"});
   if (!has_books && (!filter.account.empty() || !filter.symbol.empty()))
     throw InputError(std::string(name) + " have no account or symbol to filter by");
-  if (when.until && (!has_books || name == "breaks" || name == "statements"))
+  if (when.until && (!has_books || is_among({"breaks", "statements", "awaiting", "fixes", "position_breaks",
+                                             "signed_positions", "restatements"})))
     throw InputError(std::string(name) + " cannot be cut at a trade time");
 }
 
 Table table_of(Reader& reader, std::string_view name, const Filter& filter) {
   require_applicable(name, filter, {.until = reader.until()});
   if (name == "rejects") return kept_rejects_table(reader.stored.rejects(reader.version));
-  if (name == "breaks") return stored_breaks_table(reader.breaks(), filter);
   if (name == "statements") return engine_table(reader.statements().theirs, "daily", filter);
-  if (name != "resolutions") return engine_table(core_of(reader.engine_for(name, filter)), name, filter);
-  const Statements& statements = reader.statements();
-  return resolutions_table(statements.resolutions,
-                           statements.resolved_rows(core_of(reader.engine_for("daily", {}))));
+  if (auto table = desk_table(reader, name, filter)) return std::move(*table);
+  return engine_table(core_of(reader.engine_for(name, filter)), name, filter);
 }
 
 Table table_of(const Snapshot& snapshot, std::string_view name, const Filter& filter) {

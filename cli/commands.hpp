@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "client/remote.hpp"
 #include "config/config.hpp"
 #include "deltamatch/table.hpp"
 #include "net/stop.hpp"
@@ -60,6 +61,17 @@ struct Flags {
   std::string ours, theirs, positions, rules, trade_date;
   ReadOptions ours_input, theirs_input;
 
+  std::string author, counterparty, action, text, since, role;
+  std::vector<Seq> breaks;
+  std::vector<std::string> accounts;
+  bool replace = false, are_positions = false;
+
+  /// `--author`, or else the system's user.
+  [[nodiscard]] std::string author_or_user() const;
+  [[nodiscard]] RemoteOptions remote(const std::string& server) const {
+    return {server, token_file, authority_file, author_or_user()};
+  }
+
   /// The config file, with these flags laid over it.
   [[nodiscard]] Config to_config() const;
   [[nodiscard]] TableFormat table_format() const;
@@ -89,7 +101,14 @@ ExitCode run_cluster_init(const Flags& flags);
 ExitCode run_cluster_roll(const Flags& flags);
 ExitCode run_cluster_vacuum(const Flags& flags);
 
-class Remote;
+ExitCode run_statement(const Flags& flags);
+ExitCode run_breaks(const Flags& flags);
+ExitCode run_sign_off(const Flags& flags);
+ExitCode run_diff(const Flags& flags);
+ExitCode run_token(const Flags& flags);
+
+/// For a query's `format`.
+std::string format_name(TableFormat format);
 /// Prints a table that a server makes, and returns its version.
 std::string print_from(Remote& server, const std::string& route, Query query, TableFormat format);
 

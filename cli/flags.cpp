@@ -1,3 +1,4 @@
+#include <pwd.h>
 #include <unistd.h>
 
 #include "cli/commands.hpp"
@@ -8,11 +9,21 @@ Config Flags::to_config() const {
   Config merged = config.empty() ? Config() : read_config(config);
   if (!method.empty()) merged.store.method = parse_method(method);
   merged.input = overlay(input, merged.input);
+  if (!rules.empty()) merged.serve.rules = rules;
   if (threads != 0) merged.threads = threads;
   if (!nats.empty() || is_nats_url(url)) merged.nats.url = nats.empty() ? url : nats;
   if (!stream.empty()) merged.nats.stream = stream;
   if (partition) merged.nats.partition = partition;
   return merged;
+}
+
+std::string Flags::author_or_user() const {
+  const passwd* user = author.empty() ? getpwuid(geteuid()) : nullptr;
+  return !author.empty() ? author : user != nullptr ? user->pw_name : "uid " + std::to_string(geteuid());
+}
+
+std::string format_name(TableFormat format) {
+  return format == TableFormat::kCsv ? "csv" : format == TableFormat::kJson ? "array" : "table";
 }
 
 TableFormat Flags::table_format() const {

@@ -87,6 +87,14 @@ CLI::IsMember is_table(std::size_t among_first = kTables.size()) {
   return CLI::IsMember(std::vector<std::string>(kTables.begin(), kTables.begin() + among_first));
 }
 
+void add_write_flags(CLI::App& command, Flags& flags) {
+  command
+      .add_option("--author", flags.author,
+                  "Default: the system's user. A server with tokens names the token")
+      ->type_name("NAME");
+  command.add_flag("--dry-run", flags.dry_run, "Print what it would change, and write nothing");
+}
+
 CLI::App& add_replay(CLI::App& app, Flags& flags) {
   CLI::App& replay =
       *app.add_subcommand("replay", "Match the trades in files, and print what is left unmatched");
@@ -116,6 +124,7 @@ CLI::App& add_replay(CLI::App& app, Flags& flags) {
       ->type_name("X")
       ->check(CLI::Range(1e-6, 1e12))
       ->needs(to);
+  add_write_flags(replay, flags);
   add_stream_flag(replay, flags);
   add_client_flags(replay, flags);
   add_common_flags(replay, flags);
@@ -139,12 +148,62 @@ void add_when_flags(CLI::App& command, Flags& flags) {
       ->check(CLI::IsMember({"dmy", "mdy"}));
 }
 
+void add_desk_flags(CLI::App& statement, CLI::App& breaks, CLI::App& sign_off, Flags& flags) {
+  statement.add_option("file", flags.files, "- is standard input")
+      ->required()
+      ->expected(1)
+      ->type_name("FILE");
+  statement
+      .add_option("--counterparty", flags.counterparty, "Whose it is, as --config or the store names them")
+      ->type_name("NAME");
+  auto* date =
+      statement
+          .add_option("--date", flags.trade_date, "The date that it covers, even if it has no row of it")
+          ->type_name("DATE");
+  auto* replace = statement.add_flag("--replace", flags.replace,
+                                     "It takes the place of what they gave before for its dates");
+  statement.add_flag("--positions", flags.are_positions, "It lists what is held at the end of --date")
+      ->needs(date)
+      ->excludes(replace);
+  statement.add_option("--rules", flags.rules, "For accounts of no counterparty. The store remembers them")
+      ->type_name("FILE");
+  add_input_flags(statement, flags.input);
+
+  std::vector<std::string> actions{"list"};
+  for (const auto& [name, kind] : kBreakActions) actions.emplace_back(name);
+  breaks.add_option("action", flags.action)->required()->check(CLI::IsMember(actions));
+  breaks.add_option("seq", flags.breaks, "Of each break; for undo, of the action")->transform(whole_number());
+  breaks.add_option("--reason,--note,--to", flags.text, "Why; the note; or to whom it is assigned")
+      ->type_name("TEXT");
+  breaks.add_option("--version", flags.version, "Refuse a break that has changed since this version")
+      ->type_name("N")
+      ->transform(whole_number());
+  breaks.add_option("--account", flags.filter.account, "List only this account, or those that fit a pattern");
+  breaks.add_option("--symbol", flags.filter.symbol, "List only this symbol, or those that fit a pattern");
+
+  sign_off.add_option("date", flags.trade_date, "A trade date")->required();
+  sign_off
+      .add_option("--account", flags.accounts,
+                  "Only this account, or those that fit a pattern. Give it once for each")
+      ->allow_extra_args(false);
+  sign_off.add_option("--counterparty", flags.counterparty, "Only its accounts")->type_name("NAME");
+  sign_off.add_option("--reason", flags.text, "Why it is signed while something is still open")
+      ->type_name("TEXT");
+  sign_off.add_option("--timezone", flags.input.timezone, "In which the day ends. Default: UTC")
+      ->type_name("ZONE");
+  for (CLI::App* command : {&breaks, &sign_off})
+    command->add_option("--partition", flags.partition, "In a cluster")
+        ->type_name("K")
+        ->transform(whole_number());
+  for (CLI::App* command : {&statement, &breaks, &sign_off}) add_write_flags(*command, flags);
+}
+
 void add_store_commands(CLI::App& app, Flags& flags, Commands& commands) {
   const auto add = [&](const char* name, ExitCode (*action)(const Flags&), const char* help) -> CLI::App& {
     CLI::App& command = *app.add_subcommand(name, help);
     CLI::App& place = *command.add_option_group("Where")->require_option(1);
     place.add_option("--store", flags.store, "The store's directory")->type_name("DIR");
-    if (action == run_show || action == run_explain) {
+    if (action != run_roll && action != run_verify && action != run_vacuum && action != run_restore) {
       place.add_option("--url", flags.urls, "A running server, or a cluster's workers joined by commas")
           ->type_name("URL")
           ->allow_extra_args(false);
@@ -165,6 +224,18 @@ void add_store_commands(CLI::App& app, Flags& flags, Commands& commands) {
   explain.add_option("id", flags.id, "The id of the trade, or of an edit of it")->required();
   add_when_flags(explain, flags);
 
+  CLI::App& diff =
+      add("diff", run_diff, "Print what changed since a version or a sign-off, by whom, and its effect");
+  diff.add_option("--since", flags.since, "For a date: its sign-off, or else its start")
+      ->required()
+      ->type_name("VERSION|DATE");
+  diff.add_option("--account", flags.filter.account, "Only this account, or those that fit a pattern");
+  diff.add_option("--symbol", flags.filter.symbol, "Only this symbol, or those that fit a pattern");
+  add_when_flags(diff, flags);
+  add_desk_flags(add("statement", run_statement, "Book a counterparty's statement of trades or positions"),
+                 add("breaks", run_breaks, "List the open breaks, or act on some"),
+                 add("sign-off", run_sign_off, "Record that a day is done"), flags);
+
   add("roll", run_roll, "Seal the day into a compressed file");
   add("verify", run_verify, "Check every byte of a store, and its books against its rows");
   add("vacuum", run_vacuum, "Set aside the days past retention, and delete those set aside long enough")
@@ -184,14 +255,18 @@ void add_file_commands(CLI::App& app, Flags& flags, Commands& commands) {
   reconcile.add_option("ours", flags.ours, "A file of trades, or a store")->required();
   reconcile.add_option("theirs", flags.theirs, "Their file of trades");
   reconcile.add_option("--positions", flags.positions, "Compare open positions with this file's")
-      ->type_name("FILE")
-      ->excludes("theirs");
+      ->type_name("FILE");
+  reconcile
+      .add_option("--counterparty", flags.counterparty, "Its accounts, profile and rules, from --config")
+      ->type_name("NAME");
   reconcile.add_option("--rules", flags.rules, "Tolerances, windows and aliases, in TOML")->type_name("FILE");
   reconcile.add_option("--trade-date", flags.trade_date, "Only this date; with --positions, as at its end")
       ->type_name("DATE");
-  reconcile.add_option("--print", flags.print, "Default: breaks")->check(CLI::IsMember({"breaks", "pairs"}));
+  reconcile.add_option("--print", flags.print, "Default: breaks")
+      ->check(CLI::IsMember({"breaks", "pairs", "fixes", "awaiting"}));
   reconcile
-      .add_option("--out", flags.out, "Also write breaks.csv, pairs.csv, rejects.csv and report.html here")
+      .add_option("--out", flags.out,
+                  "Also write breaks.csv, pairs.csv, fixes.csv, rejects.csv and report.html here")
       ->type_name("DIR");
   add_common_flags(reconcile, flags);
   add_input_flags(reconcile, flags.input);
@@ -201,7 +276,8 @@ void add_file_commands(CLI::App& app, Flags& flags, Commands& commands) {
 
   CLI::App& inspect = *app.add_subcommand("inspect", "Show how a file is read, as a profile to start from");
   inspect.add_option("file", flags.ours, "A file of trades")->required();
-  inspect.add_option("--write-profile", flags.out, "Write the profile here, not after the description")->type_name("FILE");
+  inspect.add_option("--write-profile", flags.out, "Write the profile here, not after the description")
+      ->type_name("FILE");
   add_common_flags(inspect, flags);
   add_input_flags(inspect, flags.input);
   commands.emplace_back(&inspect, run_inspect);
@@ -213,7 +289,7 @@ void add_live_commands(CLI::App& app, Flags& flags, Commands& commands) {
   serve.add_option("--listen", flags.listen, "Default: 127.0.0.1:7400")->type_name("HOST:PORT");
   serve.add_option("--follow", flags.followed, "A growing file, or a folder that files are dropped into")
       ->type_name("PATH");
-  serve.add_option("--tokens", flags.tokens, "Lines of `read TOKEN` or `write TOKEN`")->type_name("FILE");
+  serve.add_option("--tokens", flags.tokens, "As `deltamatch token` writes it")->type_name("FILE");
   serve.add_option("--rules", flags.rules, "For reconciling statements. The store remembers them")
       ->type_name("FILE");
   serve.add_option("--tls-cert", flags.tls.certificate, "A certificate chain in PEM")->type_name("FILE");
@@ -228,6 +304,12 @@ void add_live_commands(CLI::App& app, Flags& flags, Commands& commands) {
   add_common_flags(serve, flags);
   add_input_flags(serve, flags.input);
   commands.emplace_back(&serve, run_serve);
+
+  CLI::App& token = *app.add_subcommand("token", "Make a named token for a server, and print it");
+  token.add_option("name", flags.author, "The author of what is written with it")->required();
+  token.add_option("--role", flags.role)->required()->check(CLI::IsMember({"reader", "writer", "approver"}));
+  token.add_option("--tokens", flags.tokens, "The file to add its hash to")->required()->type_name("FILE");
+  commands.emplace_back(&token, run_token);
 
   CLI::App& follow =
       *app.add_subcommand("follow", "Print a server's unmatched rows, and then each change to them");

@@ -1,8 +1,13 @@
+#include <iostream>
+
 #include "cli/commands.hpp"
 #include "cli/out_folder.hpp"
 #include "cli/report.hpp"
 #include "client/remote.hpp"
+#include "cluster/message.hpp"
 #include "cluster/outbox.hpp"
+#include "deltamatch/changes.hpp"
+#include "deltamatch/wire.hpp"
 #include "replay/paced_replay.hpp"
 
 namespace deltamatch {
@@ -56,7 +61,7 @@ ExitCode replay_to_cluster(const Flags& flags, const Config& config) {
     throw InputError("a cluster's warnings are its workers': use `show warnings --url`, not --strict");
   const Stop never;
   Cluster cluster(config.nats, never);
-  Outbox outbox(cluster, {never});
+  Outbox outbox(cluster, {never}, author_part(flags.author));
   // What counts as accepted has only been published.
   const auto publish = [&](Rows& rows, std::size_t first, std::size_t end) {
     Receipt receipt;
@@ -77,7 +82,7 @@ ExitCode replay_to_cluster(const Flags& flags, const Config& config) {
 
 ExitCode replay_to_server(const Flags& flags, const Config& config) {
   const Stop never;
-  Remote server({flags.url, flags.token_file, flags.authority_file}, never);
+  Remote server(flags.remote(flags.url), never);
   const auto status = server.ask({{"v1", "status"}});
   const std::string store = text_at(status, "store");
   const auto post = [&](Rows& rows, std::size_t first, std::size_t end) {
@@ -115,10 +120,51 @@ ExitCode write_tables(Books& books, const ReplaySummary& summary, OutFolder& out
   return report(summary, left, flags.strict);
 }
 
+ExitCode rehearse_on_server(const Flags& flags, const Config& config) {
+  std::string body;
+  const auto keep = [&](Rows& rows, std::size_t first, std::size_t end) {
+    const std::string run = to_wire(rows, first, end);
+    body += std::to_string(run.size()) + '\n' + run;
+    return Receipt{0, end - first, 0, {}, {}};
+  };
+  const ReplaySummary summary = replay_paced({1, config.settings(), keep}, flags.files, {config.input}, 0);
+  const Stop never;
+  StandardOutput output;
+  Remote(flags.remote(flags.url), never)
+      .ask({{"v1", "trades"},
+            {{"partial", "true"}, {"dry_run", "true"}, {"format", format_name(flags.table_format())}},
+            {{"content-type", std::string(kWireRunsType)}},
+            body},
+           [&](std::string_view bytes) { output.write(bytes); });
+  for (const Reject& reject : summary.rejects) report({to_string(reject)});
+  return summary.rejects.empty() ? kAllWell : kNeedsAttention;
+}
+
+ExitCode rehearse_replay(const Flags& flags, const Config& config) {
+  if (!flags.print.empty() || !flags.out.empty())
+    throw InputError("--dry-run prints what would change, so it takes neither --print nor --out");
+  if (!flags.url.empty() && !is_nats_url(flags.url)) return rehearse_on_server(flags, config);
+  if (flags.store.empty())
+    throw InputError(
+        "--dry-run needs --store, or --to a server; in a cluster, the worker of the rows' partition");
+  const Rehearsal rehearsal(flags.store);
+  Store copy(rehearsal.folder(), config.store);
+  const ReplaySummary summary = load(copy, flags, config);
+  StandardOutput output;
+  rehearsal.changes().write(flags.table_format(), output);
+  Overview left = overview_of(copy, kMostNamed);
+  left.warnings.insert(left.warnings.begin(), summary.warnings.begin(), summary.warnings.end());
+  const ExitCode code = report(summary, left, flags.strict);
+  std::cerr << "nothing was written\n";
+  return code;
+}
+
 }  // namespace
 
 ExitCode run_replay(const Flags& flags) {
-  const Config config = flags.to_config();
+  Config config = flags.to_config();
+  config.store.author = flags.author_or_user();
+  if (flags.dry_run) return rehearse_replay(flags, config);
   if (is_nats_url(flags.url)) return replay_to_cluster(flags, config);
   if (!flags.url.empty()) return replay_to_server(flags, config);
   OutFolder out(flags.out, kOutFiles);

@@ -25,7 +25,6 @@ ExitCode run_serve(const Flags& flags) {
   for (const auto& [setting, flag] : {std::pair(&own.store, &flags.store),
                                       {&own.listen, &flags.listen},
                                       {&own.tokens, &flags.tokens},
-                                      {&own.rules, &flags.rules},
                                       {&own.tls.certificate, &flags.tls.certificate},
                                       {&own.tls.key, &flags.tls.key}}) {
     if (!flag->empty()) *setting = *flag;
@@ -41,6 +40,7 @@ ExitCode run_serve(const Flags& flags) {
       throw std::system_error(errno, std::generic_category(), own.store);
     own.sessions.clear();
     own.followed.clear();
+    config.counterparties.clear();
     config.nats = {};
   }
   const absl::Cleanup remove_demo_store = [&] {

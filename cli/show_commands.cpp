@@ -1,4 +1,4 @@
-// The commands that read a store or a server: show and explain.
+// The commands that read a store or a server: show, diff and explain.
 #include <fmt/format.h>
 
 #include <iostream>
@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/report.hpp"
 #include "client/merged_table.hpp"
+#include "deltamatch/changes.hpp"
 #include "system/output.hpp"
 
 namespace deltamatch {
@@ -56,9 +57,7 @@ void print(const Table& table, const Snapshot& snapshot, const Flags& flags, con
 }  // namespace
 
 std::string print_from(Remote& server, const std::string& route, Query query, TableFormat format) {
-  query.emplace("format", format == TableFormat::kCsv    ? "csv"
-                          : format == TableFormat::kJson ? "array"
-                                                         : "table");
+  query.emplace("format", format_name(format));
   StandardOutput output;
   const Headers headers =
       server.ask({{"v1", route}, query}, [&](std::string_view bytes) { output.write(bytes); });
@@ -74,6 +73,23 @@ ExitCode run_show(const Flags& flags) {
                         flags, when);
   auto& snapshot = never_destroyed<Snapshot>(flags.store, when);
   print(table_of(snapshot, flags.print, flags.filter), snapshot, flags, config);
+  return kAllWell;
+}
+
+ExitCode run_diff(const Flags& flags) {
+  const Config config = flags.to_config();
+  const When when = when_of(flags, config);
+  if (when.until) throw InputError("a diff cannot be cut at a trade time");
+  if (!flags.urls.empty())
+    return print_remote("diff",
+                        {{"since", flags.since},
+                         {"timezone", config.input.timezone},
+                         {"account", flags.filter.account},
+                         {"symbol", flags.filter.symbol}},
+                        flags, when);
+  auto& until = never_destroyed<Snapshot>(flags.store, when);
+  const Snapshot since(flags.store, read_since(flags.since, until, config.input));
+  print(changes_between(since, until, flags.filter), until, flags, config);
   return kAllWell;
 }
 

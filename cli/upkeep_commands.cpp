@@ -10,6 +10,7 @@ namespace {
 
 Store& open_store(const Flags& flags) {
   StoreOptions options = flags.to_config().store;
+  options.author = flags.author_or_user();
   options.create = false;
   auto& store = never_destroyed<Store>(flags.store, options);
   report(store.notices());

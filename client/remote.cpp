@@ -50,6 +50,7 @@ Remote::Remote(const RemoteOptions& options, const Stop& stop)
   if (token != printable(token) || token.find(' ') != std::string::npos)
     throw InputError("a client's token must stand alone, on one line");
   if (!token.empty()) client_.headers["authorization"] = "Bearer " + token;
+  if (!options.author.empty()) client_.headers["deltamatch-author"] = printable(options.author);
 }
 
 Headers Remote::ask(const HttpClient::Request& request, absl::FunctionRef<void(std::string_view)> take) {
@@ -80,8 +81,12 @@ Receipt Remote::post(const std::string& store, const std::string& rows) {
                               {{"partial", "true"}, {"store", store}},
                               {{"content-type", std::string(kWireType)}},
                               rows});
-      return {reply["version"], reply["accepted"], reply["duplicates"], rejects_in(reply["rejects"]),
-              rejects_in(reply["late_rejects"]), warnings_in(reply["warnings"])};
+      return {reply["version"],
+              reply["accepted"],
+              reply["duplicates"],
+              rejects_in(reply["rejects"]),
+              rejects_in(reply["late_rejects"]),
+              warnings_in(reply["warnings"])};
     } catch (const NetworkError& error) {
       if (lost && Clock::now() - *lost > kLongestOutage) throw;
       if (!lost) log_warning(std::string(error.what()) + "; sending again");

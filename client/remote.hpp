@@ -12,6 +12,8 @@ struct RemoteOptions {
   /// If empty, the token is `DELTAMATCH_TOKEN`'s, if any.
   std::string token_file;
   std::string authority_file;
+  /// Whom a server with no tokens is to name for writes.
+  std::string author{};
 };
 
 /// A server's answer that asking again would not change.

@@ -12,12 +12,19 @@ namespace {
 using Kind = Message::Kind;
 
 constexpr std::string_view kMessageMagic = "deltamatch message 1\n";
-enum class Part : std::uint8_t { kRun, kReject };
+enum class Part : std::uint8_t { kRun, kReject, kAuthor, kTerms };
 
 Encoder start(Kind kind) {
   Encoder out{std::string(kMessageMagic)};
   out.number(kind);
   return out;
+}
+
+std::string text_part(Part part, std::string_view text) {
+  Encoder out;
+  out.number(part);
+  out.text(text);
+  return std::move(out.bytes);
 }
 
 [[noreturn]] void refuse_message() {
@@ -45,10 +52,13 @@ void settings_layout(Codec& codec, StoreOptions& settings) {
 
 void read_parts(Decoder& in, Message& message) {
   while (!in.done()) {
-    if (in.next() == static_cast<std::uint64_t>(Part::kRun)) {
-      in.text(message.runs.emplace_back());
-      continue;
-    }
+    Part part{};
+    in.number(part);
+    if (part > Part::kTerms) refuse_message();
+    if (part == Part::kRun) in.text(message.runs.emplace_back());
+    if (part == Part::kAuthor) in.text(message.author);
+    if (part == Part::kTerms) from_wire(in.take(in.next()), message.terms.emplace());
+    if (part != Part::kReject) continue;
     Reject& reject = message.rejects.emplace_back();
     reject_layout(in, reject);
     for (auto* text : {&reject.file, &reject.column, &reject.value, &reject.reason, &reject.text})
@@ -63,10 +73,19 @@ std::string batch_start() {
 }
 
 std::string batch_part(std::string_view run) {
-  Encoder out;
-  out.number(Part::kRun);
-  out.text(run);
-  return std::move(out.bytes);
+  return text_part(Part::kRun, run);
+}
+
+std::string batch_part(const StatementTerms& terms) {
+  return text_part(Part::kTerms, to_wire(terms));
+}
+
+std::string author_part(std::string_view author) {
+  return author.empty() ? "" : text_part(Part::kAuthor, author);
+}
+
+std::string order_message(const DeskOrder& order) {
+  return start(Kind::kOrder).bytes + to_wire(order);
 }
 
 std::string batch_part(const Reject& reject) {
@@ -105,11 +124,12 @@ Message read_message(std::string_view bytes) {
     in.number(message.kind);
     if (message.kind == Kind::kBatch) read_parts(in, message);
     if (message.kind == Kind::kRoll) in.number(message.began_before);
-    if (message.kind >= Kind::kUncheckedSettings) settings_layout(in, message.settings);
+    if (message.has_settings()) settings_layout(in, message.settings);
+    if (message.kind == Kind::kOrder) from_wire(in.take(in.rest().size()), message.order);
   } catch (const StoreError&) {
     refuse_message();
   }
-  if (message.kind > Kind::kSettings || !in.done()) refuse_message();
+  if (message.kind > Kind::kOrder || !in.done()) refuse_message();
   return message;
 }
 

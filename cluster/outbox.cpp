@@ -13,10 +13,11 @@ constexpr std::size_t kFramingBytes = 64;
 
 }  // namespace
 
-Outbox::Outbox(Cluster& cluster, const Patience& patience)
+Outbox::Outbox(Cluster& cluster, const Patience& patience, std::string lead)
     : cluster_(cluster),
       patience_(patience),
-      room_(cluster.jetstream.largest_message() - kFramingBytes),
+      lead_(std::move(lead)),
+      room_(cluster.jetstream.largest_message() - kFramingBytes - lead_.size()),
       lanes_(cluster.partitions) {}
 
 std::vector<Reject> Outbox::add(Rows& rows, std::size_t first, std::size_t end) {
@@ -42,7 +43,9 @@ std::vector<Reject> Outbox::add(Rows& rows, std::size_t first, std::size_t end) 
       lane.run += row;
     };
     if (!outline.account.empty()) {
-      add_to(cluster_.together.partition_of(outline.account, cluster_.partitions));
+      const auto alias = aliases.find(outline.account);
+      add_to(cluster_.together.partition_of(alias == aliases.end() ? outline.account : alias->second,
+                                            cluster_.partitions));
       continue;
     }
     edits_to_all_ += static_cast<std::uint64_t>(outline.is_edit);
@@ -74,7 +77,7 @@ void Outbox::make_room(unsigned partition, std::size_t size) {
 void Outbox::end_message(unsigned partition) {
   Lane& lane = lanes_[partition];
   end_run(lane);
-  if (!lane.message.empty()) full_.emplace_back(partition, batch_start() + lane.message);
+  if (!lane.message.empty()) full_.emplace_back(partition, batch_start() + lead_ + lane.message);
   lane.message.clear();
 }
 
@@ -86,6 +89,15 @@ void Outbox::send() {
       cluster_.publish(to, bytes, patience_);
     });
   }
+}
+
+std::vector<std::uint64_t> Outbox::finish_in_all() {
+  std::vector<std::uint64_t> seqs;
+  seqs.reserve(lanes_.size());
+  for (unsigned partition = 0; partition < lanes_.size(); ++partition)
+    seqs.push_back(cluster_.publish(
+        partition, batch_start() + lead_ + std::exchange(lanes_[partition].message, {}), patience_));
+  return seqs;
 }
 
 void Outbox::finish() {

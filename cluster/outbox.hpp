@@ -3,6 +3,7 @@
 #include <future>
 
 #include "cluster/cluster.hpp"
+#include "deltamatch/breaks.hpp"
 #include "deltamatch/wire.hpp"
 
 namespace deltamatch {
@@ -11,7 +12,8 @@ namespace deltamatch {
 /// so that one which must be sent again cannot be overtaken.
 class Outbox {
  public:
-  Outbox(Cluster& cluster, const Patience& patience);
+  /// `lead` is parts for the start of each message.
+  Outbox(Cluster& cluster, const Patience& patience, std::string lead = {});
 
   /// Adds the rows from `first` up to `end`, and returns those that no message can hold.
   /// A message that is full is kept until `send`.
@@ -24,6 +26,11 @@ class Outbox {
   void send();
   /// Sends all, and returns once the stream has it.
   void finish();
+  /// The same as one message to each partition, even one that has no rows. Returns their seqs.
+  std::vector<std::uint64_t> finish_in_all();
+
+  /// A statement's account goes where the one that it stands for does.
+  Rules::Aliases aliases;
 
   /// How many edits went to every partition for want of an account.
   [[nodiscard]] std::uint64_t edits_to_all() const { return edits_to_all_; }
@@ -42,6 +49,7 @@ class Outbox {
 
   Cluster& cluster_;
   const Patience patience_;
+  const std::string lead_;
   const std::size_t room_;
   std::vector<Lane> lanes_;
   std::vector<std::pair<unsigned, std::string>> full_;

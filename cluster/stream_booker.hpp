@@ -15,9 +15,20 @@ class StreamBooker {
 
   StreamBooker(LiveStore& store, Book book_batches) : store_(store), book_(std::move(book_batches)) {}
 
-  /// Each is committed with its position, and batches that come together share one sync. Returns what the
-  /// last vacuum among them did.
-  std::optional<Vacuumed> book(std::span<const StreamMessage> messages);
+  /// What became of an order or a statement.
+  struct Outcome {
+    Receipt receipt{};
+    std::optional<BreakDesk::Refused> refusal{};
+  };
+  struct Booked {
+    /// Of the last vacuum among them.
+    std::optional<Vacuumed> vacuumed;
+    /// By their messages' seq.
+    std::map<std::uint64_t, Outcome> outcomes;
+  };
+
+  /// Each is committed with its position, and batches that come together share one sync.
+  Booked book(std::span<const StreamMessage> messages);
 
  private:
   /// A batch's rows, or the reason why there are none, go to the runs after `used_`.
@@ -25,7 +36,9 @@ class StreamBooker {
   void read_text(std::string_view bytes, const std::string& name);
   void reject(const StreamMessage& message, const std::string& reason);
   Rows& next_run();
+  /// The runs after theirs are then the first.
   void commit_batches();
+  Outcome reconcile(Message& message, Booking statement);
 
   LiveStore& store_;
   const Book book_;

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "cluster/outbox.hpp"
+#include <set>
+
 #include "net/log.hpp"
 
 namespace deltamatch {
@@ -136,11 +137,14 @@ void Worker::pass_other_partitions(const StreamState& stream) {
   reach(end, {});
 }
 
-void Worker::reach(const StreamPosition& position, std::optional<Vacuumed> vacuumed) {
+void Worker::reach(const StreamPosition& position, StreamBooker::Booked booked) {
+  constexpr std::size_t kMostOutcomesKept = 1024;
   {
     const std::lock_guard lock(mutex_);
     position_ = position;
-    if (vacuumed) last_vacuum_ = std::move(*vacuumed);
+    if (booked.vacuumed) last_vacuum_ = std::move(*booked.vacuumed);
+    outcomes_.merge(booked.outcomes);
+    while (outcomes_.size() > kMostOutcomesKept) outcomes_.erase(outcomes_.begin());
   }
   advanced_.notify_all();
 }
@@ -155,23 +159,69 @@ void Worker::pass_on(std::span<Rows> runs) {
   outbox.finish();
 }
 
-void Worker::publish(std::span<Rows> runs) {
-  Outbox outbox(cluster, {host_.stop});
+void Worker::add_whole(std::span<Rows> runs, Outbox& outbox) const {
   for (Rows& rows : runs) {
     if (!outbox.add(rows, 0, rows.size()).empty() || outbox.has_full_message())
       throw InputError(
           fmt::format("one partition's rows are over the {} bytes of a message: send them in parts",
                       cluster.jetstream.largest_message()));
   }
+}
+
+void Worker::publish(std::span<Rows> runs, std::string_view author) {
+  Outbox outbox(cluster, {host_.stop}, author_part(author));
+  add_whole(runs, outbox);
   outbox.finish();
 }
 
-void Worker::order_all(const std::string& message) {
-  const std::uint64_t seq = cluster.publish_to_all(message, {host_.stop})[partition];
+Receipt Worker::publish_statement(std::span<Rows> runs, StatementTerms terms, std::string_view author) {
+  std::set<Date> dates;
+  std::set<std::string> accounts;
+  for (Rows& rows : runs) {
+    for (const Trade& row : rows.trades()) {
+      if (row.trade_date && row.action != Action::kAmend && row.action != Action::kCancel)
+        dates.insert(*row.trade_date);
+      if (terms.counterparty.empty()) accounts.insert(row.account);
+    }
+  }
+  terms.dates.assign(dates.begin(), dates.end());
+  terms.accounts.assign(accounts.begin(), accounts.end());
+  Outbox outbox(cluster, {host_.stop}, author_part(author) + batch_part(terms));
+  outbox.aliases = BreakDesk(host_.store).account_aliases();
+  add_whole(runs, outbox);
+  return await(outbox.finish_in_all()[partition]);
+}
+
+Seq Worker::carry_out(const DeskOrder& order) {
+  if (order.kind != DeskOrder::Kind::kPositions)
+    return await(cluster.publish(partition, order_message(order), {host_.stop})).version;
+  const Rules::Aliases aliases = BreakDesk(host_.store).account_aliases();
+  std::uint64_t own = 0;
+  for (unsigned other = 0; other < cluster.partitions; ++other) {
+    DeskOrder share = order;
+    std::erase_if(share.positions, [&](const auto& book) {
+      const auto alias = aliases.find(book.first[0]);
+      return cluster.together.partition_of(alias == aliases.end() ? book.first[0] : alias->second,
+                                           cluster.partitions) != other;
+    });
+    const std::uint64_t seq = cluster.publish(other, order_message(share), {host_.stop});
+    if (other == partition) own = seq;
+  }
+  return await(own).version;
+}
+
+Receipt Worker::await(std::uint64_t seq) {
   std::unique_lock lock(mutex_);
   while (!advanced_.wait_for(lock, milliseconds(100), [&] { return position_.seq >= seq; })) {
     if (host_.stop.raised()) throw Stopped();
   }
+  const auto outcome = outcomes_.extract(seq);
+  if (outcome && outcome.mapped().refusal) throw BreakDesk::Refused(outcome.mapped().refusal.value());
+  return outcome ? outcome.mapped().receipt : Receipt{host_.store.status().version, 0, 0, {}, {}};
+}
+
+void Worker::order_all(const std::string& message) {
+  await(cluster.publish_to_all(message, {host_.stop})[partition]);
 }
 
 void Worker::roll(std::optional<Time> if_began_before) {

@@ -3,6 +3,7 @@
 #include <condition_variable>
 
 #include "cluster/cluster.hpp"
+#include "cluster/outbox.hpp"
 #include "cluster/stream_booker.hpp"
 #include "cluster/stream_position.hpp"
 
@@ -32,7 +33,12 @@ class Worker {
   /// For a feed, with its rejects. Waits for as long as the stream is away.
   void pass_on(std::span<Rows> runs);
   /// For a request: one message for each partition, or an `InputError` and none.
-  void publish(std::span<Rows> runs);
+  void publish(std::span<Rows> runs, std::string_view author);
+  /// Likewise, but it returns once this partition has booked its share, whose receipt that is. Throws what
+  /// that was refused with.
+  Receipt publish_statement(std::span<Rows> runs, StatementTerms terms, std::string_view author);
+  /// In this partition, or for positions in all. Returns and throws as `BreakDesk::carry_out` did here.
+  Seq carry_out(const DeskOrder& order);
   /// These go to every partition, and return once this one has done it.
   void roll(std::optional<Time> if_began_before);
   Vacuumed vacuum();
@@ -49,7 +55,10 @@ class Worker {
   void require_same_history(const StreamState& stream);
   void require_reach(const StreamState& stream) const;
   void pass_other_partitions(const StreamState& stream);
-  void reach(const StreamPosition& position, std::optional<Vacuumed> vacuumed);
+  void reach(const StreamPosition& position, StreamBooker::Booked booked);
+  void add_whole(std::span<Rows> runs, Outbox& outbox) const;
+  /// Waits until that message is booked.
+  Receipt await(std::uint64_t seq);
   void order_all(const std::string& message);
 
   const Host host_;
@@ -60,6 +69,8 @@ class Worker {
   std::condition_variable advanced_;
   StreamPosition position_;
   Vacuumed last_vacuum_;
+  /// The latest, for the requests that wait for them.
+  std::map<std::uint64_t, StreamBooker::Outcome> outcomes_;
 };
 
 }  // namespace deltamatch

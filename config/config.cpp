@@ -1,8 +1,11 @@
 #include "config/config.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
+#include "config/rules_file.hpp"
 #include "config/serve_section.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {
@@ -40,12 +43,64 @@ NatsConfig nats_in(const toml::table& nats, const std::filesystem::path& folder)
   return config;
 }
 
+CounterpartyConfig counterparty_in(const toml::table& entry, const std::filesystem::path& folder) {
+  allow_only(entry, {"name", "accounts", "profile", "input", "rules", "folder", "replace"});
+  CounterpartyConfig config{{text(required(entry, "name")), texts(required(entry, "accounts"))},
+                            input_in(section(entry, "input"), folder),
+                            path_at(entry, "folder", folder)};
+  if (config.compared.name.empty() || config.compared.accounts.empty())
+    fail(entry.source(), "a counterparty needs a name and some accounts");
+  if (const std::string profile = text(entry, "profile"); !profile.empty())
+    config.input.profile = is_built_in_profile(profile) ? profile : (folder / profile).string();
+  if (const auto* rules = entry.get("rules"))
+    config.compared.rules = rules->is_table() ? rules_in(section(entry, "rules"))
+                                              : read_rules_file(path_at(entry, "rules", folder));
+  if (const auto* replaces = entry.get("replace")) config.replaces = flag(*replaces);
+  // Statements of a single account often do not name it.
+  const std::vector<std::string>& accounts = config.compared.accounts;
+  if (config.input.account.empty() && accounts.size() == 1 && !is_pattern(accounts.front()))
+    config.input.account = accounts.front();
+  return config;
+}
+
+void read_counterparties(const toml::table& file, const std::filesystem::path& folder, Config& config) {
+  for (const toml::table* entry : sections(file, "counterparty")) {
+    CounterpartyConfig next = counterparty_in(*entry, folder);
+    for (const CounterpartyConfig& other : config.counterparties) {
+      if (other.compared.name == next.compared.name)
+        fail(entry->source(), "another counterparty has this name");
+      for (const std::string& account : next.compared.accounts) {
+        if (other.compared.has(account))
+          fail(entry->source(), "the account " + in_quotes(account) + " is also among those of " +
+                                    in_quotes(other.compared.name));
+      }
+    }
+    config.counterparties.push_back(std::move(next));
+  }
+}
+
 }  // namespace
+
+const CounterpartyConfig* Config::counterparty(std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      counterparties, [&](const CounterpartyConfig& one) { return one.compared.name == name; });
+  return found == counterparties.end() ? nullptr : &*found;
+}
+
+std::vector<DeskOrder> Config::desk_settings() const {
+  std::vector<DeskOrder> orders;
+  if (!serve.rules.empty())
+    orders.push_back({.kind = DeskOrder::Kind::kSetRules, .rules = read_rules_file(serve.rules)});
+  if (counterparties.empty()) return orders;
+  orders.push_back({.kind = DeskOrder::Kind::kSetCounterparties});
+  for (const CounterpartyConfig& one : counterparties) orders.back().counterparties.push_back(one.compared);
+  return orders;
+}
 
 Config read_config(const std::string& path) {
   const toml::table file = parse_file(path);
   allow_only(file, {"method", "methods", "multipliers", "threads", "input", "store", "serve", "fix", "follow",
-                    "nats"});
+                    "nats", "counterparty"});
   Config config;
   if (const auto* method = file.get("method")) config.store.method = method_at(*method);
   for (const auto& [account, method] : section(file, "methods")) {
@@ -64,6 +119,7 @@ Config read_config(const std::string& path) {
   config.serve = serve_config_in(file, folder);
   read_store(section(file, "store"), config.store);
   config.nats = nats_in(section(file, "nats"), folder);
+  read_counterparties(file, folder, config);
   return config;
 }
 

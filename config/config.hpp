@@ -2,9 +2,10 @@
 
 #include <string>
 
+#include "config/counterparties.hpp"
 #include "config/nats_config.hpp"
 #include "config/serve_config.hpp"
-#include "deltamatch/store.hpp"
+#include "deltamatch/desk.hpp"
 
 namespace deltamatch {
 
@@ -16,6 +17,12 @@ struct Config {
   unsigned threads = 0;
   ServeConfig serve;
   NatsConfig nats;
+  std::vector<CounterpartyConfig> counterparties;
+
+  /// Null if there is none of this name.
+  [[nodiscard]] const CounterpartyConfig* counterparty(std::string_view name) const;
+  /// What a store is to be told of the rules and the counterparties: nothing of those that are not given.
+  [[nodiscard]] std::vector<DeskOrder> desk_settings() const;
 
   [[nodiscard]] Settings settings() const {
     return {store.method.value_or(Method::kFifo), store.account_methods, store.multipliers};

@@ -37,7 +37,10 @@ Date date_at(const toml::node& node) {
 }  // namespace
 
 Rules read_rules_file(const std::string& path) {
-  const toml::table file = parse_file(path);
+  return rules_in(parse_file(path));
+}
+
+Rules rules_in(const toml::table& file) {
   allow_only(file, {"tolerance", "window", "aliases", "ignore", "from"});
   Rules rules;
   const toml::table& tolerances = section(file, "tolerance");

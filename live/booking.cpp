@@ -28,7 +28,7 @@ void add_own_rejects(std::span<Rows> parts, Receipt& receipt) {
 void match_and_stage(LiveWriter& live) {
   Core& core = live.store.core();
   core.match();
-  std::vector<BreakChange> breaks = live.reconciler.after_batch(core, false);
+  std::vector<BreakChange> breaks = live.reconciler.after_batch();
   if (live.has_unstaged())
     live.stage(live.store.commits().back().time, std::move(breaks), live.store.last_rows_journalled());
 }
@@ -42,6 +42,7 @@ void book_one(LiveWriter& live, Booking& booking, bool is_last) {
   std::vector<Reject> kept = receipt.late_rejects;
   if (booking.on_reject == OnReject::kKeep)
     kept.insert(kept.end(), receipt.rejects.begin(), receipt.rejects.end());
+  store.next_author = booking.author;
   store.record(booking.position, std::move(kept));
   if (!is_last || receipt.accepted < kRowsWorthAThread) return match_and_stage(live);
 

@@ -90,6 +90,14 @@ RowSum hash_break(const Break& found) {
   for (const std::string& cell : cells_of(found)) text.cell(std::string_view(cell));
   text.cell(std::string_view(std::to_string(found.seq)));
   text.cell(std::string_view(std::to_string(found.age)));
+  std::map<std::string_view, std::string> named;
+  for (std::size_t at = 0; const std::string& cell : later_cells_of(found))
+    named[kLaterBreakColumns[at++]] = cell;
+  for (const auto& [name, value] : named) {
+    if (value.empty()) continue;
+    text.cell(name);
+    text.cell(std::string_view(value));
+  }
   return text.take_hash();
 }
 

@@ -57,7 +57,7 @@ void LiveReader::table(const TableQuery& query, const std::function<void(const T
       return show_breaks(std::move(open), version);
   }
   parts_->replicas.read(
-      query.when, name == "daily" || name == "breaks" || name == "resolutions",
+      query.when, name == "daily" || std::ranges::find(kTables, name) >= std::ranges::find(kTables, "breaks"),
       [&](Replicas::Replica& replica) {
         if (query.trade_dates) return show_matches(replica.reader(), query, take);
         if (query.seqs.empty()) return take({replica.table(name, query.filter), replica.version()});

@@ -75,7 +75,7 @@ Vacuumed LiveStore::vacuum(std::optional<Time> time, const std::optional<SourceP
     outcome = live.store.vacuum(position);
     if (!live.has_unstaged()) return;
     live.take_new_engine();
-    live.stage(live.store.now(), live.reconciler.rebuild(live.folder));
+    live.stage(live.store.now(), live.reconciler.after_vacuum());
   });
   return outcome;
 }

@@ -1,5 +1,7 @@
 #include "live/live_writer.hpp"
 
+#include <ranges>
+
 #include "tables/trade_rows.hpp"
 
 namespace deltamatch {
@@ -14,12 +16,12 @@ LiveWriter::LiveWriter(const Path& store_folder, StoreOptions options, LiveObser
                 {time_from(batch.time), batch.version - store.manifest().sealed_version(), batch.unmatched});
             return true;
           }),
+      reconciler(store, folder),
       observer_(std::move(observer)),
       publisher_(store.core()),
       day_after_(store.manifest().sealed_version()) {
   store.on_durable = [this] { publish(); };
   take_new_engine();
-  reconciler.rebuild(folder);
   publish();
 }
 
@@ -44,13 +46,16 @@ void LiveWriter::stage_roll() {
   log.append(std::exchange(staged_, {}));
   log.start_day(day_after_ = publisher_.version());
   activity.clear();
+  reconciler.after_roll();
 }
 
 std::pair<std::vector<Break>, Seq> LiveWriter::open_breaks() {
   auto lock = store.hold();
-  std::pair open(reconciler.open_breaks(), publisher_.version());
+  std::pair open(std::vector<Break>(), publisher_.version());
+  if (reconciler.kept)
+    std::ranges::copy(reconciler.kept->open() | std::views::values, std::back_inserter(open.first));
   lock.unlock();
-  std::ranges::sort(open.first, precedes_in_table);
+  sort_for_table(open.first);
   return open;
 }
 
@@ -76,9 +81,9 @@ void LiveWriter::publish() {
       .unmatched = publisher_.unmatched().rows,
       .unmatched_closes = publisher_.unmatched().closes,
       .pending = core.pending().size(),
-      .statements_pending = reconciler.statements->theirs.pending().size(),
+      .statements_pending = reconciler.their_pending_edits(),
       .rejects = store.rejects(),
-      .breaks = reconciler.break_count(),
+      .breaks = reconciler.kept ? reconciler.kept->open().size() : 0,
       .reloads = posted_.reloads + reloads - std::exchange(reloads_counted_, reloads),
       .day_began = first == store.commits().end() ? std::nullopt : std::optional(time_from(first->time))};
   if (!posted_.attributes || posted_.attributes->size() != core.daily().attributes.size())

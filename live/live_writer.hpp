@@ -1,5 +1,6 @@
 #pragma once
 
+#include "deltamatch/desk.hpp"
 #include "live/activity.hpp"
 #include "live/reconciler.hpp"
 #include "live/status_board.hpp"
@@ -52,6 +53,8 @@ class LiveWriter {
   Seq day_after_;
   std::uint64_t reloads_counted_ = 0;
 };
+
+BreakDesk::Refused unknown_counterparty(const std::string& name);
 
 /// Decides a booking, and fills its receipt. Returns false, with nothing left prepared, if it is refused.
 bool prepare_booking(Core& core, Booking& booking);

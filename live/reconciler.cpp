@@ -1,76 +1,81 @@
 #include "live/reconciler.hpp"
 
-#include <fmt/format.h>
-
-#include <set>
-
-#include "reconcile/break_text.hpp"
-#include "store/reader.hpp"
+#include <malloc.h>
 
 namespace deltamatch {
 
-std::vector<BreakChange> Reconciler::rebuild(const Path& folder) {
-  const std::vector<Break> before = open_breaks();
-  live_.reset();
-  Reader reader(file_system(nullptr), folder, {});
-  statements = std::make_unique<Statements>(reader.stored, reader.version);
-
-  if (statements->has_rows) {
-    live_.emplace(statements->rules_above(reader.stored.manifest.floor));
-    live_->take_all(core_of(reader.engine_for("daily", {})), false);
-    live_->take_all(statements->theirs, true);
-    for (const Resolution& resolution : statements->resolutions) live_->resolve(resolution);
-    live_->update();
-  }
-  statements->theirs.policy().floor = reader.stored.manifest.floor;
-  return changes_between(before, open_breaks());
+Reconciler::Reconciler(Writer& store, Path folder) : store_(store), folder_(std::move(folder)) {
+  Stored files = stored();
+  const Seq version = files.resolve({});
+  records_ = DeskRecords(files, version);
+  if (!records_.has_statements) return;
+  pending_edits_ = Statements(files, version, {.first_date = std::numeric_limits<std::int64_t>::max()})
+                       .theirs.pending()
+                       .size();
+  start();
 }
 
-std::vector<Break> Reconciler::open_breaks() const {
-  std::vector<Break> open;
-  if (!live_) return open;
-  open.reserve(live_->breaks().size());
-  for (const auto& [seq, found] : live_->breaks()) open.push_back(found);
-  return open;
+Stored Reconciler::stored() {
+  store_.sync();
+  return {file_system(nullptr), folder_, false};
 }
 
-std::vector<BreakChange> Reconciler::after_batch(const Core& core, bool theirs) {
-  if (!live_) return {};
-  live_->take_batch(core, theirs);
-  return live_->update();
+std::vector<BreakChange> Reconciler::start() {
+  const std::vector<Break> before = kept ? kept->in_table_order() : std::vector<Break>();
+  kept.reset();
+  Stored files = stored();
+  kept = std::make_unique<KeptBreaks>(files, store_.core().version(), store_.core(), false);
+  return changes_between(before, kept->in_table_order());
 }
 
-std::vector<BreakChange> Reconciler::after_resolution(const Resolution& resolution) {
-  live_->resolve(resolution);
-  return live_->update();
+std::vector<BreakChange> Reconciler::update() {
+  return kept->update({store_.core(), [&](const Statements::Wanted& wanted) {
+                         Stored files = stored();
+                         return std::make_unique<Statements>(files, store_.core().version(), wanted);
+                       }});
 }
 
-void Reconciler::require_as_seen(const std::vector<Seq>& breaks, const std::vector<Break>& seen) const {
-  std::set<Seq> changed(breaks.begin(), breaks.end());
-  for (const Break& then : seen) {
-    if (live_ && changed.contains(then.seq) && cells_of(live_->breaks().at(then.seq)) == cells_of(then))
-      changed.erase(then.seq);
-  }
-  if (!changed.empty())
-    throw NotOpen(fmt::format("the break with the seq {} has changed since that version", *changed.begin()));
+std::vector<BreakChange> Reconciler::after_batch() {
+  if (!kept) return {};
+  kept->take_batch(store_.core(), false);
+  return update();
 }
 
-Resolution Reconciler::resolution_of(const std::vector<Seq>& breaks, bool is_pair) const {
-  Resolution resolution;
-  resolution.is_pair = is_pair;
-  for (const Seq seq : std::set(breaks.begin(), breaks.end())) {
-    if (!live_ || !live_->breaks().contains(seq))
-      throw NotOpen(fmt::format("no open break has the seq {}", seq));
-    const Break& found = live_->breaks().at(seq);
-    for (const auto& [leg, ids] :
-         {std::pair(&found.ours, &resolution.ours_ids), {&found.theirs, &resolution.theirs_ids}}) {
-      resolution.rows.insert(resolution.rows.end(), leg->rows.begin(), leg->rows.end());
-      ids->append(ids->empty() || leg->ids.empty() ? "" : ";").append(joined_ids(leg->ids));
-    }
-  }
-  if (is_pair && (resolution.ours_ids.empty() || resolution.theirs_ids.empty()))
-    throw NotOpen("a pair needs rows of both sides");
-  return resolution;
+std::vector<BreakChange> Reconciler::after_record(const Commit& commit, const Core* side) {
+  const auto kind = static_cast<RecordKind>(commit.reconciling.front());
+  if (!kept) records_.play(commit);
+  if (!kept || kind == RecordKind::kRules || kind == RecordKind::kCounterparties)
+    return records().has_statements ? start() : std::vector<BreakChange>();
+  if (side != nullptr) kept->take_batch(*side, side != &store_.core());
+  kept->take_record(commit);
+  return update();
+}
+
+std::vector<BreakChange> Reconciler::after_vacuum() {
+  pending_edits_ = their_pending_edits();
+  statements_.reset();
+  if (!kept) return {};
+  kept->forget_up_to(store_.manifest().floor);
+  return update();
+}
+
+void Reconciler::after_roll() {
+  pending_edits_ = their_pending_edits();
+  statements_.reset();
+  if (!kept) return;
+  kept->let_go();
+  // What was let go is in many small pieces, which the allocator would otherwise keep.
+  malloc_trim(0);
+}
+
+Statements& Reconciler::statements_from(std::int64_t date) {
+  if (statements_ && statements_->first_date <= date) return *statements_;
+  statements_.reset();
+  Stored files = stored();
+  const std::int64_t first_date =
+      kept ? std::min(date, kept->latest_statement_date()) : Statements::Wanted().first_date;
+  return *(statements_ = std::make_unique<Statements>(files, store_.core().version(),
+                                                      Statements::Wanted{.first_date = first_date}));
 }
 
 }  // namespace deltamatch

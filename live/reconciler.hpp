@@ -1,35 +1,46 @@
 #pragma once
 
-#include "deltamatch/live_store.hpp"
-#include "reconcile/live_breaks.hpp"
-#include "store/statements.hpp"
+#include "store/kept_breaks.hpp"
+#include "store/writer.hpp"
 
 namespace deltamatch {
 
-/// The writer's side of a live reconciliation. A store with no statement pays nothing for it.
+/// The writer's side of a live reconciliation. A store with no statement pays nothing for it. It is for the
+/// writer's steps alone.
 class Reconciler {
  public:
-  using NotOpen = BreakDesk::NotOpen;
+  Reconciler(Writer& store, Path folder);
 
-  /// Starts from the store's files, which must be synced: at first, and after a change that reaches every
-  /// row.
-  std::vector<BreakChange> rebuild(const Path& folder);
+  /// Each returns what it did to the breaks. The first is for a batch of ours that has just been matched.
+  std::vector<BreakChange> after_batch();
+  /// For a commit that is `reconciling`, and has just been recorded; `side` is whoever applied a batch in it,
+  /// or null.
+  std::vector<BreakChange> after_record(const Commit& commit, const Core* side);
+  std::vector<BreakChange> after_vacuum();
+  void after_roll();
 
-  [[nodiscard]] bool is_running() const { return live_.has_value(); }
-  /// What the batch that one side has just applied did to the breaks.
-  std::vector<BreakChange> after_batch(const Core& core, bool theirs);
-  std::vector<BreakChange> after_resolution(const Resolution& resolution);
-  /// Of the rows of these open breaks. Throws `NotOpen`.
-  [[nodiscard]] Resolution resolution_of(const std::vector<Seq>& breaks, bool is_pair) const;
-  /// Throws `NotOpen` if one of these open breaks has other rows or figures than it has in `seen`.
-  void require_as_seen(const std::vector<Seq>& breaks, const std::vector<Break>& seen) const;
+  /// Their Daily Table, with at least the trades from this date on, and all their waiting edits.
+  Statements& statements_from(std::int64_t date);
+  [[nodiscard]] std::size_t their_pending_edits() const {
+    return statements_ ? statements_->theirs.pending().size() : pending_edits_;
+  }
 
-  [[nodiscard]] std::vector<Break> open_breaks() const;
-  [[nodiscard]] std::size_t break_count() const { return live_ ? live_->breaks().size() : 0; }
-  std::unique_ptr<Statements> statements;
+  [[nodiscard]] DeskRecords& records() { return kept ? kept->records : records_; }
+  /// Null until there is a statement.
+  std::unique_ptr<KeptBreaks> kept;
 
  private:
-  std::optional<LiveBreaks> live_;
+  /// The store's files, with all that has been recorded.
+  Stored stored();
+  std::vector<BreakChange> start();
+  std::vector<BreakChange> update();
+
+  Writer& store_;
+  const Path folder_;
+  DeskRecords records_;
+  /// Loaded by the day's first statement.
+  std::unique_ptr<Statements> statements_;
+  std::size_t pending_edits_ = 0;
 };
 
 }  // namespace deltamatch

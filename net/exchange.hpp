@@ -65,6 +65,8 @@ class Exchange {
   Url url;
   Headers headers;
   std::string body;
+  /// The name of its token, once that is known.
+  std::string sender;
 
   struct Reply {
     unsigned status = 200;

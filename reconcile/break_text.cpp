@@ -5,13 +5,18 @@
 #include <absl/time/civil_time.h>
 
 #include "values/digits.hpp"
+#include "values/words.hpp"
 
 namespace deltamatch {
 namespace {
 
 constexpr std::array<std::string_view, 3> kKindWords{"mismatch", "only_ours", "only_theirs"};
-constexpr std::array<std::string_view, 8> kFieldWords{"account", "currency", "side",  "trade_date",
-                                                      "time",    "quantity", "price", "fee"};
+constexpr auto kFieldWords =
+    std::to_array<std::string_view>({"account", "currency", "side", "trade_date", "time", "quantity", "price",
+                                     "fee", "multiplier", "terms", "cost", "lots"});
+constexpr auto kCauseWords = std::to_array<std::string_view>(
+    {"", "duplicate", "wrong_account", "wrong_symbol", "wrong_side", "wrong_date", "price_scale",
+     "fee_in_price", "fee", "missing_fill", "missed_split", "missed_expiry", "missed_assignment"});
 constexpr std::array<std::string_view, 6> kPassWords{
     "", "id", "one_to_one", "many_to_one", "many_to_many", "near_miss"};
 
@@ -33,6 +38,25 @@ std::string_view to_string(Break::Kind kind) {
 
 std::string_view to_string(Break::Field field) {
   return kFieldWords.at(static_cast<std::size_t>(field));
+}
+
+std::string_view to_string(Break::Cause cause) {
+  return kCauseWords.at(static_cast<std::size_t>(cause));
+}
+
+LaterCells later_cells_of(const Break& found) {
+  return {std::string(to_string(found.cause)), found.fix,
+          std::string(found.action == Action::kNew ? "" : to_string(found.action)), found.note,
+          found.assignee};
+}
+
+void take_later_cells(const LaterCells& cells, Break& found) {
+  const auto& [cause, fix, action, note, assignee] = cells;
+  found.cause = named<Break::Cause>(kCauseWords, cause);
+  found.fix = fix;
+  found.action = action.empty() ? Action::kNew : named<Action>(kWords<Action>, action);
+  found.note = note;
+  found.assignee = assignee;
 }
 
 std::string_view to_string(Pass pass) {
@@ -81,7 +105,7 @@ Break break_of(const BreakCells& cells) {
   found.account = account;
   found.symbol = symbol;
   found.currency = currency;
-  found.side = side == to_string(Side::kBuy) ? Side::kBuy : Side::kSell;
+  found.side = named<Side>(kWords<Side>, side);
   if (absl::CivilDay day; absl::ParseCivilTime(date, &day))
     found.trade_date = date_from(day - absl::CivilDay());
   found.ours = {{},

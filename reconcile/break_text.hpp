@@ -15,6 +15,13 @@ constexpr std::array<std::string_view, 15> kBreakColumns{
 constexpr std::size_t kFirstCompared = 2, kFirstFigure = 9;
 using BreakCells = std::array<std::string, kBreakColumns.size()>;
 
+/// These come last. A released client does not know them, so they are hashed as attributes are. Only a store
+/// has the last two.
+constexpr std::array<std::string_view, 5> kLaterBreakColumns{"cause", "fix", "action", "note", "assignee"};
+using LaterCells = std::array<std::string, kLaterBreakColumns.size()>;
+LaterCells later_cells_of(const Break& found);
+void take_later_cells(const LaterCells& cells, Break& found);
+
 BreakCells cells_of(const Comparison& compared);
 BreakCells cells_of(const Break& found);
 /// All that the cells say of it.

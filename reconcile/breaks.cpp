@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "reconcile/acts.hpp"
+#include "reconcile/break_text.hpp"
+
 namespace deltamatch {
 namespace {
 
@@ -41,14 +44,20 @@ Decimal Tolerance::around(Decimal ours) const {
   return relative == 0 ? absolute : std::max(absolute, scale(abs(ours), relative, 1));
 }
 
+std::vector<Break::Field> fields_in(unsigned differs) {
+  std::vector<Break::Field> fields;
+  for (unsigned field = 0; differs >> field != 0; ++field) {
+    if ((differs >> field & 1) != 0) fields.push_back(static_cast<Break::Field>(field));
+  }
+  return fields;
+}
+
 Break break_of(const Outcome& outcome) {
   Break found;
   describe(outcome, found);
   if (outcome.differs == 0)
     found.kind = outcome.ours.empty() ? Break::Kind::kOnlyTheirs : Break::Kind::kOnlyOurs;
-  for (unsigned field = 0; outcome.differs >> field != 0; ++field) {
-    if ((outcome.differs >> field & 1) != 0) found.fields.push_back(static_cast<Break::Field>(field));
-  }
+  found.fields = fields_in(outcome.differs);
   return found;
 }
 
@@ -73,13 +82,44 @@ bool precedes_in_table(const Comparison& left, const Comparison& right) {
   return place(left) < place(right);
 }
 
+void sort_for_table(std::vector<Break>& breaks) {
+  // A break is large, so each is moved only once.
+  std::vector<Break*> order;
+  order.reserve(breaks.size());
+  for (Break& found : breaks) order.push_back(&found);
+  std::ranges::sort(order,
+                    [](const Break* left, const Break* right) { return precedes_in_table(*left, *right); });
+  std::vector<Break> sorted;
+  sorted.reserve(breaks.size());
+  for (Break* found : order) sorted.push_back(std::move(*found));
+  breaks = std::move(sorted);
+}
+
+bool Counterparty::has(std::string_view account) const {
+  const std::string_view common = common_book(rules, {account, "", ""}).account;
+  return std::ranges::any_of(accounts, [&](const std::string& pattern) {
+    return selects(pattern, account) || selects(pattern, common);
+  });
+}
+
+bool SignOff::has(std::string_view account) const {
+  return accounts.empty() || account.empty() ||
+         std::ranges::any_of(accounts, [&](const std::string& pattern) { return selects(pattern, account); });
+}
+
+bool shows_the_same(const Break& left, const Break& right) {
+  return left.age == right.age && cells_of(left) == cells_of(right) &&
+         later_cells_of(left) == later_cells_of(right);
+}
+
 std::vector<BreakChange> changes_between(const std::vector<Break>& before, const std::vector<Break>& after) {
   std::map<Seq, BreakChange> by_seq;
   for (const Break& one : before) by_seq[one.seq].before = one;
   for (const Break& one : after) by_seq[one.seq].after = one;
   std::vector<BreakChange> changes;
   for (auto& [seq, change] : by_seq) {
-    if (change.before != change.after) changes.push_back(std::move(change));
+    if (!change.before || !change.after || !shows_the_same(*change.before, *change.after))
+      changes.push_back(std::move(change));
   }
   return changes;
 }

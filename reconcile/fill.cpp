@@ -13,7 +13,8 @@ Fill::Fill(const Row& row, const BookKey& common_book, bool is_theirs)
       id(row.id()),
       side(row.side),
       theirs(is_theirs),
-      has_fee(row.has_fee) {
+      has_fee(row.has_fee),
+      states_multiplier(row.scaled) {
   const Figures figures = row.figures();
   quantity = figures.quantity;
   price = figures.price;
@@ -21,6 +22,7 @@ Fill::Fill(const Row& row, const BookKey& common_book, bool is_theirs)
   if (!row.extended) return;
   const TradeView rest = unpack(row, {});
   order = rest.order;
+  states_multiplier = states_multiplier || rest.states_unit_size;
   carried = rest.original_quantity.has_value();
   if (!carried) return;
   has_fee = has_fee && rest.original_quantity == quantity;

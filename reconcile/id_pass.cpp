@@ -34,6 +34,14 @@ void pair_namesakes(std::vector<const Fill*>& alike, const Rules& rules, TakeOut
 
 }  // namespace
 
+unsigned lesser_differences(const Fill& ours, const Fill& theirs, const Rules& rules) {
+  const bool fee_differs = ours.has_fee && theirs.has_fee && !rules.fee.allows(ours.fee, theirs.fee);
+  const bool size_differs =
+      ours.states_multiplier && theirs.states_multiplier && ours.multiplier != theirs.multiplier;
+  return (fee_differs ? bit_of(Break::Field::kFee) : 0) |
+         (size_differs ? bit_of(Break::Field::kMultiplier) : 0);
+}
+
 unsigned differences(const Fill& ours, const Fill& theirs, const Rules& rules) {
   const BookKey our_key = compared_book(rules, *ours.book);
   const BookKey their_key = compared_book(rules, *theirs.book);
@@ -44,9 +52,8 @@ unsigned differences(const Fill& ours, const Fill& theirs, const Rules& rules) {
                          rules.time.count() < 0 || (Int128{ours.time} - theirs.time <= rules.time.count() &&
                                                     Int128{theirs.time} - ours.time <= rules.time.count()),
                          rules.quantity.allows(ours.quantity, theirs.quantity),
-                         rules.price.allows(ours.price, theirs.price),
-                         !ours.has_fee || !theirs.has_fee || rules.fee.allows(ours.fee, theirs.fee)};
-  unsigned differs = 0;
+                         rules.price.allows(ours.price, theirs.price)};
+  unsigned differs = lesser_differences(ours, theirs, rules);
   for (std::size_t field = 0; field < agree.size(); ++field)
     differs |= static_cast<unsigned>(!agree[field]) << field;
   return differs;

@@ -19,10 +19,18 @@ class KeyGroup {
  public:
   KeyGroup(const Rules& rules, TakeOutcome take) : rules_(rules), take_(take) {}
 
-  void reconcile(Fills fills) {
+  /// Returns those that are left, of each side.
+  const std::array<FillList, 2>& pair_singly(Fills fills) {
     for (FillList& side : sides_) side.clear();
     for (const Fill* fill : fills) sides_[static_cast<std::size_t>(fill->theirs)].push_back(fill);
     if (has_both_sides()) pair_one_to_one();
+    return sides_;
+  }
+
+  void reconcile(Fills fills) {
+    // Most keys of a day have one row a side, which agree.
+    if (fills.size() == 2 && fills[0]->theirs != fills[1]->theirs && pair_if_same(fills)) return;
+    pair_singly(fills);
     for (FillList& side : sides_) {
       std::erase_if(side, [](const Fill* fill) { return fill->carried; });
       std::ranges::sort(side, {}, &Fill::place);
@@ -48,6 +56,17 @@ class KeyGroup {
     FillList fills;
     Fill sum;
   };
+
+  [[nodiscard]] bool pair_if_same(Fills two) const {
+    const Fills ours = two.subspan(static_cast<std::size_t>(two[0]->theirs), 1);
+    const Fills theirs = two.subspan(static_cast<std::size_t>(two[1]->theirs), 1);
+    if (two[0]->quantity != two[1]->quantity || two[0]->price != two[1]->price ||
+        two[0]->date != two[1]->date || rules_.time.count() >= 0)
+      return false;
+    take_({Pass::kOneToOne, ours, theirs,
+           ours[0]->carried ? 0 : lesser_differences(*ours[0], *theirs[0], rules_)});
+    return true;
+  }
 
   [[nodiscard]] bool has_both_sides() const { return !sides_[0].empty() && !sides_[1].empty(); }
   [[nodiscard]] std::int64_t date_of(const Fill& fill) const { return rules_.has_date ? fill.date : 0; }
@@ -144,21 +163,18 @@ class KeyGroup {
       std::ranges::sort(side, [&](const Fill* left, const Fill* right) { return is_before(*left, *right); });
     partners_.assign(sides_[0].size(), kUnpaired);
     pair_alike(partners_);
-    const bool is_exact =
-        rules_.days.count() == 0 && rules_.quantity.around(1) == 0 && rules_.price.around(1) == 0;
-    if (!is_exact && std::ranges::count(partners_, kUnpaired) > 0) pair_within_tolerance(partners_);
+    if (!is_exact(rules_) && std::ranges::count(partners_, kUnpaired) > 0) pair_within_tolerance(partners_);
     for (std::size_t at = 0; at < partners_.size(); ++at) {
       if (partners_[at] == kUnpaired) continue;
       const Fill*& ours = sides_[0][at];
       const Fill*& theirs = sides_[1][partners_[at]];
-      take_({Pass::kOneToOne, {&ours, 1}, {&theirs, 1}, ours->carried ? 0 : fee_difference(*ours, *theirs)});
+      take_({Pass::kOneToOne,
+             {&ours, 1},
+             {&theirs, 1},
+             ours->carried ? 0 : lesser_differences(*ours, *theirs, rules_)});
       ours = theirs = nullptr;
     }
     for (FillList& side : sides_) std::erase(side, nullptr);
-  }
-
-  [[nodiscard]] unsigned fee_difference(const Fill& ours, const Fill& theirs) const {
-    return ours.has_fee && theirs.has_fee && !rules_.fee.allows(ours.fee, theirs.fee) ? kFeeDiffers : 0;
   }
 
   /// In the order of their first fills.
@@ -209,7 +225,7 @@ class KeyGroup {
       const Bundle& our = ours[at];
       const Bundle& their = theirs[partners[at]];
       take_({our.fills.size() > 1 && their.fills.size() > 1 ? Pass::kManyToMany : Pass::kManyToOne, our.fills,
-             their.fills, fee_difference(our.sum, their.sum)});
+             their.fills, lesser_differences(our.sum, their.sum, rules_)});
       for (const Bundle* bundle : {&our, &their})
         used.insert(used.end(), bundle->fills.begin(), bundle->fills.end());
     }
@@ -252,6 +268,13 @@ class KeyGroup {
 };
 
 }  // namespace
+
+void pair_exactly(std::vector<const Fill*>& fills, const Rules& rules, TakeOutcome take) {
+  KeyGroup group(rules, take);
+  const auto& [ours, theirs] = group.pair_singly(fills);
+  fills = ours;
+  fills.insert(fills.end(), theirs.begin(), theirs.end());
+}
 
 void pair_by_key(std::vector<const Fill*>& fills, const Rules& rules, TakeOutcome take) {
   // Books are numbered first, so that sorting compares no text.

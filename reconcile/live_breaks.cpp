@@ -1,180 +1,282 @@
+// Rows as they come and go, and the groups that they are reconciled in.
 #include "reconcile/live_breaks.hpp"
 
 #include <absl/hash/hash.h>
 
-#include "reconcile/delivery.hpp"
+#include <ranges>
+
 #include "reconcile/passes.hpp"
 
 namespace deltamatch {
 
-bool is_due(Break& found, std::optional<std::int64_t> latest_statement) {
-  const std::int64_t date = day_number(found.trade_date.value());
-  if (found.theirs.rows.empty() && date > latest_statement.value_or(date - 1)) return false;
-  found.age = std::max<std::int64_t>(latest_statement.value_or(date) - date, 0);
-  return true;
-}
-
-std::uint64_t LiveBreaks::id_group(const Fill& fill) const {
-  return absl::HashOf(fill.id, fill.book->symbol);
-}
-
-std::uint64_t LiveBreaks::key_group(const Fill& fill) const {
+std::uint64_t LiveBreaks::hash_at(Level level, const Fill& fill) const {
+  if (level == kById) return absl::HashOf(fill.id, fill.book->symbol);
   const BookKey key = compared_book(rules_, *fill.book);
-  return absl::HashOf(key.account, key.symbol, key.currency, fill.side, spans_dates(rules_) ? 0 : fill.date);
-}
-
-void LiveBreaks::file(Entry& entry, bool is_present) {
-  if (entry.fill.date < day_number(rules_.first_date)) return;
-  entry.paired_by_id = false;
-  const auto update = [&](auto& groups, auto& stale, std::uint64_t hash) {
-    is_present ? void(groups[hash].entries.insert(&entry)) : void(groups[hash].entries.erase(&entry));
-    stale.insert(hash);
+  const std::uint64_t hash = absl::HashOf(key.account, key.symbol, key.currency, fill.side,
+                                          level == kByKey && spans_dates(rules_) ? 0 : fill.date);
+  const auto halves = [](Decimal figure) {
+    return std::pair(static_cast<std::uint64_t>(figure.units()),
+                     static_cast<std::int64_t>(figure.units() >> 64));
   };
-  const std::uint64_t key = key_group(entry.fill);
-  if (!key_groups_.contains(key)) account_named(entry.fill.book->account).key_groups.insert(key);
-  update(key_groups_, stale_keys_, key);
-  if (rules_.by_id && entry.fill.has_source_id()) update(id_groups_, stale_ids_, id_group(entry.fill));
+  return level == kByKey ? hash : absl::HashOf(hash, halves(fill.quantity), halves(fill.price));
 }
 
-void LiveBreaks::count_statement_row(const Fill& fill, bool is_present) {
-  Account& account = account_named(fill.book->account);
-  stated_.insert(&account);
-  std::size_t& rows = account.statement_dates[fill.date];
-  if ((is_present ? ++rows : --rows) == 0) account.statement_dates.erase(fill.date);
+std::uint64_t LiveBreaks::order_hash(const Fill& fill) const {
+  return absl::HashOf(fill.order, fill.book, fill.side, fill.date);
 }
 
-void LiveBreaks::remove(Seq seq) {
-  const auto found = entries_.find(seq);
-  if (found == entries_.end()) return;
-  const Fill& fill = found->second.fill;
-  if (const auto reopened = resolutions_.extract(found->second.resolution)) {
-    for (const Seq row : reopened.mapped()) {
-      entries_.at(row).resolution = 0;
-      file(entries_.at(row), true);
-    }
+void LiveBreaks::join(Level level, Entry& entry, bool is_present) {
+  const std::uint64_t hash = hash_at(level, entry.fill);
+  auto& entries = groups_[level].by_hash[hash].entries;
+  is_present ? entries.push_back(&entry) : void(entries.erase(std::ranges::find(entries, &entry)));
+  groups_[level].stale.insert(hash);
+}
+
+void LiveBreaks::refile(Entry& entry, bool exists) {
+  const bool is_free = exists && entry.resolution == 0 && !entry.is_leg;
+  if (std::exchange(entry.is_filed, is_free) == is_free) return;
+  const Fill& fill = entry.fill;
+  if (rules_.by_id && fill.has_source_id()) join(kById, entry, is_free);
+  join(kExact, entry, is_free);
+  // It is left to its key only once the groups before have passed it over.
+  if (!entry.paired_exactly && !is_free) join(kByKey, entry, false);
+  groups_[kByKey].stale.insert(hash_at(kByKey, fill));
+  entry.paired_exactly = true;
+  entry.paired_by_id = entry.is_loose = false;
+  if (!fill.theirs || fill.order.empty()) return;
+  auto& order = their_orders_[order_hash(fill)];
+  is_free ? order.push_back(&entry) : void(order.erase(std::ranges::find(order, &entry)));
+  if (order.empty()) their_orders_.erase(order_hash(fill));
+}
+
+void LiveBreaks::put(const Core& core, Slot state, Seq edited_at, bool theirs, bool is_back) {
+  const Row row = core.daily()[state];
+  const BookKey common = common_book(rules_, core.daily().keys[row.key]);
+  if (theirs && !is_back) count_statement_row(common.account, row.date, true);
+  if (row.date < day_number(rules_.first_date)) return;
+  if (row.action != Action::kNew) {
+    const EventRow& event =
+        events_.emplace(row.seq, HeldEvent{{edited_at}, {core, state, rules_, theirs}}).first->second.event;
+    if (event.needs_lots()) our_endings_.emplace(event.row.symbol, row.seq);
+    if (event.needs_lots()) unsure_.insert(row.seq);
+    are_events_stale_ = true;
+    return;
   }
-  if (fill.theirs) count_statement_row(fill, false);
-  file(found->second, false);
-  entries_.erase(found);
-}
-
-void LiveBreaks::put(const Core& core, const Row& row, Seq edited_at, bool theirs) {
-  const auto delivery = Delivery::of(row, core.daily());
-  if (!delivery && row.action != Action::kNew) return;
-  const BookKey common = common_book(rules_, delivery ? delivery->book : core.daily().keys[row.key]);
   const auto [book, is_new] = books_.try_emplace(
       {std::string(common.account), std::string(common.symbol), std::string(common.currency)});
   if (is_new) book->second = {book->first[0], book->first[1], book->first[2]};
   Entry& entry = entries_[row.seq];
-  Fill& fill = entry.fill =
-      delivery ? delivery->fill(row, book->second, theirs) : Fill(row, book->second, theirs);
+  Fill& fill = entry.fill = Fill(row, book->second, theirs);
   entry.edited_at = edited_at;
+  entry.met_until = fill.date;
   entry.text.append(fill.id).append(fill.order);
   fill.order = std::string_view(entry.text).substr(fill.id.size());
   fill.id = std::string_view(entry.text).substr(0, fill.id.size());
-  if (theirs) count_statement_row(fill, true);
-  file(entry, true);
+  calendar_of(common.account).entries[fill.date].push_back(row.seq);
+  refile(entry);
+  if (const auto legs = leg_rows_.find(common.symbol);
+      legs != leg_rows_.end() && legs->second.contains(fill.price)) {
+    legs->second[fill.price].push_back(&fill);
+    are_events_stale_ = true;
+  }
 }
 
-void LiveBreaks::take_all(const Core& core, bool theirs) {
-  for_each_standing(core,
-                    [&](Slot state, Seq edited_at) { put(core, core.daily()[state], edited_at, theirs); });
+void LiveBreaks::remove(Seq seq) {
+  const Marks* marks = marks_of(seq);
+  if (marks == nullptr) return;
+  unresolve(marks->resolution);
+  if (const auto held = events_.extract(seq)) {
+    const EventRow& event = held.mapped().event;
+    if (event.theirs)
+      count_statement_row(event.row.account, day_number(event.row.trade_date.value_or(Date())), false);
+    std::erase_if(our_endings_, [&](const auto& ending) { return ending.second == seq; });
+    unsure_.erase(seq);
+    are_events_stale_ = true;
+    return;
+  }
+  Entry& entry = entries_.at(seq);
+  const Fill& fill = entry.fill;
+  if (fill.theirs) count_statement_row(fill.book->account, fill.date, false);
+  if (const auto legs = leg_rows_.find(fill.book->symbol);
+      legs != leg_rows_.end() && legs->second.contains(fill.price))
+    are_events_stale_ = std::erase(legs->second[fill.price], &fill) > 0 || are_events_stale_;
+  refile(entry, false);
+  entries_.erase(seq);
 }
 
-void LiveBreaks::take_batch(const Core& core, bool theirs) {
-  const Staged& batch = core.ledger().staged();
-  for (const auto* moves : {&batch.withdrawn, &batch.entered, &batch.entered_events}) {
-    for (const Move& move : *moves) {
-      const Row& moved = core.daily()[move.slot];
-      if (moved.action != Action::kNew && !is_delivery(moved.action)) continue;
-      remove(moved.seq);
-      const auto [state, edited_at] = standing_trade(core, core.daily().slot_of(moved.seq).value());
-      if (state) put(core, core.daily()[*state], edited_at, theirs);
+LiveBreaks::Marks* LiveBreaks::marks_of(Seq seq) {
+  if (const auto entry = entries_.find(seq); entry != entries_.end()) return &entry->second;
+  const auto event = events_.find(seq);
+  return event == events_.end() ? nullptr : &event->second;
+}
+
+bool LiveBreaks::resolve(const Act& act) {
+  if (stands(act.seq)) return true;
+  const auto is_free = [&](Seq row) {
+    return has(row) && marks_of(row)->edited_at < act.seq && marks_of(row)->resolution == 0;
+  };
+  if (!std::ranges::all_of(act.rows, is_free)) return false;
+  resolutions_[act.seq] = act.rows;
+  for (const Seq row : act.rows) {
+    marks_of(row)->resolution = act.seq;
+    if (entries_.contains(row)) refile(entries_.at(row));
+  }
+  are_events_stale_ = are_events_stale_ || !events_.empty();
+  return true;
+}
+
+void LiveBreaks::unresolve(Seq act) {
+  const auto reopened = resolutions_.extract(act);
+  if (!reopened) return;
+  for (const Seq row : reopened.mapped()) {
+    marks_of(row)->resolution = 0;
+    const auto entry = entries_.find(row);
+    if (entry == entries_.end()) continue;
+    refile(entry->second);
+    if (let_go_until_.contains(entry->second.fill.book->symbol))
+      wanted_.emplace(entry->second.fill.book->symbol);
+  }
+  are_events_stale_ = are_events_stale_ || !events_.empty();
+}
+
+std::vector<EventRow*> LiveBreaks::take_unsure_events() {
+  std::vector<EventRow*> events;
+  for (const Seq seq : std::exchange(unsure_, {})) events.push_back(&events_.at(seq).event);
+  are_events_stale_ = are_events_stale_ || !events.empty();
+  return events;
+}
+
+std::vector<Finding> LiveBreaks::reconcile_events() {
+  std::vector<const EventRow*> events;
+  std::map<std::string_view, std::set<Decimal>> unseen;
+  for (const auto& [seq, held] : events_) {
+    if (held.resolution == 0) events.push_back(&held.event);
+    for (const auto& [symbol, price] : leg_prices(held.event)) {
+      const auto legs = leg_rows_.try_emplace(symbol).first;
+      if (legs->second.try_emplace(price).second) unseen[legs->first].insert(price);
     }
   }
-}
-
-void LiveBreaks::resolve(const Resolution& resolution) {
-  const auto is_unchanged = [&](Seq row) {
-    return entries_.contains(row) && entries_.at(row).edited_at < resolution.seq;
-  };
-  if (!std::ranges::all_of(resolution.rows, is_unchanged)) return;
-  resolutions_[resolution.seq] = resolution.rows;
-  for (const Seq row : resolution.rows) {
-    entries_.at(row).resolution = resolution.seq;
-    file(entries_.at(row), false);
+  for (auto entry = unseen.empty() ? entries_.end() : entries_.begin(); entry != entries_.end(); ++entry) {
+    const Fill& fill = entry->second.fill;
+    if (const auto prices = unseen.find(fill.book->symbol);
+        prices != unseen.end() && prices->second.contains(fill.price))
+      leg_rows_.find(fill.book->symbol)->second[fill.price].push_back(&fill);
   }
+  std::vector<const Fill*> free;
+  EventOutcome outcome = pair_events(
+      events, rules_, counterparty_ ? &*counterparty_ : nullptr,
+      [&](const std::string& symbol, Decimal price) {
+        free = leg_rows_[symbol][price];
+        std::erase_if(free, [&](const Fill* fill) { return entries_.at(fill->seq).resolution != 0; });
+        return Fills(free);
+      });
+  std::map<Seq, bool> is_leg;
+  for (const Seq seq : std::exchange(legs_, {})) is_leg[seq] = false;
+  for (const Fill* fill : outcome.claimed) is_leg[legs_.emplace_back(fill->seq)] = true;
+  for (const auto& [seq, is_one] : is_leg) {
+    const auto entry = entries_.find(seq);
+    if (entry == entries_.end()) continue;
+    entry->second.is_leg = is_one;
+    refile(entry->second);
+  }
+  return std::move(outcome.findings);
 }
 
-void LiveBreaks::reconcile_group(std::uint64_t hash, bool by_id, std::map<Seq, Break>& found,
-                                 std::vector<Seq>& dropped) {
-  auto& groups = by_id ? id_groups_ : key_groups_;
-  Group& group = groups[hash];
-  std::ranges::copy(std::exchange(group.breaks, {}), std::back_inserter(dropped));
-  if (group.entries.empty()) return void(groups.erase(hash));
-  // A day's fills crowd into a few keys, which cost nothing until their statement comes.
-  if (const Fill& any = (*group.entries.begin())->fill;
-      !by_id && !spans_dates(rules_) &&
-      any.date > account_named(any.book->account).latest_statement.value_or(any.date - 1))
+void LiveBreaks::reconcile_group(Level level, std::uint64_t hash, std::vector<Finding>& found) {
+  Group& group = groups_[level].by_hash[hash];
+  for (const Seq seq : std::exchange(group.breaks, {})) causes_.erase(seq);
+  if (group.entries.empty()) return void(groups_[level].by_hash.erase(hash));
+  const auto is_due = [&](const Fill& fill) {
+    return fill.theirs || fill.date <= latest_statement(fill.book->account).value_or(fill.date - 1);
+  };
+  // A day's fills cost nothing until their statement comes.
+  if (level == kExact && !spans_dates(rules_) && !is_due(group.entries.front()->fill) &&
+      std::ranges::all_of(group.entries, &Entry::paired_exactly) &&
+      std::ranges::none_of(group.entries, [](const Entry* entry) { return entry->fill.theirs; }))
     return;
 
   std::vector<const Fill*> fills;
-  for (const Entry* entry : group.entries) {
-    if (by_id || !entry->paired_by_id) fills.push_back(&entry->fill);
+  for (Entry* entry : group.entries) {
+    if (level == kById || !entry->paired_by_id) fills.push_back(&entry->fill);
+    if (level == kByKey) entry->is_loose = false;
   }
-  (by_id ? pair_by_id : pair_by_key)(fills, rules_, [&](const Outcome& outcome) {
-    if (!outcome.is_break()) return;
-    Break one = break_of(outcome);
-    Account& account = account_named(one.account);
-    if (by_id) account.broken_id_groups.insert(hash);
-    if (is_due(one, account.latest_statement)) found[group.breaks.emplace_back(one.seq)] = one;
-  });
-  if (!by_id) return;
+  const auto take = [&](const Outcome& outcome) {
+    const std::array sides{outcome.ours, outcome.theirs};
+    std::int64_t latest = std::numeric_limits<std::int64_t>::min();
+    for (const Fill* fill : sides | std::views::join) latest = std::max(latest, fill->date);
+    for (const Fill* fill : sides | std::views::join) {
+      entries_.at(fill->seq).met_until = latest;
+      entries_.at(fill->seq).is_loose = outcome.is_loose();
+    }
+    if (outcome.is_break() && (!outcome.theirs.empty() || is_due(*outcome.ours.front())))
+      group.breaks.push_back(found.emplace_back(outcome).found.seq);
+  };
+  if (level != kExact || is_exact(rules_))
+    (level == kById ? pair_by_id : level == kExact ? pair_exactly : pair_by_key)(fills, rules_, take);
+  if (level == kByKey) return;
   std::ranges::sort(fills);
   for (Entry* entry : group.entries) {
     const bool is_paired = !std::ranges::binary_search(fills, &entry->fill);
-    if (std::exchange(entry->paired_by_id, is_paired) != is_paired)
-      stale_keys_.insert(key_group(entry->fill));
+    if (level == kById && std::exchange(entry->paired_by_id, is_paired) != is_paired) {
+      groups_[kExact].stale.insert(hash_at(kExact, entry->fill));
+      groups_[kByKey].stale.insert(hash_at(kByKey, entry->fill));
+    }
+    if (level == kExact && std::exchange(entry->paired_exactly, is_paired) != is_paired)
+      join(kByKey, *entry, !is_paired);
   }
 }
 
-/// Every break of the account ages, and its rows between the two dates fall due or no longer are.
-void LiveBreaks::take_new_date(Account& account) {
-  const auto latest =
-      account.statement_dates.empty() ? std::nullopt : std::optional(account.statement_dates.rbegin()->first);
-  const auto before = std::exchange(account.latest_statement, latest);
-  if (before == latest) return;
-  const std::int64_t unchanged_to =
-      before && latest ? std::min(*before, *latest) : std::numeric_limits<std::int64_t>::min();
-  for (const std::uint64_t hash : std::exchange(account.broken_id_groups, {})) stale_ids_.insert(hash);
-  absl::erase_if(account.key_groups, [&](std::uint64_t hash) { return !key_groups_.contains(hash); });
-  for (const std::uint64_t hash : account.key_groups) {
-    const Group& group = key_groups_.at(hash);
-    if (!group.breaks.empty() || spans_dates(rules_) ||
-        (!group.entries.empty() && (*group.entries.begin())->fill.date > unchanged_to))
-      stale_keys_.insert(hash);
+void LiveBreaks::add_evidence(Finding& finding) const {
+  const auto& [ours, theirs] = finding.rows;
+  if (!finding.is_loose) return;
+  if (ours) {
+    finding.has_paired_twin = std::ranges::any_of(
+        groups_[kExact].by_hash.at(hash_at(kExact, *ours)).entries, [&twin = *ours](const Entry* other) {
+          return !other->is_loose && !other->fill.theirs && other->fill.is_twin_of(twin);
+        });
+  }
+  if (theirs && !theirs->order.empty()) {
+    finding.has_paired_order =
+        std::ranges::any_of(their_orders_.at(order_hash(*theirs)), [&fill = *theirs](const Entry* other) {
+          return !other->is_loose && other->fill.shares_order_with(fill);
+        });
   }
 }
 
-std::vector<BreakChange> LiveBreaks::update() {
-  for (Account* account : std::exchange(stated_, {})) take_new_date(*account);
-  std::map<Seq, Break> found;
-  std::vector<Seq> dropped;
-  for (const std::uint64_t hash : std::exchange(stale_ids_, {})) reconcile_group(hash, true, found, dropped);
-  for (const std::uint64_t hash : std::exchange(stale_keys_, {}))
-    reconcile_group(hash, false, found, dropped);
-
-  std::vector<Break> before;
-  for (const Seq seq : dropped) {
-    if (auto held = breaks_.extract(seq)) before.push_back(std::move(held.mapped()));
+absl::btree_set<Seq> LiveBreaks::update(const Core& ours) {
+  std::vector<Finding> found;
+  if (std::exchange(are_events_stale_, false)) {
+    for (const Seq seq : std::exchange(event_breaks_, {})) causes_.erase(seq);
+    awaiting_events_.clear();
+    for (Finding& finding : reconcile_events()) {
+      const std::int64_t date = day_number(finding.found.trade_date.value_or(Date()));
+      const bool awaits = finding.found.theirs.rows.empty() &&
+                          date > latest_statement(finding.found.account).value_or(date - 1);
+      awaits ? awaiting_events_.push_back(std::move(finding.found))
+             : event_breaks_.push_back(found.emplace_back(std::move(finding)).found.seq);
+    }
   }
-  std::vector<Break> after;
-  after.reserve(found.size());
-  for (auto& [seq, one] : found) {
-    if (auto held = breaks_.extract(seq)) before.push_back(std::move(held.mapped()));
-    after.push_back(breaks_[seq] = std::move(one));
+  for (const Level level : {kById, kExact, kByKey}) {
+    for (const std::uint64_t hash : std::exchange(groups_[level].stale, {}))
+      reconcile_group(level, hash, found);
   }
-  return changes_between(before, after);
+  for (Finding& finding : found) {
+    add_evidence(finding);
+    const Seq seq = finding.found.seq;
+    calendar_of(finding.found.account).breaks.insert(seq);
+    causes_.put(seq, std::move(finding));
+  }
+  absl::btree_set<Seq> changed =
+      causes_.update([&](const BookKey& book) { return position_in(ours, book, rules_); });
+  changed.merge(std::exchange(aged_, {}));
+  for (const Seq seq : changed) {
+    Finding* finding = causes_.find(seq);
+    if (finding == nullptr) continue;
+    const std::int64_t date = day_number(finding->found.trade_date.value_or(Date()));
+    finding->found.age =
+        std::max<std::int64_t>(latest_statement(finding->found.account).value_or(date) - date, 0);
+  }
+  return changed;
 }
 
 }  // namespace deltamatch

@@ -30,6 +30,10 @@ inline bool spans_dates(const Rules& rules) {
   return rules.days.count() > 0 || !rules.has_date;
 }
 
+inline bool is_exact(const Rules& rules) {
+  return rules.days.count() == 0 && rules.quantity.around(1) == 0 && rules.price.around(1) == 0;
+}
+
 inline bool allows_dates(const Rules& rules, std::int64_t ours, std::int64_t theirs) {
   return !rules.has_date || std::abs(ours - theirs) <= rules.days.count();
 }

@@ -9,7 +9,6 @@
 #include <future>
 
 #include "cluster/worker.hpp"
-#include "config/rules_file.hpp"
 #include "net/log.hpp"
 #include "server/routes/router.hpp"
 #include "server/sessions/demo_feed.hpp"
@@ -47,7 +46,6 @@ std::unique_ptr<Cluster> cluster_of(const Config& config, const Stop& stop) {
   if (config.nats.url.empty() == config.nats.partition.has_value())
     throw InputError("a worker needs both --nats URL and --partition K");
   if (config.nats.url.empty()) return nullptr;
-  if (!config.serve.rules.empty()) throw InputError("a worker does not reconcile, so it takes no rules");
   return std::make_unique<Cluster>(config.nats, stop);
 }
 
@@ -105,7 +103,7 @@ void serve(const Config& config, bool with_demo_feed, Stop& stop) {
   Reading reading = checked({});
   Reading statement_reading(own.statements);
   reading.most_held = statement_reading.most_held = kMostBodyBytes + 1;
-  const auto rules = own.rules.empty() ? std::nullopt : std::optional(read_rules_file(own.rules));
+  std::vector<DeskOrder> desk_settings = config.desk_settings();
   HttpServer http(address.host, address.port);
 
   const std::unique_ptr<Cluster> cluster = cluster_of(config, stop);
@@ -118,7 +116,6 @@ void serve(const Config& config, bool with_demo_feed, Stop& stop) {
     live.worker = &worker.emplace(*cluster, partition, as_host(live));
     live.reading_settings.multipliers = cluster->settings.multipliers;
   }
-  if (rules) BreakDesk(live.store).set_rules(*rules);
   std::deque<FixFeed> sessions;
   for (const FixFeedConfig& session : own.sessions)
     sessions.emplace_back(session, checked(session.input), live);
@@ -126,6 +123,17 @@ void serve(const Config& config, bool with_demo_feed, Stop& stop) {
   for (const FileFeedConfig& followed : own.followed) {
     files.push_back({followed.name, checked(followed.input), live});
     live.sources.set(followed.name, Sources::State::kDown, "starting");
+  }
+  std::vector<std::pair<FileSource, Path>> statement_folders;
+  for (const CounterpartyConfig& one : config.counterparties) {
+    const std::string& name = one.compared.name;
+    Reading& own_reading =
+        live.counterparty_readings.emplace(name, Reading(overlay(one.input, own.statements))).first->second;
+    own_reading.most_held = statement_reading.most_held;
+    if (one.folder.empty()) continue;
+    statement_folders.emplace_back(FileSource{name, own_reading, live, StatementTerms{name, one.replaces}},
+                                   one.folder);
+    live.sources.set(name, Sources::State::kDown, "starting");
   }
   live.sources.set("http", Sources::State::kUp);
 
@@ -146,6 +154,12 @@ void serve(const Config& config, bool with_demo_feed, Stop& stop) {
   start([&] { keep_house(live); });
   if (own.roll_at) start([&, at = *own.roll_at] { roll_each_day(at, own.roll_timezone, live); });
   if (worker) start([&running = *worker] { running.run(); });
+  for (DeskOrder& order : desk_settings) {
+    order.author = "config";
+    if (BreakDesk(live.store).differs_from(order)) live.carry_out(order);
+  }
+  for (const auto& folder : statement_folders)
+    start([&folder] { DropFolder(folder.first, folder.second).run(); });
   for (FixFeed& session : sessions) start([&session] { session.run(); });
   for (std::size_t i = 0; i < files.size(); ++i) start([&, i] { follow(files[i], own.followed[i].path); });
   if (with_demo_feed) start([&] { run_demo_feed(live); });

@@ -23,8 +23,17 @@ void Reader::move_to(const When& when) {
 }
 
 std::vector<Break> Reader::breaks() {
-  const Statements other(stored, version);
-  return other.has_rows ? other.breaks(core_of(engine_for("daily", {}))) : std::vector<Break>();
+  return DeskRecords(stored, version).has_statements ? kept_breaks()->in_table_order() : std::vector<Break>();
+}
+
+Core& Reader::with_rows_after(Seq since) {
+  Core& core = with_rows();
+  for (std::size_t day = 0; day < loaded_->days; ++day) {
+    if (const Manifest::SealedDay& sealed = stored.manifest.days[day];
+        sealed.last > since && !sealed.is_base())
+      core.playback.recall_day(day);
+  }
+  return core;
 }
 
 std::string Reader::publish_up_to(Seq later, bool with_breaks) {
@@ -115,7 +124,10 @@ std::vector<Lineage> Snapshot::explain(std::string_view id) const {
 }
 
 const Engine& Snapshot::history() const {
-  return reader_->engine_for("daily", {});
+  Engine& engine = reader_->engine_for("daily", {});
+  // What an event did is known only to its books.
+  recall_for_warnings(core_of(engine));
+  return engine;
 }
 
 Seq Snapshot::version() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "store/statements.hpp"
+#include "store/kept_breaks.hpp"
 
 namespace deltamatch {
 
@@ -25,9 +25,14 @@ class Reader {
   std::vector<Lineage> explain(std::string_view id);
   [[nodiscard]] std::optional<Time> until() const { return until_; }
   /// They last until the next call.
-  const Statements& statements() { return statements_.emplace(stored, version); }
-  /// Worked out from nothing, which reads all history.
+  const Statements& statements() { return statements_.emplace(stored, version, Statements::Wanted()); }
+  /// Worked out from the store's files, which reads all history.
+  std::unique_ptr<KeptBreaks> kept_breaks() {
+    return std::make_unique<KeptBreaks>(stored, version, with_rows(), true);
+  }
   std::vector<Break> breaks();
+  /// With the rows of every day that ends after this version.
+  Core& with_rows_after(Seq since);
 
   /// Moves on to `later`, which is in the same day, and returns what that changed as if it were one batch.
   std::string publish_up_to(Seq later, bool with_breaks);

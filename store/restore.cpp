@@ -24,4 +24,16 @@ void restore(const Path& folder, Seq version, const Path& to, FileSystem* files)
   write_manifest(stored.files, to, manifest);
 }
 
+Seq link_copy(const Path& folder, const Path& to) {
+  Stored stored(file_system(nullptr), folder, false);
+  const Seq version = stored.resolve({});
+  Manifest manifest = stored.manifest;
+  manifest.partition.clear();
+  for (const Manifest::SealedDay& day : manifest.days)
+    std::filesystem::create_symlink(std::filesystem::absolute(folder / day.file), to / day.file);
+  stored.copy_batches(manifest.days.size(), version, to / manifest.journal_name());
+  write_manifest(stored.files, to, manifest);
+  return version;
+}
+
 }  // namespace deltamatch

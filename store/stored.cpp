@@ -135,7 +135,14 @@ void Stored::read_batches(std::size_t days, Seq version, TakeBatch take, Seq aft
     // A position and a reject belong to their whole batch. A statement's rows are cut by their reader.
     const auto past =
         std::ranges::find_if(rows, [&](const SavedRow& row) { return row.version() > version; });
-    take({version, commit.time, commit.new_columns, {}, {}, commit.reconciling, commit.statement_date},
+    take({version,
+          commit.time,
+          commit.new_columns,
+          {},
+          {},
+          commit.reconciling,
+          commit.statement_date,
+          commit.author},
          {rows.begin(), past});
   };
   if (days == manifest.days.size()) {

@@ -81,4 +81,8 @@ class Stored {
   bool has_sought_unbookable_ = false;
 };
 
+/// Makes the empty folder `to` a store like this one, with links to its sealed days, which never change.
+/// Returns its version.
+Seq link_copy(const Path& folder, const Path& to);
+
 }  // namespace deltamatch

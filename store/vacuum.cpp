@@ -5,7 +5,7 @@
 
 #include "engine/queries.hpp"
 #include "store/folder.hpp"
-#include "store/statements.hpp"
+#include "store/kept_breaks.hpp"
 
 namespace deltamatch {
 namespace {
@@ -42,12 +42,12 @@ VacuumPlan::VacuumPlan(Stored& stored, const Core& today, std::int64_t now) : ne
   // An open break keeps its rows' days, and so all the later ones.
   std::int64_t first_date_kept = limit / kNanosPerDay;
   Seq first_seq_kept = ~Seq{0};
-  if (const Statements other(stored, today.version()); other.has_rows) {
+  if (DeskRecords(stored, today.version()).has_statements) {
     const auto all = stored.load(today.version());
-    all->core().playback.recall_rows();
-    for (const Break& open : other.breaks(all->core())) {
-      first_date_kept =
-          std::min(first_date_kept, day_number(open.trade_date.value()) - other.rules.days.count());
+    KeptBreaks breaks(stored, today.version(), all->core(), false);
+    for (const auto& [seq, open] : breaks.open()) {
+      first_date_kept = std::min(first_date_kept, day_number(open.trade_date.value_or(Date())) -
+                                                      breaks.desks[breaks.desk_of(seq)].rules().days.count());
       for (const auto* rows : {&open.ours.rows, &open.theirs.rows})
         first_seq_kept = std::min(first_seq_kept, rows->empty() ? first_seq_kept : std::ranges::min(*rows));
     }
@@ -80,7 +80,7 @@ VacuumPlan::VacuumPlan(Stored& stored, const Core& today, std::int64_t now) : ne
   next_.days.push_back(base_);
   next_.days.insert(next_.days.end(), kept, days.end());
   outcome.oldest_version = next_.oldest_version = base_.last;
-  next_.oldest_rules = Statements::record_of(Statements(stored, base_.last).rules);
+  next_.oldest_rules = DeskRecords(stored, base_.last).lasting_record();
   if (next_.set_aside_days == 0)
     outcome.deleted.insert(outcome.deleted.end(), outcome.set_aside.begin(), outcome.set_aside.end());
 }

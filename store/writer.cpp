@@ -15,6 +15,7 @@ Writer::Writer(const Path& folder, StoreOptions options)
     : files_(file_system(options.files)),
       folder_(folder),
       clock_(std::move(options.clock)),
+      usual_author_(options.author),
       lock_(claim_store(files_, folder, options)) {
   open(false);
   adopt(options);
@@ -103,14 +104,20 @@ Commit Writer::next_commit(Seq version) {
   return commit;
 }
 
-void Writer::record(const std::optional<SourcePosition>& position, std::vector<Reject> rejects) {
+void Writer::sign(Commit& commit, const std::optional<SourcePosition>& position) {
+  commit.author = legible(next_author.empty() ? usual_author_ : std::exchange(next_author, {}));
+  if (!position) return;
+  commit.positions[position->source] = position->position;
+  move_position(positions, position->source, position->position);
+}
+
+void Writer::record(const std::optional<SourcePosition>& position, std::vector<Reject> rejects,
+                    std::string reconciling) {
   Core& engine = core();
   const Seq before = engine.version();
   Commit commit = next_commit(engine.daily().version());
-  if (position) {
-    commit.positions[position->source] = position->position;
-    move_position(positions, position->source, position->position);
-  }
+  sign(commit, position);
+  commit.reconciling = std::move(reconciling);
   rejects_today_ += rejects.size();
   commit.rejects = std::move(rejects);
   if (commit.version != before || position || !commit.new_columns.empty() || !commit.rejects.empty()) {
@@ -130,7 +137,8 @@ Receipt Writer::book(Batch& batch) {
   });
 }
 
-void Writer::record_other(Commit other) {
+void Writer::record_other(Commit other, const std::optional<SourcePosition>& position) {
+  sign(other, position);
   other.version = std::max(other.version, core().version() + 1);
   other.time = now();
   rejects_today_ += other.rejects.size();
@@ -193,7 +201,7 @@ Seq Writer::roll() {
   if (loaded_->core().version() == manifest().sealed_version()) return manifest().sealed_version();
   or_fail([&] {
     std::vector<Commit> commits(commits_.begin(), commits_.end());
-    commits.push_back(next_commit(core().version() + 1));
+    sign(commits.emplace_back(next_commit(core().version() + 1)), {});
     write_manifest(files_, folder_, seal_day(*stored_, core(), std::move(commits), positions));
     files_.remove(folder_ / kCheckpointName);
     open(true);
@@ -243,9 +251,7 @@ Vacuumed Writer::vacuum(const std::optional<SourcePosition>& position) {
 
     if (plan.forgets_rows()) plan.replace_manifest(*stored_);
     if (plan.forgets_rows() || position) {
-      Commit commit;
-      if (position) positions[position->source] = commit.positions[position->source] = position->position;
-      record_other(std::move(commit));
+      record_other({}, position);
       journal_->sync();
     }
     if (plan.forgets_rows()) open(false);

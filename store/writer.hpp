@@ -31,10 +31,11 @@ class Writer {
   /// Books a batch, which is neither durable nor matched until the caller syncs and matches.
   Receipt book(Batch& batch);
   /// Journals and applies the batch that the engine has just prepared. It is durable after `sync`.
-  void record(const std::optional<SourcePosition>& position, std::vector<Reject> rejects = {});
+  void record(const std::optional<SourcePosition>& position, std::vector<Reject> rejects = {},
+              std::string reconciling = {});
   void sync();
   /// Records something other than our rows. It takes the next version, unless `other` has a later one.
-  void record_other(Commit other = {});
+  void record_other(Commit other = {}, const std::optional<SourcePosition>& position = {});
   /// The journal has all that a checkpoint does, so a failure to write one leaves the store sound.
   void checkpoint();
   /// The same, with a failure as a notice.
@@ -71,6 +72,7 @@ class Writer {
     }
   }
 
+  [[nodiscard]] const std::string& usual_author() const { return usual_author_; }
   [[nodiscard]] const Manifest& manifest() const { return stored_->manifest; }
   /// Today's.
   [[nodiscard]] const std::deque<Commit>& commits() const { return commits_; }
@@ -81,6 +83,8 @@ class Writer {
   /// For a store whose commit times come from a stream.
   void advance_time(Time time) { last_time_ = std::max(last_time_, time.time_since_epoch().count()); }
 
+  /// Of the next commit alone. Any other is by the one who opened the store.
+  std::string next_author;
   SourcePositions positions;
   std::vector<std::string> notices;
 
@@ -93,10 +97,12 @@ class Writer {
   void drop_unbookable();
   void commit_group(std::span<const GroupCommit::Step> steps);
   Commit next_commit(Seq version);
+  void sign(Commit& commit, const std::optional<SourcePosition>& position);
 
   FileSystem& files_;
   Path folder_;
   std::function<Time()> clock_;
+  std::string usual_author_;
   std::unique_ptr<File> lock_;
   std::unique_ptr<Stored> stored_;
   std::unique_ptr<Loaded> loaded_;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <absl/container/flat_hash_set.h>
-
+#include "deltamatch/table.hpp"
 #include "reconcile/breaks.hpp"
 #include "tables/row_writer.hpp"
 
@@ -14,7 +13,17 @@ void write_break(const Break& found, bool in_store, RowWriter& out);
 
 /// Those that pass `filter`.
 Table stored_breaks_table(std::vector<Break> breaks, const Filter& filter);
-/// `standing` has the `seq` of those that no edit has reopened.
-Table resolutions_table(std::vector<Resolution> resolutions, absl::flat_hash_set<Seq> standing);
+/// A store's breaks that are not yet due, or its positions' breaks.
+Table awaiting_table(std::vector<Break> awaiting, const Filter& filter);
+Table position_breaks_table(std::vector<Break>&& breaks, const Filter& filter);
+
+/// A table of few rows, each of which is given as its cells' text.
+struct TextTable {
+  /// A column whose name ends in `#` holds counts, and one with `=` figures; that mark is not shown.
+  std::vector<std::string> columns;
+  std::vector<std::vector<std::string>> rows{};
+
+  [[nodiscard]] Table to_table() &&;
+};
 
 }  // namespace deltamatch

@@ -31,6 +31,11 @@ const KeyId* BookKeys::find(std::string_view packed, std::uint64_t hash) const {
   return index_.find(hash, [&](KeyId key) { return is_packed_as(key, packed); });
 }
 
+std::optional<KeyId> BookKeys::find(const BookKey& key) const {
+  const KeyId* found = find(PackedKey(key).text, hash_key(key));
+  return found != nullptr ? std::optional(*found) : std::nullopt;
+}
+
 KeyId BookKeys::intern(const BookKey& key) {
   const PackedKey packed(key);
   const std::uint64_t hash = hash_key(key);

@@ -22,6 +22,7 @@ namespace deltamatch {
 class BookKeys {
  public:
   KeyId intern(const BookKey& key);
+  [[nodiscard]] std::optional<KeyId> find(const BookKey& key) const;
   /// An option's symbol may be padded in several ways. This is how the table has it, if it does.
   [[nodiscard]] std::string_view spelling_of(std::string_view account, std::string_view symbol) const;
   /// Sets the `key` of each of the batch's rows, in that spelling.

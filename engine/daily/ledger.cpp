@@ -10,7 +10,7 @@ namespace {
 TradeView comparable(TradeView row, std::string& attributes) {
   attributes = merge_attributes(row.attributes, {});
   row.attributes = attributes;
-  row.date_implied = row.from_format_1 = false;
+  row.date_implied = row.from_format_1 = row.states_unit_size = false;
   row.remarks = {};
   // A FIX correction's time may be when it was sent, which differs at each hop.
   if (row.correction && is_edit(row.action)) row.time.reset();

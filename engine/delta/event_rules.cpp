@@ -78,6 +78,8 @@ class EventRules {
     const Decimal shorts = matcher_.held(Side::kSell, expiry.quantity);
     if (longs + shorts == 0) return void(result.kind = Kind::kNothingHeld);
     note_shortfall(std::max(longs, shorts), expiry.quantity);
+    result.longs_ended = longs;
+    result.shorts_ended = shorts;
     if (matcher_.events.is_reshaped) require_in_bounds_at(expiry.price, all_lots());
     const Decimal longs_fee = longs == 0 ? 0 : fee_share(expiry.fee, longs, longs + shorts);
     close(Side::kBuy, longs, expiry.price, longs_fee);
@@ -133,6 +135,7 @@ class EventRules {
     if (contracts == 0 || (at_.book != row_.key && !has_past()))
       return void(result.kind = Kind::kNothingHeld);
     note_shortfall(held, contracts);
+    (exercise.held == Side::kBuy ? result.longs_ended : result.shorts_ended) = contracts;
     matcher_.take(daily_, exercise.held, held, {}, result.taken);
     Lot delivery = leg(0, 0, exercise.fee);
     delivery.fee_known = row_.has_fee;

@@ -40,6 +40,8 @@ struct EventResult {
   bool lacks_cost_share = false;
   /// With `kShortfall`.
   Decimal held{}, asked{};
+  /// What an expiry, an exercise or an assignment ended.
+  Decimal longs_ended{}, shorts_ended{};
   /// The lots that it took or took from, and those that it made of them: one for each, or for an exercise one
   /// for all.
   std::vector<Lot> taken{}, sent{};

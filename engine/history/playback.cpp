@@ -66,6 +66,10 @@ void Playback::recall_rows() {
   if (recall_) recall_->all_rows();
 }
 
+void Playback::recall_day(std::size_t day) {
+  if (recall_) recall_->rows_of(day);
+}
+
 void Playback::recall_scopes(const std::vector<KeyId>& scopes) {
   for (const KeyId scope : scopes) recall_->by_scope(scope);
 }

@@ -29,6 +29,8 @@ class Playback {
   /// These bring history into memory, for tables that reach back into it.
   void recall_books(const std::vector<KeyId>& keys, Place from = {});
   void recall_rows();
+  /// The rows of one sealed day, with their edits up to its close.
+  void recall_day(std::size_t day);
   void recall_scopes(const std::vector<KeyId>& scopes);
   void recall_name(std::string_view name);
   /// Leaves these books as they were at a trade time. The engine can then only be read.

@@ -43,9 +43,11 @@ void Recall::by_scope(KeyId scope) {
 }
 
 void Recall::all_rows() {
-  for (std::size_t day = 0; day < history_.days(); ++day) {
-    history_.all(day, [&](std::span<const SavedRow> rows) { take(rows, nullptr); });
-  }
+  for (std::size_t day = 0; day < history_.days(); ++day) rows_of(day);
+}
+
+void Recall::rows_of(std::size_t day) {
+  history_.all(day, [&](std::span<const SavedRow> rows) { take(rows, nullptr); });
 }
 
 const Recall::Holding& Recall::recall_holding(KeyId scope, absl::FunctionRef<bool(std::size_t day)> wanted) {

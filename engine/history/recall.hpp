@@ -30,6 +30,7 @@ class Recall {
   /// Opens the book from before `place`. The next matching matches it again.
   void rewind(KeyId key, Place place);
   void all_rows();
+  void rows_of(std::size_t day);
 
   /// Opens the book from a saved state.
   void open_book(KeyId key, const SavedBook& saved);

@@ -81,6 +81,8 @@ std::optional<AttributeColumn> Batch::attribute_column(std::string_view name) {
 
 std::optional<Fault> Batch::add(TradeView& trade, std::uint32_t line) {
   fill_defaults(trade);
+  trade.states_unit_size =
+      trade.action == Action::kNew && trade.multiplier == Decimal(1) && !trade.original_quantity;
   if (auto fault = validate(trade)) return fault;
   if (is_event(trade.action)) {
     auto meant = read_event(trade, columns_);

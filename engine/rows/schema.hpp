@@ -43,6 +43,8 @@ struct TradeView {
   /// It was booked in a store of format 1: by older readers, and when every split applied, even a second
   /// copy.
   bool from_format_1 = false;
+  /// Its multiplier of 1 was given, and is no mere default.
+  bool states_unit_size = false;
   std::optional<Time> time;
   std::optional<Date> trade_date;
   std::string_view id, ref, account, symbol, currency, lot, order, alias;
@@ -132,6 +134,7 @@ inline constexpr auto kSchema = [] {
                     SchemaColumn<&V::whole_row, &T::whole_row, kRare>{"whole_row"},
                     SchemaColumn<&V::date_implied, nullptr, 0>{"date_implied"},
                     SchemaColumn<&V::from_format_1, nullptr, kRare, 2>{"from_format_1"},
+                    SchemaColumn<&V::states_unit_size, nullptr, kRare, 2>{"states_unit_size"},
                     SchemaColumn<&V::remarks, &T::remarks, kRare, 2>{"remarks"}};
 }();
 

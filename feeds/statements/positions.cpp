@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "deltamatch/bytes.hpp"
+#include "engine/rows/option_symbol.hpp"
 #include "feeds/conventions.hpp"
 #include "feeds/csv/footers.hpp"
 #include "feeds/csv/table_choice.hpp"
@@ -15,9 +16,8 @@ namespace deltamatch {
 namespace {
 
 /// The text of the file, or of the tables that were chosen from it.
-Excerpt text_of_positions(const std::string& path, const Reading& reading) {
-  const auto bytes = open_file(path);
-  Sheet file{read_up_to(*open_text(*bytes, reading.options.encoding), std::string::npos)};
+Excerpt text_of_positions(ByteSource& bytes, const Reading& reading) {
+  Sheet file{read_up_to(*open_text(bytes, reading.options.encoding), std::string::npos)};
   const ReadOptions options =
       reading.profile ? overlay(reading.options, reading.profile->defaults) : reading.options;
   if (is_workbook(file.text)) {
@@ -74,7 +74,10 @@ class PositionRows {
     return true;
   }
 
-  Holdings take() {
+  HeldPositions take() {
+    for (auto& [book, total] : totals_) {
+      if (total.lots.empty() && lots_.contains(book)) total.lots = lots_[book].lots;
+    }
     totals_.merge(lots_);
     return std::move(totals_);
   }
@@ -119,27 +122,87 @@ class PositionRows {
           layout.name(dated), cell(dated),
           "is a second date for this position: keep one date's rows, or if they are lots, rename the column");
     }
-    (is_lot ? lots_ : totals_)[book] += is_short ? -abs(*quantity) : *quantity;
+    add_to((is_lot ? lots_ : totals_)[book], is_short ? -abs(*quantity) : *quantity, layout, cells);
     ++summary_.accepted;
+  }
+
+  void add_to(HeldPosition& position, Decimal quantity, const Layout& layout,
+              std::span<const std::string_view> cells) const {
+    const auto named = [&](Field field) {
+      for (const std::string& name : profile_->lot_columns[static_cast<std::size_t>(field)]) {
+        const auto column = std::ranges::find(layout.names, name, fold);
+        if (column != layout.names.end()) return static_cast<std::size_t>(column - layout.names.begin());
+      }
+      return layout.names.size();
+    };
+    const auto figure = [&](std::size_t at) {
+      const auto value = at < layout.names.size()
+                             ? read_written_number(cells[at], source_.decimal_mark, layout.names[at])
+                             : std::nullopt;
+      if (value && abs(*value) >= kFigureLimit)
+        throw RowError(layout.names[at], cells[at], "must be below 10^15");
+      return value;
+    };
+    std::optional<Decimal> cost =
+        figure(layout.has(Field::kTotalCost) ? layout.cell(Field::kTotalCost) : named(Field::kTotalCost));
+    if (const auto each = cost ? std::nullopt : figure(named(Field::kPrice))) {
+      const bool is_option = OptionSymbol::parse(cells[layout.cell(Field::kSymbol)]).has_value();
+      const auto units = try_scale(abs(quantity),
+                                   abs(figure(layout.cell(Field::kMultiplier))
+                                           .value_or(is_option ? OptionSymbol::kUsualMultiplier : 1)),
+                                   1);
+      cost = units ? try_scale(*units, abs(*each), 1) : std::nullopt;
+    }
+    if (cost) cost = quantity < 0 ? -abs(*cost) : abs(*cost);
+    const std::size_t acquired = named(Field::kTradeDate);
+    const auto day = cells[acquired].empty() ? std::nullopt : acquired_on(cells[acquired]);
+    constexpr Decimal kLargestSum = 9'000'000'000'000'000'000;
+    if (abs(position.quantity) >= kLargestSum || abs(quantity) >= kLargestSum ||
+        abs(position.cost.value_or(0)) >= kLargestSum || abs(cost.value_or(0)) >= kLargestSum)
+      throw InputError("the position in " + in_quotes(cells[layout.cell(Field::kSymbol)]) +
+                       " is too large to compare");
+    position.quantity += quantity;
+    if (cost) position.cost = position.cost.value_or(0) + *cost;
+    if (day) position.lots[*day].quantity += quantity;
+  }
+
+  /// Nothing for a word such as `Various`.
+  [[nodiscard]] std::optional<Date> acquired_on(std::string_view text) const {
+    if (std::ranges::none_of(text, is_digit)) return std::nullopt;
+    return read_stamp(text, source_.date_order, "the day acquired").date;
   }
 
   const std::string& path_;
   std::shared_ptr<const Profile> profile_;
   Source source_;
   ReplaySummary& summary_;
-  Holdings totals_, lots_;
+  HeldPositions totals_, lots_;
   std::map<Holdings::key_type, std::string> dates_;
 };
 
 }  // namespace
 
 Holdings read_positions(const std::string& path, const Reading& reading, ReplaySummary& summary) {
+  std::unique_ptr<FileBytes> bytes;
   try {
-    const Excerpt excerpt = text_of_positions(path, reading);
+    bytes = open_file(path);
+  } catch (const InputError& error) {
+    throw InputError(printable(path) + ": " + error.what());
+  }
+  Holdings holdings;
+  for (const auto& [book, position] : read_held_positions(path, *bytes, reading, summary))
+    holdings[book] += position.quantity;
+  return holdings;
+}
+
+HeldPositions read_held_positions(const std::string& name, ByteSource& bytes, const Reading& reading,
+                                  ReplaySummary& summary) {
+  try {
+    const Excerpt excerpt = text_of_positions(bytes, reading);
     const std::string& text = excerpt.text;
     const std::size_t earlier_rejects = summary.rejects.size();
     const std::vector<Section> sections = read_sections(text, kind_of_document(text));
-    PositionRows rows(path, reading, summary);
+    PositionRows rows(name, reading, summary);
     bool has_table = false;
     for (const Section& section : sections) {
       // A header with nothing under it says that nothing is held.
@@ -159,7 +222,7 @@ Holdings read_positions(const std::string& path, const Reading& reading, ReplayS
     for (Reject& reject : std::span(summary.rejects).subspan(earlier_rejects)) {
       if (excerpt.places.empty()) break;
       const Excerpt::Place& place = excerpt.place_of(reject.line - 1);
-      reject.file = source_name(path, excerpt.sheets[place.sheet]);
+      reject.file = source_name(name, excerpt.sheets[place.sheet]);
       reject.line = place.row;
     }
     for (const auto& [reason, count] : excerpt.skipped) {
@@ -169,7 +232,7 @@ Holdings read_positions(const std::string& path, const Reading& reading, ReplayS
     summary.notes.insert(summary.notes.end(), excerpt.notes.begin(), excerpt.notes.end());
     return rows.take();
   } catch (const InputError& error) {
-    throw InputError(printable(path) + ": " + error.what());
+    throw InputError(printable(name) + ": " + error.what());
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -45,6 +46,17 @@ struct Rules {
   Aliases accounts{}, symbols{};
 };
 
+/// A broker or a custodian, whose statements are compared with some of our accounts.
+struct Counterparty {
+  std::string name;
+  /// As we name them. Each may be a shell pattern.
+  std::vector<std::string> accounts{};
+  Rules rules{};
+
+  /// `account` is as either side spells it.
+  [[nodiscard]] bool has(std::string_view account) const;
+};
+
 /// Rows of the two sides that were compared, or of one side alone.
 struct Comparison {
   /// One side's rows as one: their total quantity and fee, and their average price.
@@ -68,13 +80,57 @@ struct Comparison {
 
 struct Break : Comparison {
   enum class Kind : std::uint8_t { kMismatch, kOnlyOurs, kOnlyTheirs };
-  enum class Field : std::uint8_t { kAccount, kCurrency, kSide, kTradeDate, kTime, kQuantity, kPrice, kFee };
+  enum class Field : std::uint8_t {
+    kAccount,
+    kCurrency,
+    kSide,
+    kTradeDate,
+    kTime,
+    kQuantity,
+    kPrice,
+    kFee,
+    kMultiplier,
+    kTerms,
+    kCost,
+    kLots
+  };
+  enum class Cause : std::uint8_t {
+    kNone,
+    kDuplicate,
+    kWrongAccount,
+    kWrongSymbol,
+    kWrongSide,
+    kWrongDate,
+    kPriceScale,
+    kFeeInPrice,
+    kFee,
+    kMissingFill,
+    kMissedSplit,
+    kMissedExpiry,
+    kMissedAssignment
+  };
 
   Kind kind = Kind::kMismatch;
   /// In which a mismatch differs beyond tolerance.
   std::vector<Field> fields;
   /// In a store: days from its trade date to its account's latest statement.
   std::int64_t age = 0;
+
+  /// Given only where the evidence fits exactly, with the rows that would put our side right, and those as
+  /// text.
+  Cause cause = Cause::kNone;
+  std::vector<Trade> fixes{};
+  std::string fix{};
+  /// Of the event, if it is about one.
+  Action action = Action::kNew;
+  /// In a store: the latest of each.
+  std::string note{}, assignee{};
+
+  /// Of a position: each side's cost, where they give one; the open trade breaks in its book; and how much of
+  /// their quantity less ours those leave unexplained.
+  std::optional<Decimal> ours_cost{}, theirs_cost{};
+  std::vector<std::string> explained_by{};
+  std::optional<Decimal> unexplained_quantity{};
   friend bool operator==(const Break&, const Break&) = default;
 };
 
@@ -90,7 +146,24 @@ struct Pair : Comparison {
   }
 };
 
+/// What one side holds in one book.
+struct HeldPosition {
+  struct Lot {
+    Decimal quantity;
+    std::optional<Decimal> cost;
+  };
+  /// Signed.
+  Decimal quantity{};
+  /// Without fees, and ours also with them, since brokers give either.
+  std::optional<Decimal> cost{}, cost_with_fees{};
+  /// By the day acquired; empty if they are not known.
+  std::map<Date, Lot> lots{};
+};
+/// By account, symbol and currency.
+using HeldPositions = std::map<std::array<std::string, 3>, HeldPosition>;
+
 /// The word that the tables use.
+std::string_view to_string(Break::Cause cause);
 std::string_view to_string(Break::Kind kind);
 std::string_view to_string(Break::Field field);
 std::string_view to_string(Pass pass);

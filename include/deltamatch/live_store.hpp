@@ -54,6 +54,8 @@ struct Booking {
   std::optional<SourcePosition> position{};
   /// Its commit time, for a store whose times come from a stream.
   std::optional<Time> time{};
+  /// If empty, the store's own.
+  std::string author{};
   /// Filled by booking it. It takes over the rows' own rejects.
   Receipt receipt{};
 };
@@ -93,27 +95,6 @@ class LiveStore {
   friend class BreakDesk;
   friend class LiveReader;
   std::unique_ptr<LiveWriter> writer_;
-};
-
-/// The other side's statements, and the work on the breaks against them. Its store must outlive it.
-class BreakDesk {
- public:
-  struct NotOpen : std::runtime_error {
-    using std::runtime_error::runtime_error;
-  };
-
-  explicit BreakDesk(LiveStore& store) : writer_(*store.writer_) {}
-
-  /// A statement has no position or time of its own, and its rejects are not kept.
-  void book_statement(Booking& statement);
-  void set_rules(const Rules& rules);
-  /// Pairs these breaks, or writes them off, and returns the version. Throws `NotOpen` for one that is not,
-  /// or that has changed from what `seen` has.
-  Seq resolve(const std::vector<Seq>& breaks, bool is_pair, const std::string& reason,
-              const std::optional<std::vector<Break>>& seen = {});
-
- private:
-  LiveWriter& writer_;
 };
 
 }  // namespace deltamatch

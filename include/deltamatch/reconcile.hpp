@@ -19,12 +19,19 @@ struct Reconciliation {
   std::map<std::string, Total> tolerated_cash;
   /// What was left out, and why.
   std::vector<std::string> notes;
+  /// With a counterparty: our rows after its latest statement date, which are not among the `breaks`.
+  std::vector<Break> awaiting{};
 };
 
 struct ReconcileOptions {
   bool with_pairs = false;
   /// 0 is one for each processor. The result does not depend on it.
   unsigned threads = 0;
+  /// Leaves out our other accounts. Its rules are not used: give those as the `rules`.
+  const Counterparty* counterparty = nullptr;
+  /// For an engine whose `Loader` is not finished: called before our lots are first needed, which is only for
+  /// events.
+  std::function<void()> finish_ours{};
 };
 
 /// For `Reading::undated`: a side whose rows all have this date is taken to have none.
@@ -48,6 +55,28 @@ Holdings read_positions(const std::string& path, const Reading& reading, ReplayS
 
 Reconciliation reconcile(const Holdings& ours, const Holdings& theirs, Rules rules = {});
 
+/// The same with cost and lots. `name` is for the summary.
+HeldPositions held_positions(Engine& engine, std::optional<Time> until = {});
+HeldPositions held_positions(const Snapshot& snapshot);
+HeldPositions read_held_positions(const std::string& name, ByteSource& bytes, const Reading& reading,
+                                  ReplaySummary& summary);
+
+struct PositionContext {
+  /// Those that are open up to the positions' date, to explain them.
+  std::span<const Break> trade_breaks{};
+  /// For a fix: the start of that date.
+  std::optional<Time> day{};
+  const Counterparty* counterparty = nullptr;
+};
+/// Cost and lots are compared where they give them, to within the rules' `cash`.
+Reconciliation reconcile_positions(const HeldPositions& ours, const HeldPositions& theirs, Rules rules = {},
+                                   const PositionContext& context = {});
+
+/// The breaks' suggested rows, each once, as input for our side.
+Table fixes_table(const std::vector<Break>& breaks);
+/// As `breaks_table`, with the columns that only a position has.
+Table position_breaks_table(const std::vector<Break>& breaks);
+Table awaiting_table(const std::vector<Break>& awaiting);
 Table breaks_table(const std::vector<Break>& breaks);
 Table pairs_table(const std::vector<Pair>& pairs);
 

@@ -44,6 +44,8 @@ struct StoreOptions {
   std::string partition{};
   /// For the project's own tests.
   FileSystem* files = nullptr;
+  /// Who is named as having written each version.
+  std::string author{};
 };
 
 /// A century, which nanoseconds can still count back.

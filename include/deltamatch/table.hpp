@@ -18,9 +18,10 @@ struct TableParts;
 enum class TableFormat : std::uint8_t { kAligned, kCsv, kJson };
 
 /// A store's tables. An engine has the first six.
-constexpr std::array<std::string_view, 10> kTables{"unmatched",  "matches",    "positions", "daily",
-                                                   "pending",    "warnings",   "rejects",   "breaks",
-                                                   "statements", "resolutions"};
+constexpr auto kTables = std::to_array<std::string_view>(
+    {"unmatched", "matches", "positions", "daily", "pending", "warnings", "rejects", "breaks", "statements",
+     "resolutions", "awaiting", "fixes", "position_breaks", "counterparties", "sign_offs", "signed_positions",
+     "restatements", "versions"});
 
 /// Where a page starts. It is good for the same table at the same version.
 struct TablePlace {

@@ -7,6 +7,8 @@
 namespace deltamatch {
 
 constexpr std::string_view kWireType = "application/vnd.deltamatch.rows";
+/// Several runs in one body, each after its size in decimal digits and a line end.
+constexpr std::string_view kWireRunsType = "application/vnd.deltamatch.runs";
 
 /// A run is this start, and then any of the rows.
 std::string wire_start(Rows& rows);

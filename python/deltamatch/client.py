@@ -8,7 +8,7 @@ from typing import Any, Self
 import pyarrow as pa
 
 from deltamatch import json_lines
-from deltamatch.columns import FIXED, typed
+from deltamatch.columns import TABLES, typed
 from deltamatch.connection import Connection
 from deltamatch.download import Download
 
@@ -93,8 +93,8 @@ class Client:
         timezone: str | None = None,
     ) -> pa.Table:
         """Its schema's metadata has the `store` and the `version` that it is of."""
-        if name not in FIXED:
-            raise ValueError(f"no table is called {name!r}: there are {', '.join(FIXED)}")
+        if name not in TABLES:
+            raise ValueError(f"no table is called {name!r}: there are {', '.join(TABLES)}")
         when = {"version": version, "as_of": as_of, "until": until, "timezone": timezone}
         with Download(self._connection, name, {"account": account, "symbol": symbol, **when}) as reply:
             rows = pa.concat_tables((typed(name, piece) for piece in reply.pieces()), promote_options="permissive")

@@ -49,8 +49,20 @@ FIXED: dict[str, dict[str, pa.DataType]] = {
 }
 
 
+# The desk's other tables have no attributes, so a column's name says its type.
+TABLES = [*FIXED, "awaiting", "fixes", "position_breaks", "counterparties", "sign_offs", "signed_positions", "restatements", "versions"]
+_BY_NAME = (
+    dict.fromkeys(("seq", "version", "signed_version", "first", "awaiting", "breaks", "oldest_age"), COUNT)
+    | dict.fromkeys(("date", "trade_date", "statement_date", "positions_date"), DATE)
+    | {"time": TIME}
+)
+_FIGURES = ("quantity", "price", "fee", "cost", "realized_pnl")
+
+
 def type_of(table: str, column: str) -> pa.DataType:
-    return FIXED[table].get(column, TEXT)
+    if table in FIXED:
+        return FIXED[table].get(column, TEXT)
+    return DECIMAL if column.endswith(_FIGURES) else _BY_NAME.get(column, TEXT)
 
 
 def typed(table: str, text: pa.Table) -> pa.Table:

@@ -8,7 +8,7 @@
 namespace deltamatch {
 
 /// Each includes those before it.
-enum class Right : std::uint8_t { kNone, kRead, kWrite };
+enum class Right : std::uint8_t { kNone, kRead, kWrite, kApprove };
 
 /// Who may ask what.
 class Access {
@@ -17,13 +17,25 @@ class Access {
   explicit Access(const std::string& file);
 
   [[nodiscard]] bool has_tokens() const { return !tokens_.empty(); }
-  /// Throws an `HttpError`.
+  /// Sets the exchange's `sender`, or throws an `HttpError`.
   void require(Right needed, Exchange& exchange) const;
 
  private:
-  void add(Right right, std::string_view token, const std::string& where);
+  struct Token {
+    Right right;
+    /// Empty for one that the file has in the clear.
+    std::string name;
+    std::string digest;
+  };
 
-  std::vector<std::pair<Right, std::string>> tokens_;
+  void add(Right right, std::string_view token, const std::string& where);
+  void add_line(std::string_view line, const std::string& where);
+
+  std::vector<Token> tokens_;
 };
+
+/// Makes a token for a reader, a writer or an approver, and adds its hash to the file. Throws an
+/// `InputError`.
+std::string add_token(const std::string& file, const std::string& role, const std::string& name);
 
 }  // namespace deltamatch

@@ -30,6 +30,9 @@ struct Call {
   [[nodiscard]] std::vector<std::uint64_t> cursor(std::string_view name, std::string_view text,
                                                   std::size_t count) const;
 
+  /// Of a write: the name of its token.
+  [[nodiscard]] std::string author() const { return exchange.sender.empty() ? "http" : exchange.sender; }
+
   /// An object that names the store, and then has these.
   [[nodiscard]] json::object reply_object(json::object members = {}) const;
   /// For a reply that may be large.

@@ -2,6 +2,8 @@
 
 #include <absl/strings/str_replace.h>
 
+#include <charconv>
+
 #include "deltamatch/wire.hpp"
 
 namespace deltamatch {
@@ -13,18 +15,6 @@ constexpr std::size_t kMostRequestsKept = 32;
 
 std::mutex lending;
 std::vector<std::vector<Rows>> runs_to_lend;
-
-Reading reading_for(const Call& call, const Reading& usual) {
-  if (call.exchange.url.query.empty()) return usual;
-  ReadOptions given{call.text("profile"), call.text("timezone"), call.text("date_order"),
-                    call.text("decimal"), call.text("encoding"), call.text("account"),
-                    call.text("currency")};
-  given.sheet = call.text("sheet");
-  given.table = call.text("table");
-  if (!given.profile.empty() && !is_built_in_profile(given.profile))
-    throw HttpError(400, "profile " + in_quotes(given.profile) + ": a request can name only a built-in one");
-  return usual.with(given);
-}
 
 /// The readers' advice names the command's flags.
 std::string with_parameters(const std::string& advice) {
@@ -38,6 +28,18 @@ std::string with_parameters(const std::string& advice) {
 }
 
 }  // namespace
+
+Reading reading_for(const Call& call, const Reading& usual) {
+  if (call.exchange.url.query.empty()) return usual;
+  ReadOptions given{call.text("profile"), call.text("timezone"), call.text("date_order"),
+                    call.text("decimal"), call.text("encoding"), call.text("account"),
+                    call.text("currency")};
+  given.sheet = call.text("sheet");
+  given.table = call.text("table");
+  if (!given.profile.empty() && !is_built_in_profile(given.profile))
+    throw HttpError(400, "profile " + in_quotes(given.profile) + ": a request can name only a built-in one");
+  return usual.with(given);
+}
 
 RequestRows::Lent::Lent() {
   const std::lock_guard lock(lending);
@@ -76,15 +78,29 @@ void RequestRows::parse_text(const Call& call, const Reading& reading) {
         "them");
 }
 
+void RequestRows::parse_runs(std::string_view body) {
+  while (!body.empty()) {
+    std::size_t size = 0;
+    const char* const end = std::from_chars(body.begin(), body.end(), size).ptr;
+    body = {end, body.end()};
+    if (!body.starts_with('\n') || size >= body.size())
+      throw InputError("it is not runs of rows, each after its size");
+    from_wire(body.substr(1, size), spare());
+    use_spare();
+    body.remove_prefix(size + 1);
+  }
+}
+
 RequestRows::RequestRows(const Call& call, const Reading& usual) {
   const Reading reading = reading_for(call, usual);
   try {
-    if (call.exchange.headers.value("content-type") != kWireType) {
-      parse_text(call, reading);
-      return;
+    const std::string_view type = call.exchange.headers.value("content-type");
+    if (type == kWireType) {
+      from_wire(call.exchange.body, spare());
+      use_spare();
+    } else {
+      type == kWireRunsType ? parse_runs(call.exchange.body) : parse_text(call, reading);
     }
-    from_wire(call.exchange.body, spare());
-    use_spare();
   } catch (const InputError& error) {
     refuse_rows(error.what(), {});
   }
@@ -107,8 +123,12 @@ json::array to_json(const std::vector<Reject>& rejects) {
 json::array to_json(const std::vector<Warning>& warnings) {
   json::array list;
   for (const Warning& warning : std::span(warnings).first(std::min(warnings.size(), kMostRejects))) {
-    list.emplace_back(json::object{{"kind", to_string(warning.kind)}, {"id", warning.id}, {"account", warning.account}, {"symbol", warning.symbol},
-                                   {"source", source_of(warning)}, {"message", legible(warning.message)}});
+    list.emplace_back(json::object{{"kind", to_string(warning.kind)},
+                                   {"id", warning.id},
+                                   {"account", warning.account},
+                                   {"symbol", warning.symbol},
+                                   {"source", source_of(warning)},
+                                   {"message", legible(warning.message)}});
   }
   return list;
 }

@@ -29,11 +29,15 @@ class RequestRows {
   Rows& spare() { return used_ < lent_.runs.size() ? lent_.runs[used_] : lent_.runs.emplace_back(); }
   void use_spare() { rejects_ += lent_.runs[used_++].rejects().size(); }
   void parse_text(const Call& call, const Reading& reading);
+  void parse_runs(std::string_view body);
 
   Lent lent_;
   std::size_t used_ = 0;
   std::size_t rejects_ = 0;
 };
+
+/// With the request's own parameters laid over it.
+Reading reading_for(const Call& call, const Reading& usual);
 
 json::array to_json(const std::vector<Reject>& rejects);
 json::array to_json(const std::vector<Warning>& warnings);

@@ -23,7 +23,7 @@ void get_page_file(const Call& call) {
 }
 
 /// It says who may ask, and which threads answer. A route that writes is a POST, and any other a GET.
-enum class Duty : std::uint8_t { kOpen, kRead, kWrite, kUpkeep };
+enum class Duty : std::uint8_t { kOpen, kRead, kWrite, kUpkeep, kApprove };
 
 struct Route {
   /// `*` is any one segment.
@@ -39,8 +39,9 @@ std::vector<Route> all_routes() {
   std::vector<Route> routes{{{"v1", "trades"}, Duty::kWrite, nullptr},
                             {{"v1", "publish"}, Duty::kWrite, post_to_stream},
                             {{"v1", "statements"}, Duty::kWrite, post_statement},
-                            {{"v1", "breaks", "pair"}, Duty::kWrite, post_resolution},
-                            {{"v1", "breaks", "write-off"}, Duty::kWrite, post_resolution},
+                            {{"v1", "positions"}, Duty::kWrite, post_positions},
+                            {{"v1", "sign-off"}, Duty::kApprove, post_sign_off},
+                            {{"v1", "diff"}, Duty::kRead, get_diff},
                             {{"v1", "roll"}, Duty::kUpkeep, post_roll},
                             {{"v1", "vacuum"}, Duty::kUpkeep, post_vacuum},
                             {{"v1", "accounts", "*", "reload"}, Duty::kUpkeep, post_reload},
@@ -55,6 +56,8 @@ std::vector<Route> all_routes() {
                             {{}, Duty::kOpen, get_page_file}};
   for (const std::string_view table : kTables)
     routes.push_back({{"v1", std::string(table)}, Duty::kRead, get_table});
+  for (const auto& [name, kind] : kBreakActions)
+    routes.push_back({{"v1", "breaks", std::string(name)}, Duty::kWrite, post_action});
   for (const PageFile& file : kPageFiles)
     routes.push_back({{std::string(file.name)}, Duty::kOpen, get_page_file});
   return routes;
@@ -80,7 +83,11 @@ const Route& route_of(const Exchange& exchange) {
 bool Router::admit(Exchange& exchange) const {
   const Route& route = route_of(exchange);
   const bool writes = route.writes();
-  access_.require(writes ? Right::kWrite : route.duty == Duty::kRead ? Right::kRead : Right::kNone, exchange);
+  access_.require(route.duty == Duty::kApprove ? Right::kApprove
+                  : writes                     ? Right::kWrite
+                  : route.duty == Duty::kRead  ? Right::kRead
+                                               : Right::kNone,
+                  exchange);
   if (writes ? exchange.method != "POST" : exchange.method != "GET" && exchange.method != "HEAD") {
     exchange.out.headers["allow"] = writes ? "POST" : "GET, HEAD";
     throw HttpError(405, writes ? "this route takes POST" : "this route takes GET");
@@ -114,6 +121,8 @@ std::exception_ptr Router::as_refusal(const std::exception_ptr& failure) const {
   };
   try {
     std::rethrow_exception(failure);
+  } catch (const BreakDesk::Refused& error) {
+    return std::make_exception_ptr(conflict(error.code, error.what()));
   } catch (const Forgotten& error) {
     HttpError gone(410, error.what());
     gone.body.insert({{"store", live_.store.id()}, {"oldest_version", error.oldest}});

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include "server/routes/call.hpp"
 #include "server/state/write_queue.hpp"
 
@@ -11,13 +13,16 @@ namespace deltamatch {
 void post_trades(const Call& call, WriteQueue& queue, const Done& done);
 void post_statement(const Call& call);
 void post_to_stream(const Call& call);
-void post_resolution(const Call& call);
+void post_action(const Call& call);
+void post_positions(const Call& call);
+void post_sign_off(const Call& call);
 void post_roll(const Call& call);
 void post_vacuum(const Call& call);
 void post_reload(const Call& call);
 
 void get_table(const Call& call);
 void get_explain(const Call& call);
+void get_diff(const Call& call);
 void get_changes(const Call& call);
 void get_stream(const Call& call);
 void get_tree(const Call& call);
@@ -26,6 +31,10 @@ void get_status(const Call& call);
 void get_activity(const Call& call);
 void get_health(const Call& call);
 void get_metrics(const Call& call);
+
+/// With `dry_run=true`, runs `write` on a copy of the store, and replies with what it returns and with what
+/// that changed. Otherwise it does nothing, and returns false.
+bool rehearse(const Call& call, absl::FunctionRef<json::object(LiveStore&)> write);
 
 /// How the server and its sources are doing, and the root of a consumer's rows at a version, if it has one.
 json::object heartbeat(Live& live, Seq version, const TreeNode* root);

@@ -3,6 +3,7 @@
 
 #include <boost/json/value_from.hpp>
 
+#include "deltamatch/changes.hpp"
 #include "server/routes/routes.hpp"
 
 namespace deltamatch {
@@ -102,6 +103,19 @@ void get_table(const Call& call) {
   }
   const std::string_view form = form_asked(call);
   call.live.reader.table(query, [&](const TableAt& found) { reply_with(call, form, found, start, limit); });
+}
+
+void get_diff(const Call& call) {
+  call.allow_only({"since", "version", "as_of", "timezone", "account", "symbol", "format"});
+  const std::string_view form = form_asked(call);
+  When when = when_of(call);
+  if (!when.version && !when.as_of) when.version = call.live.store.status().version;
+  const Snapshot until(call.live.store.folder(), when);
+  const Snapshot since(call.live.store.folder(),
+                       read_since(call.text("since"), until, {.timezone = call.text("timezone")}));
+  reply_with(call, form,
+             {changes_between(since, until, {call.text("account"), call.text("symbol")}), until.version()},
+             {}, kNoLimit);
 }
 
 void get_explain(const Call& call) {

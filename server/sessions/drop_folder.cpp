@@ -104,7 +104,8 @@ void DropFolder::load(const std::string& name, Known& known) {
   const std::uint64_t content = intake.content_hash();
   intake.go_on_from(known.booked);
   try {
-    if (!left_behind_.contains(content)) intake.drain(position);
+    if (!left_behind_.contains(content))
+      source_.statements ? intake.take_as_statement() : intake.drain(position);
     known.done = !source_.live.stop.raised();
     if (known.done) known.content = content;
     source_.live.take(source_.name, {}, position(known.booked));

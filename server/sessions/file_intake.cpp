@@ -112,6 +112,16 @@ void FileIntake::drain(absl::FunctionRef<SourcePosition(std::uint64_t)> position
   if (is_new && !has_records && !file_->is_held_up()) file_.reset();
 }
 
+void FileIntake::take_as_statement() {
+  bytes_read_ = 0;
+  RowReader file(path_.string(), *this, source_.reading, source_.live.reading_settings, extent_);
+  std::vector<Rows> runs;
+  while (file.read(runs.emplace_back())) {
+  }
+  runs.pop_back();
+  source_.live.take_statement(source_.name, runs, source_.statements.value_or(StatementTerms()));
+}
+
 bool FileIntake::gives_up_on_open_quote() {
   constexpr std::chrono::seconds kLongestWait{3};
   const bool is_held_up = file_ && file_->is_held_up();

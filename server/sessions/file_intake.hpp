@@ -16,6 +16,8 @@ struct FileSource {
   std::string name;
   Reading reading;
   Live& live;
+  /// Set if its files are a counterparty's statements.
+  std::optional<StatementTerms> statements{};
 
   /// For a fault that is not one row's.
   void reject_file(const Path& path, std::string_view reason,
@@ -46,6 +48,8 @@ class FileIntake final : ByteSource {
 
   /// Books what is there now, each run of rows with the position after it. A stop ends it early.
   void drain(absl::FunctionRef<SourcePosition(std::uint64_t offset)> position_at);
+  /// Books all of it, as its source's statement.
+  void take_as_statement();
   void stop_growing();
   /// True if a row has held up those after it for too long. The next `drain` rejects it.
   bool gives_up_on_open_quote();

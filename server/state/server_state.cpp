@@ -45,8 +45,26 @@ void Live::take(const std::string& source, std::span<Rows> runs,
     worker->pass_on(runs);
     count_relayed(source, std::exchange(runs, {}));
   }
-  Booking batch{.rows = runs, .position = position};
+  Booking batch{.rows = runs, .position = position, .author = source};
   book(source, {&batch, 1});
+}
+
+void Live::take_statement(const std::string& source, std::span<Rows> runs, const StatementTerms& terms) try {
+  Booking statement{.rows = runs, .author = source};
+  if (worker != nullptr) {
+    BreakDesk(store).check(runs, terms);
+    for (Rows& rows : runs) {
+      if (!rows.rejects().empty()) throw InputError(to_string(rows.rejects().front()));
+    }
+    statement.receipt = worker->publish_statement(runs, terms, source);
+  } else {
+    BreakDesk(store).book_statement(statement, terms);
+  }
+  metrics.count_rows(source, statement.receipt, skipped_in(runs));
+  log_kept(statement.receipt.rejects);
+  sources.heard_from(source);
+} catch (const BreakDesk::Refused& refusal) {
+  throw InputError(refusal.what());
 }
 
 Seq Live::roll(std::optional<Time> if_began_before) {

@@ -20,6 +20,16 @@ struct Live {
   /// A feed's rows, with its rejects kept. A worker passes them on, and only then moves the position.
   void take(const std::string& source, std::span<Rows> runs,
             const std::optional<SourcePosition>& position = {});
+  /// In a cluster, through the stream.
+  Seq carry_out(const DeskOrder& order) {
+    return worker != nullptr ? worker->carry_out(order) : BreakDesk(store).carry_out(order);
+  }
+  /// A whole statement from a folder, with its rejects kept. Throws an `InputError` if it is refused.
+  void take_statement(const std::string& source, std::span<Rows> runs, const StatementTerms& terms);
+  [[nodiscard]] const Reading& reading_of(const std::string& counterparty, const Reading& otherwise) const {
+    const auto found = counterparty_readings.find(counterparty);
+    return found == counterparty_readings.end() ? otherwise : found->second;
+  }
   /// Returns the sealed version. Workers seal only a day that began before this time, if it is given.
   Seq roll(std::optional<Time> if_began_before);
   /// Of rows that went to the stream. Returns how many there were.
@@ -36,6 +46,8 @@ struct Live {
   Worker* worker = nullptr;
   /// As the server started, for its readers: a FIX fee may need a multiplier.
   Settings reading_settings = store.settings();
+  /// Set before any request is taken.
+  std::map<std::string, Reading> counterparty_readings;
 };
 
 std::uint64_t skipped_in(std::span<const Rows> runs);

@@ -53,7 +53,7 @@ struct Manifest {
   std::vector<SealedDay> days;
   Seq oldest_version = 0;
   Horizon floor;
-  /// The last commit's `reconciling` that set rules, of those up to `oldest_version`.
+  /// What `DeskRecords` must not forget of the commits up to `oldest_version`.
   std::string oldest_rules;
 
   [[nodiscard]] Seq sealed_version() const { return days.empty() ? 0 : days.back().last; }

@@ -53,9 +53,10 @@ template <class Codec>
 void breaks_layout(Codec& codec, std::vector<BreakChange>& changes) {
   codec.list(changes, [&](BreakChange& change) {
     for (std::optional<Break>* side : {&change.before, &change.after}) {
-      bool is_there = side->has_value();
-      codec.number(is_there);
-      if (!is_there) continue;
+      // Format 1 has 1 here, and no later cells.
+      unsigned form = side->has_value() ? 2 : 0;
+      codec.number(form);
+      if (form == 0) continue;
       Break& found = *side ? **side : side->emplace();
       Seq seq = found.seq;
       std::int64_t age = found.age;
@@ -63,7 +64,9 @@ void breaks_layout(Codec& codec, std::vector<BreakChange>& changes) {
       codec.number(seq);
       codec.number(age);
       for (std::string& cell : cells) codec.text(cell);
-      if constexpr (std::is_same_v<Codec, Decoder>) found = break_of(cells);
+      LaterCells later = later_cells_of(found);
+      for (std::string& cell : std::span(later).first(form == 1 ? 0 : later.size())) codec.text(cell);
+      if constexpr (std::is_same_v<Codec, Decoder>) take_later_cells(later, found = break_of(cells));
       found.seq = seq;
       found.age = age;
     }
