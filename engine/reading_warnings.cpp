@@ -1,13 +1,41 @@
 #include "engine/reading_warnings.hpp"
 
 #include <absl/container/btree_map.h>
+#include <absl/strings/ascii.h>
 
 #include "engine/queries.hpp"
 #include "engine/rows/amount_check.hpp"
 #include "engine/rows/instrument_names.hpp"
+#include "engine/rows/option_symbol.hpp"
 
 namespace deltamatch {
 namespace {
+
+/// As `XYZ 03/20/2026 50.00 C`, `XYZ Mar 20 2026 50 Call` or `.XYZ260320C50`. An ISIN may have a C between
+/// digits too.
+bool looks_like_option(std::string_view symbol) {
+  const bool may_be_code = symbol.size() <= 12 && std::ranges::all_of(symbol, absl::ascii_isalnum);
+  if (may_be_code || std::ranges::count_if(symbol, absl::ascii_isdigit) < 5 || OptionSymbol::parse(symbol))
+    return false;
+  std::string packed = absl::AsciiStrToUpper(std::string(symbol));
+  std::erase(packed, ' ');
+  packed.erase(packed.find_last_not_of("0123456789.") + 1);
+  return std::ranges::any_of(std::array<std::string_view, 4>{"C", "P", "CALL", "PUT"},
+                             [&](std::string_view right) {
+                               return packed.size() > right.size() && packed.ends_with(right) &&
+                                      absl::ascii_isdigit(packed[packed.size() - right.size() - 1]);
+                             });
+}
+
+/// As `ETHBTC`.
+bool looks_like_pair(std::string_view symbol) {
+  return symbol.size() >= 6 && std::ranges::all_of(symbol, absl::ascii_isupper) &&
+         (symbol.ends_with("BTC") || symbol.ends_with("BNB"));
+}
+
+std::string currency_outline(std::string_view currency) {
+  return currency == "GBX" ? "gbp" : outline_of(currency);
+}
 
 class ReadingWarnings {
  public:
@@ -57,16 +85,26 @@ class ReadingWarnings {
   void check_counted_twice(std::span<const TradeView> lots, std::span<const Slot> fills) {
     std::optional<Date> reported_until;
     absl::btree_set<std::tuple<std::optional<Date>, Side, std::optional<Decimal>>> carried;
+    absl::btree_set<std::pair<Side, std::optional<Decimal>>> reported;
     for (const TradeView& lot : lots) {
-      if (Remarks::unpack(lot.remarks).is_reported_lot)
+      if (Remarks::unpack(lot.remarks).is_reported_lot) {
         reported_until = std::max(reported_until, lot.trade_date);
+        reported.emplace(lot.side, lot.quantity);
+      }
       carried.emplace(lot.trade_date, lot.side, lot.price);
     }
     const auto twice = std::ranges::find_if(fills, [&](Slot slot) {
       const TradeView fill = daily_.view(slot);
       return fill.trade_date <= reported_until || carried.contains({fill.trade_date, fill.side, fill.price});
     });
-    if (twice == fills.end()) return;
+    if (twice == fills.end()) {
+      // Older readers took a report's own day and prices for those of trades.
+      for (const Slot slot : fills) {
+        if (const TradeView fill = daily_.view(slot); fill.from_format_1 && reported.contains({fill.side, fill.quantity}))
+          add(slot, Warning::Kind::kAssumed, "is the size of an opening lot, so an older version may have booked it from the same report: if so, cancel it");
+      }
+      return;
+    }
     add(*twice, Warning::Kind::kAssumed,
         "is no later than opening lots that were loaded for its book, so it may be counted twice: keep "
         "either the lots or the fills that made them");
@@ -80,6 +118,15 @@ class ReadingWarnings {
       add(first_trade(scope, [&](KeyId key) { return terms_[key].multiplier == 1; }), Warning::Kind::kAssumed,
           "looks like a future, and has a multiplier of 1: give its own in --instruments" +
               (future->multiplier ? " (usually " + future->multiplier->to_string() + ')' : ""));
+    }
+    if (looks_like_option(symbol) && !core_.settings().multiplier_for(symbol)) {
+      add(first_trade(scope, [&](KeyId key) { return terms_[key].multiplier == 1; }), Warning::Kind::kAssumed,
+          "looks like an option, and has a multiplier of 1: give its own in --instruments (usually 100)");
+    }
+    if (looks_like_pair(symbol)) {
+      add(first_trade(scope, [&](KeyId key) { return daily_.keys[key].currency.empty(); }),
+          Warning::Kind::kAssumed,
+          "looks like a pair of coins, and moves neither one's book: set pairs = true in a --profile");
     }
     if (pair && is_quote_coin(pair->quote))
       warn_of_coin(first_trade(scope, [](KeyId /*key*/) { return true; }));
@@ -95,12 +142,12 @@ class ReadingWarnings {
     absl::flat_hash_set<std::string> outlines;
     bool has_doubt = false;
     for (const std::string_view currency : daily_.keys.currencies())
-      has_doubt = !outlines.insert(outline_of(currency)).second || is_quote_coin(currency) || has_doubt;
+      has_doubt = !outlines.insert(currency_outline(currency)).second || is_quote_coin(currency) || has_doubt;
     if (!has_doubt) return;
     for (const KeyId scope : daily_.keys.symbols()) {
       absl::btree_map<std::string, std::vector<KeyId>> by_outline;
       daily_.keys.for_each_in(
-          scope, [&](KeyId key) { by_outline[outline_of(daily_.keys[key].currency)].push_back(key); });
+          scope, [&](KeyId key) { by_outline[currency_outline(daily_.keys[key].currency)].push_back(key); });
       for (const auto& [outline, books] : by_outline) check_spellings(books, &BookKey::currency);
       warn_of_coin(first_trade(scope, [&](KeyId key) { return is_quote_coin(daily_.keys[key].currency); }));
     }

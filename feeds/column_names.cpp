@@ -54,6 +54,11 @@ std::string fold(std::string_view name) {
   return folded;
 }
 
+bool has_any_part(std::string_view folded, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(
+      parts, [&](std::string_view part) { return folded.find(part) != std::string_view::npos; });
+}
+
 std::string column_name(std::string_view written) {
   const std::size_t mark = written.find_last_not_of("0123456789");
   const bool has_place = mark != std::string_view::npos && mark + 1 < written.size() &&

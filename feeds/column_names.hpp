@@ -12,6 +12,8 @@ namespace deltamatch {
 /// Lower case, with only letters and digits kept: the form in which names are compared.
 std::string fold(std::string_view name);
 
+bool has_any_part(std::string_view folded, std::initializer_list<std::string_view> parts);
+
 /// As `fold`, but it keeps a place, as in `#9` or `Price+1`.
 std::string column_name(std::string_view written);
 

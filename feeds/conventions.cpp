@@ -54,8 +54,13 @@ void Conventions::see(const Layout& layout, std::span<const std::string_view> ce
     for (const Field field : {Field::kFilled, Field::kAveragePrice}) see_number(layout.cell(field));
   }
   if (layout.has_opening_lots) see_number(layout.cell(Field::kTotalCost));
-  see_currency(
-      currency_in(cells[layout.cell(layout.has(Field::kPrice) ? Field::kPrice : Field::kTotalCost)]));
+  const std::string_view priced_in =
+      currency_in(cells[layout.cell(layout.has(Field::kPrice) ? Field::kPrice : Field::kTotalCost)]);
+  see_currency(priced_in);
+  if (priced_in == "$") {
+    see_currency(currency_in(cells[layout.cell(Field::kAmount)]));
+    for (const Layout::FeePart& part : layout.fee) see_currency(currency_in(cells[part.amount]));
+  }
 
   for (const Field field : {Field::kTime, Field::kTradeDate}) {
     const std::string_view text = cells[layout.cell(field)];

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "engine/rows/attributes.hpp"
+#include "feeds/unread_columns.hpp"
 #include "values/text.hpp"
 
 namespace deltamatch {
@@ -102,10 +103,15 @@ void claim_field(std::size_t field, const ColumnNames& names, bool own, std::spa
   const bool is_attribute = field == place_of(Field::kAlias) || field >= kFirstEventField;
   const bool is_needed = field != place_of(Field::kOrder) && field != place_of(Field::kSeq);
   layout.cells[field] =
-      is_attribute ? claims.find(names, !own && field >= place_of(Field::kExpiry) &&
-                                            field != place_of(Field::kAmountCurrency))
-                   : claims.claim(names, own,
-                                  is_needed ? std::optional(static_cast<Field>(field)) : std::nullopt, exact);
+      is_attribute
+          ? claims.find(names, !own &&
+                                   (field >= place_of(Field::kExpiry) || field == place_of(Field::kAmount)) &&
+                                   field != place_of(Field::kAmountCurrency))
+          : claims.claim(names, own, is_needed ? std::optional(static_cast<Field>(field)) : std::nullopt,
+                         exact);
+  // `Account (GBP)` is a balance.
+  if (!own && field == place_of(Field::kAccount) && !layout.currencies[layout.cells[field]].empty())
+    claims.release(std::exchange(layout.cells[field], claims.absent()));
 }
 
 bool claim_fee(const Profile::FeePart& part, Claims& claims, Layout& layout) {
@@ -137,10 +143,15 @@ void find_opening_lots(const Profile& profile, Claims& claims, Layout& layout) {
     return claims.find(profile.lot_columns[place_of(field)]) != claims.absent();
   };
   const bool has_cost = has_own(Field::kPrice) || has_own(Field::kTotalCost);
-  const bool is_report =
-      has_own(Field::kTradeDate) || (!layout.has(Field::kPrice) && !layout.has(Field::kSide));
+  // Fills may name the lot that each one closes.
+  const bool lists_trades = (layout.has(Field::kPrice) && layout.has(Field::kSide) &&
+                             (layout.has(Field::kTime) || layout.has(Field::kTradeDate))) ||
+                            profile.own_columns[place_of(Field::kSide)];
+  const bool is_report = (has_own(Field::kTradeDate) && !lists_trades) ||
+                         (!layout.has(Field::kPrice) && !layout.has(Field::kSide));
   const bool is_closed =
-      claims.find({"datesold", "closeddate", "closedate", "proceeds", "saledate"}) != claims.absent();
+      claims.find({"datesold", "solddate", "saledate", "selldate", "dateclosed", "closeddate", "closedate",
+                   "datedisposed", "proceeds", "saleprice", "salesprice", "sellprice"}) != claims.absent();
   layout.has_opening_lots = profile.opening_lots || (!profile.is_of_broker && has_cost && is_report &&
                                                      !is_closed && !layout.has(Field::kAction));
   if (!layout.has_opening_lots) return;
@@ -186,26 +197,11 @@ void claim_rarer_names(const Profile& profile, Claims& claims, Layout& layout) {
 
 /// A file of fills may have its order's running figures beside each fill's own.
 bool lists_orders(const Profile& profile, const Layout& layout) {
-  const auto is_of_fill = [&](Field field) {
-    const std::string name = fold(layout.name(field));
-    return layout.has(field) &&
-           (name.starts_with("last") || name.starts_with("exec") || name == "fillqty" || name == "fillprice");
-  };
   if (profile.own_columns[place_of(Field::kFilled)]) return layout.has(Field::kFilled);
   return layout.has(Field::kFilled) && !profile.is_of_broker &&
-         !profile.own_columns[place_of(Field::kQuantity)] && !is_of_fill(Field::kQuantity) &&
+         !profile.own_columns[place_of(Field::kQuantity)] && !layout.is_of_fill(Field::kQuantity) &&
          (layout.has(Field::kStatus) || !layout.has(Field::kQuantity) ||
-          (layout.has(Field::kAveragePrice) && !is_of_fill(Field::kPrice)));
-}
-
-bool suggests_fee(const std::string& name) {
-  const auto has_any = [&](std::initializer_list<std::string_view> parts) {
-    return std::ranges::any_of(parts,
-                               [&](std::string_view part) { return name.find(part) != std::string::npos; });
-  };
-  return (has_any({"commission", "stampduty", "levy", "fees", "feeamount"}) || name.ends_with("fee") ||
-          name == "tax" || name == "taxes") &&
-         !has_any({"currency", "rate", "type", "foreignfee", "coinfee", "coffee"});
+          (layout.has(Field::kAveragePrice) && !layout.is_of_fill(Field::kPrice)));
 }
 
 void name_attributes(const Claims& claims, Layout& layout) {
@@ -241,6 +237,8 @@ Layout::Layout(std::span<const std::string_view> header, const Profile& profile)
     find_opening_lots(profile, claims, *this);
     if (!profile.is_of_broker) claim_rarer_names(profile, claims, *this);
     is_order_history = lists_orders(profile, *this);
+    lists_fills =
+        is_of_fill(Field::kId) || (has(Field::kQuantity) && fold(name(Field::kQuantity)).starts_with("last"));
   }
   for (const Field field : {Field::kTradeDate, Field::kTime})
     zone = claims.unit(cell(field)).zone ? claims.unit(cell(field)).zone : zone;
@@ -265,11 +263,7 @@ Layout::Layout(std::span<const std::string_view> header, const Profile& profile)
   }
   for (const std::string& name : profile.ignored) claims.claim({name}, true);
   name_attributes(claims, *this);
-  for (const Attribute& column : attributes) {
-    const std::string& bare = claims.unit(column.cell).name;
-    if (!profile.own_fee && !profile.is_of_broker && suggests_fee(bare.empty() ? fold(column.name) : bare))
-      fee_like.push_back(column.cell);
-  }
+  find_unread_columns(profile, *this);
 }
 
 std::shared_ptr<const Layout> Layout::of(std::span<const std::string_view> header, const Profile& profile) {
@@ -305,6 +299,11 @@ std::vector<std::string_view> Layout::missing(bool needs_time) const {
     });
   };
   if (!lacking.empty() && (is_set(Field::kTime) || is_set(Field::kTradeDate))) lacking.clear();
+  // A report of what is held may have no dates, so that its profile gives the day.
+  const auto gives_day = [](const Rule& fitted) {
+    return std::ranges::count(fitted.rule->set, Field::kTradeDate, &Profile::Rule::Setting::field) > 0;
+  };
+  if (has_opening_lots && std::ranges::any_of(rules, gives_day)) lacking.clear();
   const bool has_other_price =
       (is_order_history && has(Field::kAveragePrice)) || (has_opening_lots && has(Field::kTotalCost));
   for (const auto& [field, has_other] : {std::pair(Field::kSymbol, has(Field::kUnderlying)),
@@ -342,6 +341,12 @@ bool Layout::reads(Field field) const {
   if (field == Field::kFilled || field == Field::kAveragePrice) return has(field) && is_order_history;
   if (field == Field::kValue) return has(field) && cell(field) != cell(Field::kAmount);
   return has(field);
+}
+
+bool Layout::is_of_fill(Field field) const {
+  const std::string folded = fold(name(field));
+  return has(field) && (folded.starts_with("last") || folded.starts_with("exec") || folded == "fillqty" ||
+                        folded == "fillprice" || folded == "fillid");
 }
 
 bool Layout::has_side() const {

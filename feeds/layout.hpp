@@ -40,6 +40,15 @@ struct Layout {
     std::size_t cell, other;
   };
 
+  /// An attribute whose name suggests a field. For `total_cost`, it suggests a report of open lots.
+  struct Unread {
+    std::size_t cell;
+    Field field;
+
+    /// The field that is read in its place.
+    [[nodiscard]] Field rival() const { return field == Field::kTime ? Field::kTradeDate : field; }
+  };
+
   /// `profile` must outlive it.
   Layout(std::span<const std::string_view> header, const Profile& profile);
   /// The same, but kept from this thread's last call if it can be: a feed's requests all have one header.
@@ -49,6 +58,8 @@ struct Layout {
   [[nodiscard]] bool has(Field field) const { return cell(field) != names.size(); }
   /// The same, except for a column that is of use only with others that the file lacks.
   [[nodiscard]] bool reads(Field field) const;
+  /// Whether its name is that of a fill's own figure, as `Last Qty`, and not its order's.
+  [[nodiscard]] bool is_of_fill(Field field) const;
   /// As the file has it; for an absent column, the field's own.
   [[nodiscard]] std::string_view name(Field field) const {
     return has(field) ? names[cell(field)] : kFieldNames[static_cast<std::size_t>(field)];
@@ -83,8 +94,11 @@ struct Layout {
   bool is_order_history = false, has_opening_lots = false;
   /// Whether the usual names would not do, so that `Profile::more_columns` were tried.
   bool has_rarer_names = false;
-  /// Attributes whose names suggest a fee.
-  std::vector<std::size_t> fee_like;
+  /// Each row is a fill, so a status is only its order's.
+  bool lists_fills = false;
+  std::vector<Unread> unread;
+  /// Attributes that may say what kind of row it is, such as `Type`.
+  std::vector<std::size_t> kind_like;
   /// What the profile itself asks for and the file does not have.
   std::vector<std::string> unmet;
 };

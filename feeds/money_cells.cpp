@@ -9,14 +9,6 @@
 namespace deltamatch {
 namespace {
 
-/// For a cell that only checks others, and so never costs a row.
-std::optional<Decimal> size_if_number(std::string_view text, DecimalMark mark) try {
-  const auto figure = read_written_number(text, mark, {});
-  return figure && *figure != 0 && abs(*figure) < kFigureLimit ? std::optional(abs(*figure)) : std::nullopt;
-} catch (const RowError&) {
-  return std::nullopt;
-}
-
 Decimal half_of(Decimal step) {
   return Decimal::from_units(step.units() / 2);
 }
@@ -53,12 +45,13 @@ std::string_view RowDecoder::currency_of(Field money, Field own_column) const {
 
 void RowDecoder::read_fee(TradeView& trade) {
   std::optional<Decimal> as_read_earlier;
+  Decimal as_written;
   const auto read_part = [&](std::string_view text, std::string_view column, std::string_view currency,
                              const Layout::FeePart* part) {
     auto amount = text.empty() ? std::nullopt : figure_in(text, column);
     if (!amount) return;
     if (abs(*amount) >= kFigureLimit) throw RowError(column, text, "must be below 10^15");
-    if (*amount > 0) block_.positive_fees = 1;
+    as_written += *amount;
     if (part != nullptr && (part->absolute || part->negated))
       amount = part->absolute ? abs(*amount) : -*amount;
     if (currency.empty() || trade.currency.empty() || draft_.remarks.currency_implied || *amount == 0 ||
@@ -67,7 +60,9 @@ void RowDecoder::read_fee(TradeView& trade) {
     if (currency.empty())
       currency = coin_after(text).size() > currency_in(text).size() ? coin_after(text) : currency_in(text);
     if (currency == "$") currency = source_.has_several_currencies ? "USD" : "";
+    const Decimal before = trade.fee.value_or(0);
     add_fee(trade, *amount, currency);
+    draft_.fee_as_charges += abs(trade.fee.value_or(0) - before);
   };
   const std::string_view own_currency = cell(Field::kFeeCurrency);
   if (!cell(Field::kFee).empty()) {
@@ -80,6 +75,7 @@ void RowDecoder::read_fee(TradeView& trade) {
                 own_currency.empty() ? currency : own_currency, &part);
     }
   }
+  if (as_written > 0) block_.positive_fees = 1;
   if (as_read_earlier != trade.fee) draft_.remarks.earlier.fee = as_read_earlier;
   if (!foreign_fee_.empty()) block_.add_foreign_fee(attributes_, foreign_fee_);
 }
@@ -149,22 +145,19 @@ std::optional<StatedAmount> RowDecoder::stated_amount(const TradeView& trade, Fi
 }
 
 void RowDecoder::check_amount(TradeView& trade, const Record& record) {
-  for (const std::size_t at : layout_.fee_like) doubt_other_fees(at, cells_[at], record);
+  for (const Layout::Unread& column : layout_.unread)
+    doubt_unread(column, cells_[column.cell], cell(column.rival()), record);
   const bool is_checked = !trade.original_quantity &&
                           !(draft_.value && layout_.cell(Field::kAmount) == layout_.cell(Field::kValue));
   const auto stated =
       is_checked && !cell(Field::kAmount).empty() ? stated_amount(trade, Field::kAmount) : std::nullopt;
   const Decimal multiplier = stated ? likely_multiplier(trade) : 1;
-  if (const Decimal fee = trade.fee.value_or(0);
-      (fee < 0 || draft_.asset_fee < 0) && !source_.profile.own_fee && !source_.profile.is_of_broker) {
-    if (stated && fee < 0 && AmountCheck(trade, multiplier, *stated).shows_fee_as(-fee)) {
-      draft_.remarks.earlier.fee = draft_.remarks.earlier.fee.value_or(fee);
-      trade.fee = -fee;
-    } else if (!stated || !AmountCheck(trade, multiplier, *stated).shows_fee_as(fee)) {
-      block_.doubted_rebate = block_.doubted_rebate.value_or(record.line);
-    }
-  }
+  if (!source_.profile.own_fee && !source_.profile.is_of_broker) settle_fee_sign(trade, stated, record);
   if (!stated || AmountCheck(trade, multiplier, *stated).fits()) return;
+  // An order's amount may be that of all that was ordered.
+  if (const auto ordered = try_scale(draft_.ordered_worth.value_or(0), multiplier, 1);
+      ordered && abs(*ordered - stated->size.value_or(0)) < stated->slack.value_or(0))
+    return;
   // A future's amount is often its fee, or the day's gain.
   const auto future = FutureSymbol::parse(trade.symbol);
   const bool is_notional =
@@ -175,12 +168,25 @@ void RowDecoder::check_amount(TradeView& trade, const Record& record) {
   draft_.remarks.amount = *stated;
 }
 
-void RowDecoder::doubt_other_fees(std::size_t cell, std::string_view text, const Record& record) {
-  if (doubted_fees_.contains(cell) || !size_if_number(text, source_.decimal_mark)) return;
-  doubted_fees_.insert(cell);
-  block_.warn_once(record, "the column " + in_quotes(layout_.names[cell]) +
-                               " looks like a fee, and is kept only as an attribute: to count it, list each "
-                               "fee, as --column fee=HEADER");
+void RowDecoder::settle_fee_sign(TradeView& trade, const std::optional<StatedAmount>& stated,
+                                 const Record& record) {
+  const Decimal fee = trade.fee.value_or(0);
+  if (fee == draft_.fee_as_charges && draft_.asset_fee >= 0) return;
+  // The amount shows the sign even where it also shows that a multiplier is missing.
+  const auto is_shown = [&](Decimal as) {
+    const auto shows = [&](Decimal multiplier) {
+      return AmountCheck(trade, multiplier, *stated).shows_fee_as(as);
+    };
+    return stated &&
+           (shows(likely_multiplier(trade)) || shows(OptionSymbol::kUsualMultiplier) || shows(widen<2>(1)));
+  };
+  if (is_shown(fee)) return;
+  if (fee != draft_.fee_as_charges && is_shown(draft_.fee_as_charges)) {
+    draft_.remarks.earlier.fee = draft_.remarks.earlier.fee.value_or(fee);
+    trade.fee = draft_.fee_as_charges;
+  } else if (fee < 0 || draft_.asset_fee < 0) {
+    block_.doubted_rebate = block_.doubted_rebate.value_or(record.line);
+  }
 }
 
 }  // namespace deltamatch

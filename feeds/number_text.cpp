@@ -5,6 +5,7 @@
 #include <string>
 
 #include "engine/rows/instrument_names.hpp"
+#include "engine/rows/validation.hpp"
 #include "feeds/block.hpp"
 #include "values/text.hpp"
 
@@ -167,6 +168,18 @@ std::optional<DecimalMark> mark_shown_by(std::string_view text) {
   const bool point = read_with(text, '.').has_value();
   if (point == read_with(text, ',').has_value()) return std::nullopt;
   return point ? DecimalMark::kPoint : DecimalMark::kComma;
+}
+
+std::optional<Decimal> number_if_any(std::string_view text, DecimalMark mark) try {
+  const auto figure = read_written_number(text, mark, {});
+  return figure && abs(*figure) < kFigureLimit ? figure : std::nullopt;
+} catch (const RowError&) {
+  return std::nullopt;
+}
+
+std::optional<Decimal> size_if_number(std::string_view text, DecimalMark mark) {
+  const Decimal size = abs(number_if_any(text, mark).value_or(0));
+  return size != 0 ? std::optional(size) : std::nullopt;
 }
 
 std::optional<Decimal> read_written_number(std::string_view text, DecimalMark mark, std::string_view column) {

@@ -45,4 +45,9 @@ std::optional<Decimal> read_written_number(std::string_view text, DecimalMark ma
   if (!point || !read_short_decimal(text, number.emplace())) number = read_written_number(text, mark, column);
 }
 
+/// For a cell that only checks others, and so never costs a row.
+std::optional<Decimal> number_if_any(std::string_view text, DecimalMark mark);
+/// The same without its sign; nothing for zero.
+std::optional<Decimal> size_if_number(std::string_view text, DecimalMark mark);
+
 }  // namespace deltamatch

@@ -23,7 +23,7 @@ void RowDecoder::plan_plain_rows() {
   may_be_plain_ = may_be_plain_ && !needs_remarks && !profile.futures && !profile.pairs &&
                   !layout_.is_order_history && !layout_.has_opening_lots;
   has_checks_ = layout_.has(Field::kAmount) || layout_.has(Field::kStatus) || layout_.has(Field::kValue) ||
-                !layout_.rivals.empty() || !layout_.fee_like.empty();
+                !layout_.rivals.empty() || !layout_.unread.empty() || !layout_.kind_like.empty();
   if (layout_.has(Field::kExpiry) && layout_.has(Field::kStrike))
     empty_if_plain_.push_back(layout_.cell(Field::kStrike));
   constexpr std::array kPlainFields{Field::kAction,   Field::kId,     Field::kTime,     Field::kTradeDate,
@@ -49,13 +49,15 @@ template <class Cell>
   for (const Layout::Rival& rival : layout_.rivals) {
     if (cell_at(rival.cell) != cell_at(rival.other)) return false;
   }
-  if (const std::string_view status = cell_at(layout_.cell(Field::kStatus));
-      !status.empty() && is_unfilled(status))
-    return false;
+  if (is_doubtful_status(cell_at(layout_.cell(Field::kStatus)))) return false;
+  for (const std::size_t at : layout_.kind_like) {
+    if (!is_harmless_kind(at, cell_at(at))) return false;
+  }
   if (!cell_at(layout_.cell(Field::kValue)).empty() &&
       (is_quote_coin(trade.key.currency) || CoinPair::parse(trade.key.symbol)))
     return false;
-  for (const std::size_t at : layout_.fee_like) doubt_other_fees(at, cell_at(at), record);
+  for (const Layout::Unread& column : layout_.unread)
+    doubt_unread(column, cell_at(column.cell), cell_at(layout_.cell(column.rival())), record);
   std::string_view text = cell_at(layout_.cell(Field::kAmount));
   if (text.empty()) return true;
   if (OptionSymbol::parse(trade.key.symbol) ||

@@ -145,6 +145,7 @@ void RowDecoder::decode_trade(TradeView& trade, const Record& record) {
   if (rewrite_ != nullptr && rewrite_->more_fee != 0) trade.fee = trade.fee.value_or(0) + rewrite_->more_fee;
   if (trade.action != Action::kNew) read_event_columns(trade);
   trade.attributes = attributes_;
+  if (is_new) doubt_kind(trade);
   if (is_new && layout_.has_opening_lots) {
     read_opening_lot(trade);
   } else if (trade.action == Action::kNew) {
@@ -272,7 +273,9 @@ std::string_view RowDecoder::read_id(Field field) const {
   }
   if (time.date && !time.clock && day.date && day.date != time.date && is_serial_date(cell(Field::kTime)))
     fail(Field::kTime, "is not a time of day, as 14:30:00");
-  if (!time.date && !day.date) fail(Field::kTime, "has no date, and neither has the row");
+  if (!time.date && !day.date)
+    fail(Field::kTime,
+         "has no date, and neither has the row: name its column, as --column trade_date=HEADER");
   // Spreadsheets and databases give a bare time the date of their day zero.
   constexpr Date kLatestDayZero(std::chrono::year(1900) / 1 / 1);
   if (!time.date || (day.date && *time.date <= kLatestDayZero)) time.date = day.date;
@@ -305,6 +308,11 @@ void RowDecoder::read_sign(TradeView& trade) {
     trade.side = Side::kSell;
   } else if (source_.signed_quantity || layout_.has_opening_lots) {
     trade.side = Side::kBuy;
+  }
+  if (trade.side == Side::kNone && trade.action == Action::kNew && !layout_.has_side()) {
+    for (const std::size_t at : layout_.kind_like) {
+      if (trade.side == Side::kNone) trade.side = side_in_kind(at);
+    }
   }
   if (trade.side == Side::kNone || source_.profile.signed_quantity || layout_.has_opening_lots) return;
   // That the signs give the side was only inferred, from some other row.

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 
 #include <array>
 #include <deque>
+
 #include <set>
 #include <span>
 #include <string>
@@ -96,6 +98,10 @@ class RowDecoder {
     Decimal asset_fee, quote_fee;
     /// Fees that are left out, being in the amount's currency and not the trade's.
     Decimal fees_in_amount;
+    /// The fee if each of its parts is a charge, whatever its sign.
+    Decimal fee_as_charges;
+    /// Of an order: its own quantity times its limit.
+    std::optional<Decimal> ordered_worth;
     /// Of a coin-for-coin trade: its worth in the account's currency.
     std::optional<Decimal> value;
     std::string_view value_currency;
@@ -138,7 +144,19 @@ class RowDecoder {
   void add_fee(TradeView& trade, Decimal amount, std::string_view currency);
   [[nodiscard]] std::optional<StatedAmount> stated_amount(const TradeView& trade, Field field) const;
   void check_amount(TradeView& trade, const Record& record);
-  void doubt_other_fees(std::size_t cell, std::string_view text, const Record& record);
+  void settle_fee_sign(TradeView& trade, const std::optional<StatedAmount>& stated, const Record& record);
+
+  // doubted_cells.cpp
+  [[nodiscard]] bool is_doubtful_status(std::string_view status) const;
+  [[nodiscard]] bool has_doubtful_status() const;
+  bool is_harmless_kind(std::size_t at, std::string_view word);
+  Side side_in_kind(std::size_t at);
+  /// Gives the trade in hand a warning that quotes this cell.
+  void assume(std::string_view doubt, std::size_t at);
+  void doubt_kind(const TradeView& trade);
+  /// `read` is the cell of the column's rival.
+  void doubt_unread(const Layout::Unread& column, std::string_view text, std::string_view read,
+                    const Record& record);
 
   // coin_cells.cpp
   void read_value(const TradeView& trade);
@@ -182,7 +200,9 @@ class RowDecoder {
   const std::string_view* written_ = nullptr;
   std::deque<std::string> made_;
   Draft draft_;
-  std::set<std::size_t> doubted_fees_;
+  /// For each unread column: its first value, and whether it has had its warning.
+  absl::flat_hash_map<std::size_t, std::pair<std::string, bool>> unread_seen_;
+  std::set<std::string, std::less<>> harmless_kinds_;
   /// The rule that makes a second trade of the row in hand, and what the rules assumed of it.
   const Layout::Rule* second_trade_ = nullptr;
   std::string_view assumption_;

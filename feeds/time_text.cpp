@@ -1,6 +1,7 @@
 #include "feeds/time_text.hpp"
 
 #include <absl/strings/ascii.h>
+#include <absl/time/time.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +11,7 @@
 #include "feeds/block.hpp"
 #include "values/arithmetic.hpp"
 #include "values/digits.hpp"
+#include "values/text.hpp"
 
 namespace deltamatch {
 namespace {
@@ -58,13 +60,16 @@ class StampReader {
     if (first.size() >= 9 && first.size() != 14) return epoch();
     if (is_serial_date(text_)) return serial();
     Stamp stamp;
+    skip_weekday();
     if (!after.starts_with(':') && (first.size() != 6 || !after.empty())) {
       stamp.date = date();
       skip_any(" Tt;,-_");
     }
     if (!rest_.empty()) {
       stamp.clock = clock();
-      stamp.offset = offset();
+      stamp.offset = offset_of_place(stamp);
+      if (!stamp.offset) stamp.offset = offset();
+      skip_zone_name(stamp);
     }
     if (!rest_.empty()) fail();
     return stamp;
@@ -147,6 +152,42 @@ class StampReader {
     return {kDayZero + day, value_of(part) == 0 ? std::nullopt : std::optional<nanoseconds>(clock), {}};
   }
 
+  void skip_weekday() {
+    constexpr std::array<std::string_view, 7> kDays{"monday", "tuesday",  "wednesday", "thursday",
+                                                    "friday", "saturday", "sunday"};
+    const std::string name = StampReader(*this).word();
+    if (name.size() < 3 || std::ranges::none_of(kDays, [&](auto day) { return day.starts_with(name); }))
+      return;
+    word();
+    skip_any(",. ");
+  }
+
+  /// As in `10:00 ET` or `10:00 Europe/Zurich`.
+  std::optional<minutes> offset_of_place(const Stamp& stamp) {
+    const std::string_view name = trim(rest_);
+    const bool is_place = name.find('/') != std::string_view::npos && absl::ascii_isupper(name.front()) &&
+                          name.find_first_of(".: ") == std::string_view::npos;
+    absl::TimeZone zone;
+    if (!stamp.date || (name != "ET" && !is_place) ||
+        !absl::LoadTimeZone(is_place ? std::string(name) : "America/New_York", &zone))
+      return std::nullopt;
+    const auto local =
+        std::chrono::floor<seconds>(*stamp.date + stamp.clock.value_or(nanoseconds())).time_since_epoch();
+    const absl::TimeZone::TimeInfo found = zone.At(absl::CivilSecond(1970) + local.count());
+    if (found.kind != absl::TimeZone::TimeInfo::UNIQUE)
+      fail("was skipped or repeated when the clocks changed: use an offset, as -05:00");
+    rest_ = {};
+    return std::chrono::floor<minutes>(local - seconds(absl::ToUnixSeconds(found.pre)));
+  }
+
+  /// Java and JavaScript name the zone after its offset.
+  void skip_zone_name(const Stamp& stamp) {
+    const std::string_view name = trim(rest_);
+    if (stamp.offset &&
+        ((name.starts_with('[') && name.ends_with(']')) || (name.starts_with('(') && name.ends_with(')'))))
+      rest_ = {};
+  }
+
   int month_by_name() {
     const std::string name = word();
     const auto* found = std::ranges::find_if(kMonths, [&](auto month) { return month.starts_with(name); });
@@ -184,7 +225,7 @@ class StampReader {
     }
     const int first = number(1, 2);
     if (order_ == DateOrder::kUnknown && rest_.starts_with('.')) order_ = DateOrder::kDayFirst;
-    if (!take_any("/.- ")) fail();
+    if (!take_any("/.- ") && (rest_.empty() || !absl::ascii_isalpha(rest_.front()))) fail();
     skip_any(" ");
     if (!at_digit()) {
       const int month = month_by_name();

@@ -29,6 +29,13 @@ bool is_ticker(std::string_view symbol) {
          absl::ascii_isalnum(symbol.back()) && !FutureSymbol::parse(symbol);
 }
 
+/// As `BRK B`, `SX5E` or `7203.T`. A contract's own name has more digits.
+bool may_name_underlying(std::string_view symbol) {
+  const std::string_view code = symbol.substr(0, symbol.find_first_of(". "));
+  return std::ranges::count_if(symbol, is_digit) <= 2 ||
+         (code.size() <= 6 && std::ranges::all_of(code, is_digit));
+}
+
 }  // namespace
 
 bool RowDecoder::has_traded(const Record& record) {
@@ -44,7 +51,7 @@ bool RowDecoder::has_traded(const Record& record) {
     skip("order with no fill");
     return false;
   }
-  if (!is_unfilled(cell(Field::kStatus)) || source_.profile.is_of_broker) return true;
+  if (!is_unfilled(cell(Field::kStatus)) || !has_doubtful_status()) return true;
   block_.warn(record,
               "is skipped for its status, though part of it may have traded: name the quantity that did, as "
               "--column filled=HEADER (" +
@@ -61,8 +68,9 @@ void RowDecoder::read_order_figures(TradeView& trade) {
   trade.price = figure_in(cell(priced), layout_.name(priced));
   if (!trade.price) fail(priced, "is required");
   // Older readers took the order's own figures.
-  const auto ordered = Decimal::parse(cell(Field::kQuantity));
-  const auto limit = Decimal::parse(cell(Field::kPrice));
+  const auto ordered = number_if_any(cell(Field::kQuantity), source_.decimal_mark);
+  const auto limit = number_if_any(cell(Field::kPrice), source_.decimal_mark);
+  if (ordered && limit) draft_.ordered_worth = try_scale(abs(*ordered), abs(*limit), 1);
   if (!ordered || !limit || layout_.has_rarer_names) return;
   if (*ordered < 0 && trade.quantity > Decimal()) trade.quantity = -trade.quantity.value_or(0);
   if (*ordered != trade.quantity) draft_.remarks.earlier.quantity = abs(*ordered);
@@ -102,8 +110,9 @@ void RowDecoder::read_instrument(TradeView& trade) {
 
 void RowDecoder::read_option_terms(TradeView& trade) {
   const std::string_view underlying = cell(Field::kUnderlying);
-  const bool is_bare =
-      is_ticker(trade.symbol) || trade.symbol == underlying || FutureSymbol::parse(trade.symbol);
+  const bool is_bare = is_ticker(trade.symbol) || trade.symbol == underlying ||
+                       FutureSymbol::parse(trade.symbol) ||
+                       (!source_.profile.is_of_broker && may_name_underlying(trade.symbol));
   const bool has_strike = cell(Field::kStrike).find_first_of("123456789") != std::string_view::npos;
   if (!is_bare || !has_strike) return;
   const std::vector<Layout::Attribute>& others = layout_.attributes;
@@ -115,6 +124,9 @@ void RowDecoder::read_option_terms(TradeView& trade) {
     fail(Field::kRight,
          "is neither call nor put, on a row with a strike: name its column, as --column right=HEADER");
   if (cell(Field::kExpiry).empty()) fail(Field::kExpiry, "is required on a row with a strike");
+  // Six digits may be a month, or a day with its year first or last.
+  if (cell(Field::kExpiry).size() == 6 && std::ranges::all_of(cell(Field::kExpiry), is_digit))
+    fail(Field::kExpiry, "is not a whole date, as 2026-03-20");
   const auto expiry = read_stamp(cell(Field::kExpiry), source_.date_order, layout_.name(Field::kExpiry)).date;
   if (!expiry) fail(Field::kExpiry, "is not a date");
   const Decimal strike = figure_in(cell(Field::kStrike), layout_.name(Field::kStrike)).value_or(0);

@@ -25,7 +25,9 @@ std::string changes_to(const TradeView& booked, const TradeView& read, const Rem
   note("time", remarks.earlier.time && read.time != booked.time, to_string(read.time.value_or(Time())));
   note_figure("quantity", booked.quantity, read.quantity);
   note_figure("price", booked.price, read.price);
-  note_figure("fee", booked.fee, read.fee);
+  // What they took for money may be a fee in the coin, or in another currency.
+  note_figure("fee", booked.fee,
+              remarks.earlier.fee || remarks.earlier.quantity ? read.fee.value_or(0) : read.fee);
   const bool became_option = read.symbol != booked.symbol && OptionSymbol::parse(read.symbol);
   note_figure("multiplier", booked.multiplier,
               became_option && !read.multiplier ? OptionSymbol::kUsualMultiplier : read.multiplier);
@@ -58,9 +60,20 @@ bool OlderReadings::holds_as_read_earlier(const Row& row) {
   if (!held) return false;
   const auto [state, cancelled] = ledger_.lineages.standing(*held);
   if (remarks.may_open_lot) {
-    if (!cancelled && !names_trade(read.lot, read))
-      warn(row, "is already booked as a close of the lot that it opens",
-           "send " + edit_of(*held, "cancel") + "; then load this file again");
+    constexpr std::string_view kCause = "is already booked as a close of the lot that it opens";
+    // The row that opens this one's lot has had the warning, and this one is rightly a close.
+    const auto opens_its_lot = [&](const Warning& warning) {
+      if (warning.symbol != read.symbol || warning.cause != kCause) return false;
+      bool opens = false;
+      ledger_.ids.find(warning.id, {read, kAccount | kSymbol}, [&](Slot trade) {
+        const TradeView opener = ledger_.daily.view(trade);
+        opens = opener.lot == read.lot && opener.side != read.side;
+        return !opens;
+      });
+      return opens;
+    };
+    if (!cancelled && !names_trade(read.lot, read) && std::ranges::none_of(warnings_, opens_its_lot))
+      warn(row, kCause, "send " + edit_of(*held, "cancel") + "; then load this file again");
     return !cancelled;
   }
   if (cancelled) return true;

@@ -52,7 +52,9 @@ std::string AmountCheck::describe() const {
     return text + "; likely a future with a multiplier of " + future->multiplier->to_string() +
            ": give it in --instruments";
   if (fits_scaled(100))
-    return text + "; likely an option, with a multiplier of 100: give it in --instruments";
+    return text +
+           "; likely an option, with a multiplier of 100: give it in --instruments, once it has a symbol "
+           "apart from its stock's";
   if (multiplier_ != 1 && fits_scaled(1 / roughly(multiplier_)))
     return text +
            "; likely a price for each contract, which is 100 times too high for an option: divide it by the "

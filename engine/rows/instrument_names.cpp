@@ -66,6 +66,23 @@ std::string_view root_of_contract(std::string_view name) {
                                                                                       : name.substr(0, month);
 }
 
+/// Without what platforms put around it, as in `CME_MINI:ESH2026`, `@ESH26`, `ESH26.CME` or `ESH6 Index`.
+std::string_view bare_contract(std::string_view symbol) {
+  if (const std::size_t colon = symbol.find(':'); colon != std::string_view::npos) {
+    const std::string_view first = symbol.substr(0, colon);
+    symbol = root_of_contract(first).empty() ? symbol.substr(colon + 1) : first;
+  }
+  symbol.remove_prefix(static_cast<std::size_t>(symbol.starts_with('@')));
+  for (const std::string_view end : {" Index", " Comdty", " Curncy"}) {
+    if (symbol.ends_with(end)) symbol.remove_suffix(end.size());
+  }
+  const std::size_t mark = symbol.find_last_of(".-");
+  const bool has_exchange =
+      mark != std::string_view::npos &&
+      is_listed(" CME CBT CBOT NYM NYMEX CMX COMEX CFE ICEUS EUREX ", symbol.substr(mark + 1));
+  return has_exchange ? symbol.substr(0, mark) : symbol;
+}
+
 /// Kraken's older codes have a letter in front, and two coins have names of its own.
 std::string_view without_krakens_spelling(std::string_view code) {
   // What is staked or held is the same coin.
@@ -81,7 +98,7 @@ std::string_view without_krakens_spelling(std::string_view code) {
 std::optional<FutureSymbol> FutureSymbol::parse(std::string_view symbol) {
   const bool is_marked = symbol.starts_with('/');
   symbol.remove_prefix(static_cast<std::size_t>(is_marked));
-  symbol = symbol.substr(0, symbol.find(':'));
+  symbol = bare_contract(is_marked ? symbol.substr(0, symbol.find(':')) : symbol);
   std::string_view root = root_of_contract(symbol);
   if (root.empty() && !is_marked) return std::nullopt;
   const auto* known = std::ranges::find(kContracts, root.empty() ? symbol : root,
@@ -98,7 +115,10 @@ bool is_inverse_contract(std::string_view symbol) {
   const bool is_dated = rest.size() == 7 && rest.front() == '_' && is_digit(rest.back());
   // Kraken's linear contracts have a prefix too.
   if (symbol.find('_') < dollars) return symbol.starts_with("PI_") || symbol.starts_with("FI_");
-  return rest == "_PERP" || symbol.ends_with("-USD-SWAP") ||
+  // A name such as `BTC/USD:BTC` ends in what the contract settles in.
+  const bool settles_in_coin =
+      dollars > 1 && rest.starts_with(':') && rest.substr(1).starts_with(symbol.substr(0, dollars - 1));
+  return rest == "_PERP" || settles_in_coin || symbol.ends_with("-USD-SWAP") ||
          (is_dated && !is_money(symbol.substr(0, dollars)));
 }
 

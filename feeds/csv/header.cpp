@@ -36,7 +36,7 @@ std::shared_ptr<const Layout> without_joined_attributes(std::shared_ptr<const La
   auto own = std::make_shared<Layout>(*layout);
   const auto is_joined = [&](std::size_t cell) { return cell + start.joined_columns() >= own->names.size(); };
   std::erase_if(own->attributes, [&](const Layout::Attribute& column) { return is_joined(column.cell); });
-  std::erase_if(own->fee_like, is_joined);
+  std::erase_if(own->unread, [&](const Layout::Unread& column) { return is_joined(column.cell); });
   return own;
 }
 
