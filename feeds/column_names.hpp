@@ -14,7 +14,7 @@ std::string fold(std::string_view name);
 
 bool has_any_part(std::string_view folded, std::initializer_list<std::string_view> parts);
 
-/// As `fold`, but it keeps a place, as in `#9` or `Price+1`.
+/// As `fold`, but it keeps a place, as in `#9`, `Price+1`, or `paid.#9` of a joined row.
 std::string column_name(std::string_view written);
 
 /// Names for one column; the first that a file has is used.

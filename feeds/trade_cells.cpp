@@ -29,7 +29,7 @@ bool is_ticker(std::string_view symbol) {
          absl::ascii_isalnum(symbol.back()) && !FutureSymbol::parse(symbol);
 }
 
-/// As `BRK B`, `SX5E` or `7203.T`. A contract's own name has more digits.
+/// As `SX5E`, `NIFTY50` or `7203.T`. A contract's own name has more digits.
 bool may_name_underlying(std::string_view symbol) {
   const std::string_view code = symbol.substr(0, symbol.find_first_of(". "));
   return std::ranges::count_if(symbol, is_digit) <= 2 ||
@@ -110,8 +110,9 @@ void RowDecoder::read_instrument(TradeView& trade) {
 
 void RowDecoder::read_option_terms(TradeView& trade) {
   const std::string_view underlying = cell(Field::kUnderlying);
-  const bool is_bare = is_ticker(trade.symbol) || trade.symbol == underlying ||
-                       FutureSymbol::parse(trade.symbol) ||
+  // A symbol with no digit cannot have a strike in it.
+  const bool is_bare = std::ranges::none_of(trade.symbol, is_digit) || is_ticker(trade.symbol) ||
+                       trade.symbol == underlying || FutureSymbol::parse(trade.symbol) ||
                        (!source_.profile.is_of_broker && may_name_underlying(trade.symbol));
   const bool has_strike = cell(Field::kStrike).find_first_of("123456789") != std::string_view::npos;
   if (!is_bare || !has_strike) return;
@@ -185,16 +186,37 @@ void RowDecoder::note_lot_name(TradeView& trade) {
 }
 
 void RowDecoder::note_earlier_time(const TradeView& trade) {
-  const Field field = layout_.has_time_by_unit ? Field::kTradeDate : Field::kTime;
+  const bool had_only_date =
+      source_.profile.was_read_as_usual ? !layout_.has(Field::kTime) : layout_.has_time_by_unit;
+  const Field field = had_only_date ? Field::kTradeDate : Field::kTime;
   if (layout_.has_rarer_names || cell(field).empty()) return;
   Stamp stamp = read_stamp(cell(field), source_.date_order, layout_.name(field));
   if (!stamp.date) stamp.date = trade.trade_date;
   try {
-    const Time earlier = SourceClock(source_, source_.zone).to_time(stamp, {}, {});
+    const Time earlier =
+        SourceClock(source_, source_.profile.was_read_as_usual ? source_.given_zone : source_.zone)
+            .to_time(stamp, {}, {});
     if (earlier != trade.time) draft_.remarks.earlier.time = earlier;
   } catch (const RowError&) {
     // They rejected it.
   }
+}
+
+void RowDecoder::note_reading_by_usual_names(const TradeView& trade) {
+  note_earlier_time(trade);
+  EarlierReading& earlier = draft_.remarks.earlier;
+  const std::string_view symbol = source_.symbol_for(written_[layout_.cell(Field::kSymbol)]);
+  if (symbol != trade.symbol) earlier.symbol = symbol;
+  if (const std::string_view price = written_[layout_.cell(Field::kPrice)]; price != cell(Field::kPrice))
+    earlier.price = number_if_any(price, source_.decimal_mark);
+  if (layout_.has(Field::kAccount) && fold(layout_.name(Field::kAccount)) != "account")
+    earlier.account =
+        source_.options.account.empty() ? kDefaultAccount : std::string_view(source_.options.account);
+  if (trade.currency == source_.given_currency) return;
+  earlier.currency = source_.given_currency;
+  earlier.lacked_currency = source_.given_currency.empty();
+  // Later trades join a book that has no currency.
+  draft_.remarks.currency_implied = earlier.lacked_currency;
 }
 
 }  // namespace deltamatch
