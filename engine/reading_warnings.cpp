@@ -14,6 +14,8 @@ namespace {
 /// As `XYZ 03/20/2026 50.00 C`, `XYZ Mar 20 2026 50 Call` or `.XYZ260320C50`. An ISIN may have a C between
 /// digits too.
 bool looks_like_option(std::string_view symbol) {
+  // An option on a future, as `./ESM6 P5000`, may be priced by the contract.
+  if (symbol.starts_with("./")) return false;
   const bool may_be_code = symbol.size() <= 12 && std::ranges::all_of(symbol, absl::ascii_isalnum);
   if (may_be_code || std::ranges::count_if(symbol, absl::ascii_isdigit) < 5 || OptionSymbol::parse(symbol))
     return false;
@@ -100,8 +102,11 @@ class ReadingWarnings {
     if (twice == fills.end()) {
       // Older readers took a report's own day and prices for those of trades.
       for (const Slot slot : fills) {
-        if (const TradeView fill = daily_.view(slot); fill.from_format_1 && reported.contains({fill.side, fill.quantity}))
-          add(slot, Warning::Kind::kAssumed, "is the size of an opening lot, so an older version may have booked it from the same report: if so, cancel it");
+        if (const TradeView fill = daily_.view(slot);
+            fill.from_format_1 && reported.contains({fill.side, fill.quantity}))
+          add(slot, Warning::Kind::kAssumed,
+              "is the size of an opening lot, so an older version may have booked it from the same report: "
+              "if so, cancel it");
       }
       return;
     }

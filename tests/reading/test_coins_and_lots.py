@@ -25,7 +25,10 @@ def test_a_coin_for_a_coin_moves_both(tmp_path):
         """,
     )
     # 0.5 BTC that cost 50 went for 60, and 0.01 that cost 1 for nothing. 5 ETH that cost 30 went for 45.
-    assert table("positions", "symbol,currency,quantity,cost,realized_pnl", file) == ["BTC,USD,0.79,94,9", "ETH,USD,5,30,15"]
+    assert table("positions", "symbol,currency,quantity,cost,realized_pnl", file) == [
+        "BTC,USD,0.79,94,9",
+        "ETH,USD,5,30,15",
+    ]
     assert table("warnings", "kind", file) == []
 
 
@@ -35,9 +38,13 @@ def test_a_pair_with_no_value_is_booked_alone_with_a_warning(tmp_path):
     assert table("warnings", "kind,id", file) == ["assumed,b", "assumed,c"]
 
 
-@pytest.mark.parametrize("symbol", ["XBTUSD", "BTCUSD_PERP", "ETHUSD_260327", "BTC-PERPETUAL", "PI_XBTUSD", "BTC-USD-SWAP"])
+@pytest.mark.parametrize(
+    "symbol", ["XBTUSD", "BTCUSD_PERP", "ETHUSD_260327", "BTC-PERPETUAL", "PI_XBTUSD", "BTC-USD-SWAP"]
+)
 def test_an_inverse_contract_is_refused(tmp_path, symbol):
-    rows = "".join(f"{s},2026-03-03,{s},,buy,1,5,,,\n" for s in (symbol, "BTCUSDT_260327", "PF_XBTUSD", "BTC-USDT-SWAP"))
+    rows = "".join(
+        f"{s},2026-03-03,{s},,buy,1,5,,,\n" for s in (symbol, "BTCUSDT_260327", "PF_XBTUSD", "BTC-USDT-SWAP")
+    )
     [reject] = table("rejects", "value,reason", saved(tmp_path, COINS + rows), status=1)
     assert reject.startswith(f"{symbol},is an inverse contract")
 
@@ -45,9 +52,15 @@ def test_an_inverse_contract_is_refused(tmp_path, symbol):
 @pytest.mark.parametrize(
     "report",
     [
-        "Symbol,Date Acquired,Quantity,Price,Cost/Share,Term\nX,2025-03-14,3,99.00,33.50,Short\nY,2025-04-01,-2,1,7,Short",
+        (
+            "Symbol,Date Acquired,Quantity,Price,Cost/Share,Term\n"
+            "X,2025-03-14,3,99.00,33.50,Short\nY,2025-04-01,-2,1,7,Short"
+        ),
         "Symbol,Open Date,Quantity,Price,Cost Basis\nX,2025-03-14,3,99.00,$100.50\nY,2025-04-01,-2,1,-14",
-        "As of,Symbol,Position,Side,Avg Cost,Purchase Date\n2026-01-01,X,3,Long,33.5,2025-03-14\n2026-01-01,Y,2,Short,7,2025-04-01",
+        (
+            "As of,Symbol,Position,Side,Avg Cost,Purchase Date\n"
+            "2026-01-01,X,3,Long,33.5,2025-03-14\n2026-01-01,Y,2,Short,7,2025-04-01"
+        ),
     ],
 )
 def test_opening_lots_by_unit_or_total_cost(tmp_path, report):

@@ -106,8 +106,24 @@ def test_an_option_never_nets_with_a_stock_of_any_name(trades, tmp_path, symbol)
 
 
 def test_symbols_that_suggest_a_contract(tmp_path):
-    doubted = ["ESH26.CME", "CME_MINI:ESH2026", "ESH6 Index", "X 03/20/2026 50.00 C", ".X260320C50", "X20Mar26P5.00", "ETHBTC"]
-    sound = ["NASDAQ:AAPL", "46625P100", "DE000C123456", "GBTC", "S&P 500 2030", "T 4.25 11/15/2034", "NIFTY26MAR21000CE"]
+    doubted = [
+        "ESH26.CME",
+        "CME_MINI:ESH2026",
+        "ESH6 Index",
+        "X 03/20/2026 50.00 C",
+        ".X260320C50",
+        "X20Mar26P5.00",
+        "ETHBTC",
+    ]
+    sound = [
+        "NASDAQ:AAPL",
+        "46625P100",
+        "DE000C123456",
+        "GBTC",
+        "S&P 500 2030",
+        "T 4.25 11/15/2034",
+        "NIFTY26MAR21000CE",
+    ]
     rows = "".join(f"{symbol},{WHEN},{symbol},buy,1,5\n" for symbol in doubted + sound)
     assert table("warnings", "id", saved(tmp_path, f"id,{HEADER}\n{rows}")) == doubted
 

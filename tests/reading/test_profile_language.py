@@ -4,7 +4,9 @@ from running import run, saved, table
 
 
 def test_figures_and_parts_of_cells(tmp_path):
-    file = saved(tmp_path, "When;Text;;Money\n02.03.2026;Koop 1.000 ABC;EUR;-2500,50\n03.03.2026;Verkoop 400 ABC;EUR;1200,00")
+    file = saved(
+        tmp_path, "When;Text;;Money\n02.03.2026;Koop 1.000 ABC;EUR;-2500,50\n03.03.2026;Verkoop 400 ABC;EUR;1200,00"
+    )
     profile = saved(
         tmp_path,
         r"""
@@ -63,7 +65,9 @@ def test_a_rule_may_warn(tmp_path):
 
 def test_a_bad_formula_names_its_place(tmp_path):
     file = saved(tmp_path, "id,date,side,symbol,quantity,price,n\na,2026-03-02,buy,X,1,5,0")
-    done = run("replay", file, "--profile", saved(tmp_path, "[[rule]]\nset.symbol = { from = 'x', pattern = '(' }", "p.toml"))
+    done = run(
+        "replay", file, "--profile", saved(tmp_path, "[[rule]]\nset.symbol = { from = 'x', pattern = '(' }", "p.toml")
+    )
     assert done.returncode == 2 and "p.toml:2" in done.stderr
     profile = saved(tmp_path, "[[rule]]\nset.price = { from = '{price}', divide_by = '{n}' }", "p.toml")
     assert table("rejects", "line,column", file, "--profile", profile, status=1) == ["2,price"]

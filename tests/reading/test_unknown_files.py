@@ -131,7 +131,8 @@ def test_option_terms_form_a_symbol(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "symbols", [("BRK.B", "brk.b"), ("BP", "BP."), ("A B", "A  B", "AB"), ("É", "E\u0301"), ("AB", "A\u200bB"), ("A", "Ａ")]
+    "symbols",
+    [("BRK.B", "brk.b"), ("BP", "BP."), ("A B", "A  B", "AB"), ("É", "E\u0301"), ("AB", "A\u200bB"), ("A", "Ａ")],
 )
 def test_symbols_that_look_alike_get_one_warning(tmp_path, symbols):
     rows = "".join(f"{n},2026-03-02,{symbol},buy,1,5\n" for n, symbol in enumerate(symbols * 2))
@@ -141,13 +142,18 @@ def test_symbols_that_look_alike_get_one_warning(tmp_path, symbols):
 
 
 def test_pounds_and_pence_look_alike(tmp_path):
-    file = saved(tmp_path, "id,date,symbol,currency,side,quantity,price\na,2026-03-02,V,GBP,buy,1,5\nb,2026-03-02,V,GBp,sell,1,500")
+    file = saved(
+        tmp_path,
+        "id,date,symbol,currency,side,quantity,price\na,2026-03-02,V,GBP,buy,1,5\nb,2026-03-02,V,GBp,sell,1,500",
+    )
     assert table("warnings", "kind,id", file) == ["look_alike,b"]
 
 
 def test_a_future_with_no_multiplier_is_doubted(tmp_path):
     symbols = ["ESH6", "/ZZZ", "MNQ 03-26", "SYM1", "ESTC"]
-    file = saved(tmp_path, "id,date,symbol,side,quantity,price\n" + "".join(f"{s},2026-03-02,{s},buy,1,5\n" for s in symbols))
+    file = saved(
+        tmp_path, "id,date,symbol,side,quantity,price\n" + "".join(f"{s},2026-03-02,{s},buy,1,5\n" for s in symbols)
+    )
     assert table("warnings", "id", file) == symbols[:3]
     instruments = saved(tmp_path, "symbol,multiplier\nESH6,50", "instruments.csv")
     assert table("warnings", "id", file, "--instruments", instruments) == symbols[1:3]
@@ -187,7 +193,13 @@ def test_inspect_shows_columns_and_kinds_and_starts_a_profile(tmp_path):
     )
     profile = tmp_path / "broker.toml"
     shown = run("inspect", file, "--write-profile", profile).stdout
-    for line in ('3 "Ticker": symbol', '6 "Note": an attribute', '"Total": amount', "2 Action=Buy: buy", "1 Action=Sweep: rejected"):
+    for line in (
+        '3 "Ticker": symbol',
+        '6 "Note": an attribute',
+        '"Total": amount',
+        "2 Action=Buy: buy",
+        "1 Action=Sweep: rejected",
+    ):
         assert line in shown
     rule = '[[rule]]\n# when = { "Action" = "Sweep" }\n# skip = "cash"'
     assert rule in profile.read_text()
