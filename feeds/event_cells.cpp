@@ -7,7 +7,7 @@ namespace {
 /// An amendment does not say what it amends, so it takes only what could not be a trade's own attribute.
 bool is_read_on(const EventColumn& column, const TradeView& row) {
   if (row.action != Action::kAmend)
-    return column.is_of(row.action) && !(row.action == Action::kSplit && row.ratio);
+    return column.is_of(row.action) && (row.action != Action::kSplit || !row.ratio);
   const bool amends_trade = row.side != Side::kNone || row.price || row.quantity || row.whole_row;
   return column.name.starts_with("to_") || column.name == "cost_share" ||
          (column.name == "amount" && !amends_trade);

@@ -149,7 +149,7 @@ void RowDecoder::check_amount(TradeView& trade, const Record& record) {
   for (const Layout::Unread& column : layout_.unread)
     doubt_unread(column, cells_[column.cell], cell(column.rival()), record);
   const bool is_checked = !trade.original_quantity &&
-                          !(draft_.value && layout_.cell(Field::kAmount) == layout_.cell(Field::kValue));
+                          (!draft_.value || layout_.cell(Field::kAmount) != layout_.cell(Field::kValue));
   const auto stated =
       is_checked && !cell(Field::kAmount).empty() ? stated_amount(trade, Field::kAmount) : std::nullopt;
   const Decimal multiplier = stated ? likely_multiplier(trade) : 1;

@@ -341,7 +341,8 @@ Profile with_columns(Profile profile, const std::vector<std::string>& columns) {
     const std::string_view header = trim(choice.substr(mark + 1));
     const ColumnNames names = header.empty() ? ColumnNames() : ColumnNames{column_name(header)};
     if (field == kColumnFields.size()) {
-      if (!std::exchange(has_fee, profile.own_fee = true)) profile.fee.clear();
+      profile.own_fee = true;
+      if (!std::exchange(has_fee, true)) profile.fee.clear();
       if (!names.empty()) profile.fee.push_back({names, {}});
       continue;
     }

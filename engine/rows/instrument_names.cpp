@@ -151,8 +151,8 @@ std::optional<CoinPair> CoinPair::parse(std::string_view symbol) {
 }
 
 std::optional<CoinPair> CoinPair::split(std::string_view symbol) {
-  const auto plainly = [](std::string_view base, std::string_view quote) {
-    return CoinPair{without_krakens_spelling(base), without_krakens_spelling(quote)};
+  const auto plainly = [](std::string_view first, std::string_view second) {
+    return CoinPair{without_krakens_spelling(first), without_krakens_spelling(second)};
   };
   if (const std::size_t mark = symbol.find_last_of("-/_");
       mark != std::string_view::npos && mark > 0 && mark + 1 < symbol.size())

@@ -63,6 +63,7 @@ struct RoleTest {
   static std::optional<RoleTest> of(const Profile::Join::Role& role, const std::vector<std::string>& names,
                                     DecimalMark mark) {
     std::vector<ColumnNames> compared;
+    compared.reserve(role.equal.size());
     for (const auto& [column, formula] : role.equal) compared.push_back(column);
     auto when = RowTest::of(role.when, names);
     const auto own = cells_called(compared, names);

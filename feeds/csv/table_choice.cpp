@@ -143,7 +143,7 @@ class TableChooser {
       std::ranges::copy_if(all, std::back_inserter(found), wanted);
       return found;
     };
-    const SheetTables named = those([&](const SheetTable* table) {
+    SheetTables named = those([&](const SheetTable* table) {
       return is_named_by(pattern, table->title) || pattern == number_of(*table);
     });
     if (!named.empty()) return named;
@@ -154,7 +154,7 @@ class TableChooser {
       return all;
     if (!is_from_flag && !is_users_profile()) {
       // Titles change with the language and the version of a report.
-      const SheetTables recognised = those([&](const SheetTable* table) {
+      SheetTables recognised = those([&](const SheetTable* table) {
         return profile_for_header(std::vector<std::string_view>(table->names.begin(), table->names.end()))
                    .name == chooser->name;
       });
@@ -185,7 +185,7 @@ class TableChooser {
     const auto is_of_kind = [&](const Layout& layout, bool needs_time) {
       if (kind_ == TableKind::kTrades) return layout.missing(needs_time).empty();
       return layout.has(Field::kSymbol) && layout.has(Field::kQuantity) &&
-             !(layout.has(Field::kTradeDate) && layout.has(Field::kPrice) && !layout.has(Field::kSeq));
+             (!layout.has(Field::kTradeDate) || !layout.has(Field::kPrice) || layout.has(Field::kSeq));
     };
     SheetTables kept;
     for (const bool needs_time : {true, !reading_.undated}) {

@@ -276,10 +276,12 @@ void FixDecoder::note_earlier_reading(const TradeView& trade) {
   if (earlier.id.empty() && tag(kAccount).empty() && !trade.account.empty() &&
       trade.account != source_.options.account)
     earlier.id = is_edit(trade.action) ? trade.target() : trade.id;
-  if (source_.profile.fix_symbol_tags.empty() && !instrument_.is_ticker_alone() &&
-      (earlier_symbol_ = instrument_.plain_symbol()) != symbol_) {
-    earlier.symbol = source_.symbol_for(earlier_symbol_);
-    earlier.keeps_spelling = instrument_.ticker != "[N/A]";
+  if (source_.profile.fix_symbol_tags.empty() && !instrument_.is_ticker_alone()) {
+    earlier_symbol_ = instrument_.plain_symbol();
+    if (earlier_symbol_ != symbol_) {
+      earlier.symbol = source_.symbol_for(earlier_symbol_);
+      earlier.keeps_spelling = instrument_.ticker != "[N/A]";
+    }
   }
   if (tag(kPriceType) == "1" && trade.action == Action::kNew) remarks_.is_of_broker = true;
 }

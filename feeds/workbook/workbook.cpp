@@ -129,13 +129,15 @@ class SheetWriter {
   };
 
   void charge(std::size_t bytes) {
-    if ((written_ += bytes) > most_) fail_as_too_large(most_);
+    written_ += bytes;
+    if (written_ > most_) fail_as_too_large(most_);
   }
 
   /// Only the first cell of its kind is named.
   void note(bool& is_noted, const char* what) {
     if (!std::exchange(is_noted, true))
-      sheet_.notes.push_back(fmt::format("row {} of the sheet {} has {}", row_, in_quotes(sheet_.name), what));
+      sheet_.notes.push_back(
+          fmt::format("row {} of the sheet {} has {}", row_, in_quotes(sheet_.name), what));
   }
 
   std::string text_in(pugi::xml_node cell, bool& is_number) {
@@ -156,7 +158,8 @@ class SheetWriter {
     const std::size_t index = cell.attribute("s").as_uint();
     const NumberStyle style = index < shared_.styles.size() ? shared_.styles[index] : NumberStyle();
     if (style.has_date || style.has_clock) {
-      if (std::string date = date_cell_text(value, style, shared_.counts_from_1904); !date.empty()) return date;
+      if (std::string date = date_cell_text(value, style, shared_.counts_from_1904); !date.empty())
+        return date;
     }
     is_number = true;
     return number_cell_text(value, style.least_digits, shared_.decimal_mark);
@@ -268,9 +271,10 @@ std::string main_part_of(Package& package) {
 
 std::vector<Sheet> read_workbook(std::string_view bytes, std::size_t most, bool with_decimal_comma) {
   if (!bytes.starts_with("PK")) {
-    throw InputError(bytes.find("E\0n\0c\0r\0y\0p\0t\0e\0d\0P\0a\0c\0k"sv) != std::string_view::npos
-                         ? "the workbook is encrypted: save it without a password"
-                         : "this is an .xls workbook, or an encrypted one: save it as .xlsx or CSV, with no password");
+    throw InputError(
+        bytes.find("E\0n\0c\0r\0y\0p\0t\0e\0d\0P\0a\0c\0k"sv) != std::string_view::npos
+            ? "the workbook is encrypted: save it without a password"
+            : "this is an .xls workbook, or an encrypted one: save it as .xlsx or CSV, with no password");
   }
   if (bytes.size() > most) fail_as_too_large(most);
   Package package(bytes, most);
@@ -284,7 +288,8 @@ std::vector<Sheet> read_workbook(std::string_view bytes, std::size_t most, bool 
   shared.counts_from_1904 = child_named(book, "workbookPr").attribute("date1904").as_bool();
   shared.is_calculated_on_load = child_named(book, "calcPr").attribute("fullCalcOnLoad").as_bool();
   shared.decimal_mark = with_decimal_comma ? ',' : '.';
-  if (const std::string part = part_of_type(parts, "sharedStrings", "/xl/sharedStrings.xml"); package.has(part))
+  if (const std::string part = part_of_type(parts, "sharedStrings", "/xl/sharedStrings.xml");
+      package.has(part))
     shared.read_strings(package.text_of(part));
   if (const std::string part = part_of_type(parts, "styles", "/xl/styles.xml"); package.has(part))
     shared.read_styles(package.text_of(part));
