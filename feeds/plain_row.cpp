@@ -49,7 +49,10 @@ template <class Cell>
   for (const Layout::Rival& rival : layout_.rivals) {
     if (cell_at(rival.cell) != cell_at(rival.other)) return false;
   }
-  if (is_doubtful_status(cell_at(layout_.cell(Field::kStatus)))) return false;
+  if (const std::string_view status = cell_at(layout_.cell(Field::kStatus)); status != last_sound_status_) {
+    if (is_doubtful_status(status)) return false;
+    last_sound_status_ = status;
+  }
   for (const std::size_t at : layout_.kind_like) {
     if (!is_harmless_kind(at, cell_at(at))) return false;
   }

@@ -204,6 +204,7 @@ class RowDecoder {
   /// For each unread column: its first value, and whether it has had its warning.
   absl::flat_hash_map<std::size_t, std::pair<std::string, bool>> unread_seen_;
   std::set<std::string, std::less<>> harmless_kinds_;
+  std::string last_sound_status_;
   /// The rule that makes a second trade of the row in hand, and what the rules assumed of it.
   const Layout::Rule* second_trade_ = nullptr;
   std::string_view assumption_;
