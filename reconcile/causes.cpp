@@ -19,6 +19,10 @@ std::uint64_t figure_shelf(Decimal quantity, Decimal price) {
   return hash_text(quantity.to_string(), hash_text(price.to_string()));
 }
 
+std::uint64_t delivery_shelf(std::string_view symbol, const Fill& fill) {
+  return absl::HashOf(fill.book->account, symbol, fill.side, figure_shelf(fill.quantity, fill.price));
+}
+
 std::uint64_t symbol_shelf(std::string_view symbol) {
   return hash_text(symbol, 1);
 }
@@ -81,16 +85,34 @@ const Fill* close_at_nothing(const Finding& finding) {
              : nullptr;
 }
 
-/// The trade in the underlying that would deliver what this row closes.
-std::optional<Fill> delivered_by(const Fill& close) {
-  const auto option = OptionSymbol::parse(close.book->symbol);
-  const auto units = try_scale(close.quantity, close.multiplier, 1);
+/// The trade in the underlying that would deliver what a row closes.
+struct Delivery {
+  std::string symbol;
+  Fill fill;
+
+  [[nodiscard]] std::uint64_t shelf() const { return delivery_shelf(symbol, fill); }
+};
+
+std::optional<Delivery> delivered_by(const Finding& closed) {
+  const Fill* close = close_at_nothing(closed);
+  if (close == nullptr) return std::nullopt;
+  const auto option = OptionSymbol::parse(close->book->symbol);
+  const auto units = try_scale(close->quantity, close->multiplier, 1);
   if (!option || !units || !option->delivers_its_root()) return std::nullopt;
-  Fill delivery = close;
-  delivery.quantity = *units;
-  delivery.price = option->strike;
-  delivery.side = option->is_call == (close.side == Side::kSell) ? Side::kBuy : Side::kSell;
+  Delivery delivery{std::string(option->root), *close};
+  delivery.fill.quantity = *units;
+  delivery.fill.price = option->strike;
+  delivery.fill.side = option->is_call == (close->side == Side::kSell) ? Side::kBuy : Side::kSell;
   return delivery;
+}
+
+bool delivers(const Finding& finding, const Finding& closed, const Rules& rules) {
+  const auto wanted = delivered_by(closed);
+  const auto& row = finding.rows[1];
+  return wanted && row && finding.is_loose && row->book->symbol == wanted->symbol &&
+         row->book->account == wanted->fill.book->account && row->side == wanted->fill.side &&
+         row->quantity == wanted->fill.quantity && row->price == wanted->fill.price &&
+         allows_dates(rules, row->date, wanted->fill.date);
 }
 
 }  // namespace
@@ -107,11 +129,11 @@ void Causes::put(Seq name, Finding finding) {
     if (row && filed.finding.is_loose)
       filed.shelves.insert(filed.shelves.end(), {figure_shelf(row->quantity, row->price), key_shelf(*row)});
   }
-  const Fill* close = close_at_nothing(filed.finding);
-  if (close != nullptr || filed.finding.their_event)
+  if (const auto& theirs = filed.finding.rows[1]; theirs && filed.finding.is_loose)
+    filed.shelves.push_back(delivery_shelf(theirs->book->symbol, *theirs));
+  if (close_at_nothing(filed.finding) != nullptr || filed.finding.their_event)
     filed.shelves.push_back(symbol_shelf(filed.finding.found.symbol));
-  if (const auto delivery = close != nullptr ? delivered_by(*close) : std::nullopt)
-    filed.shelves.push_back(figure_shelf(delivery->quantity, delivery->price));
+  if (const auto delivery = delivered_by(filed.finding)) filed.shelves.push_back(delivery->shelf());
   for (const std::uint64_t shelf : filed.shelves) {
     shelves_[shelf].insert(name);
     if (shelves_[shelf].size() <= kMostAlike + 1) stirred_.insert(shelf);
@@ -220,21 +242,18 @@ bool Causes::has_rival(const Loose& row) const {
          });
 }
 
-/// Their one row that delivers what this finding's closes, or null.
-const Finding* Causes::delivery_for(const Finding& closed) const {
-  const Fill* close = close_at_nothing(closed);
-  const auto wanted = close != nullptr ? delivered_by(*close) : std::nullopt;
+std::optional<const Finding*> Causes::delivery_for(const Finding& closed) const {
+  const auto wanted = delivered_by(closed);
   if (!wanted) return nullptr;
-  const auto option = OptionSymbol::parse(close->book->symbol);
-  std::vector<const Finding*> found = on_shelf(figure_shelf(wanted->quantity, wanted->price));
-  std::erase_if(found, [&](const Finding* other) {
-    const auto& row = other->rows[1];
-    return !row || !other->is_loose || !option || row->book->symbol != option->root ||
-           row->book->account != close->book->account || row->side != wanted->side ||
-           row->quantity != wanted->quantity || row->price != wanted->price ||
-           !allows_dates(rules_, row->date, close->date);
-  });
-  return found.size() == 1 ? found.front() : nullptr;
+  if (shelves_.at(wanted->shelf()).size() > kMostAlike) return std::nullopt;
+  const std::vector<const Finding*> alike = on_shelf(wanted->shelf());
+  const auto is_delivery = [&](const Finding* other) { return delivers(*other, closed, rules_); };
+  const auto found = std::ranges::find_if(alike, is_delivery);
+  if (found == alike.end()) return nullptr;
+  const auto claims_it = [&](const Finding* other) { return delivers(**found, *other, rules_); };
+  if (std::ranges::count_if(alike, is_delivery) > 1 || std::ranges::count_if(alike, claims_it) > 1)
+    return std::nullopt;
+  return *found;
 }
 
 Causes::Explanation Causes::explain_ending(const Finding& finding, Held held) const {
@@ -251,7 +270,9 @@ Causes::Explanation Causes::explain_ending(const Finding& finding, Held held) co
       closing == (position > 0 ? Side::kBuy : Side::kSell))
     return {};
   if (close != nullptr) {
-    const Finding* delivery = delivery_for(finding);
+    const auto delivered = delivery_for(finding);
+    if (!delivered) return {};
+    const Finding* delivery = *delivered;
     event.action = delivery == nullptr         ? Action::kExpire
                    : close->side == Side::kBuy ? Action::kAssign
                                                : Action::kExercise;
@@ -275,8 +296,8 @@ Causes::Explanation Causes::explain_row(const Loose& row, Held held) const {
     const Cause cause = cause_between(ours, theirs, rules_);
     return {cause, {fix_between(ours, theirs, cause, rules_)}};
   }
-  for (const Finding* closed : on_shelf(figure_shelf(own.quantity, own.price))) {
-    if (own.theirs && delivery_for(*closed) == row.finding) return explain_ending(*closed, held);
+  for (const Finding* closed : on_shelf(delivery_shelf(own.book->symbol, own))) {
+    if (own.theirs && delivers(*row.finding, *closed, rules_)) return explain_ending(*closed, held);
   }
   if (!(own.theirs ? row.finding->has_paired_order : row.finding->has_paired_twin) || has_rival(row))
     return {};

@@ -52,15 +52,16 @@ class Causes {
   [[nodiscard]] std::vector<Loose> candidates(const Loose& row) const;
   [[nodiscard]] Loose partner(const Loose& row) const;
   [[nodiscard]] bool has_rival(const Loose& row) const;
-  [[nodiscard]] const Finding* delivery_for(const Finding& closed) const;
+  /// Their one row that delivers what this finding's closes: null if there is none, nothing if it is unclear.
+  [[nodiscard]] std::optional<const Finding*> delivery_for(const Finding& closed) const;
   [[nodiscard]] Explanation explain_ending(const Finding& finding, Held held) const;
   [[nodiscard]] Explanation explain_row(const Loose& row, Held held) const;
   [[nodiscard]] Explanation explain(const Finding& finding, Held held) const;
 
   const Rules& rules_;
   absl::node_hash_map<Seq, Filed> findings_;
-  /// Findings that share a quantity and a price, a key, or an option. Two that share only a hash are merely
-  /// compared.
+  /// Findings that share a quantity and a price, a key, an option or its delivery. Two that share only a hash
+  /// are merely compared.
   absl::flat_hash_map<std::uint64_t, absl::btree_set<Seq>> shelves_;
   absl::btree_set<std::uint64_t> stirred_;
   absl::btree_set<Seq> changed_;

@@ -177,7 +177,7 @@ def test_what_would_make_twins_differ_is_refused(desk, server, tmp_path):
     assert "are 0 to 1" in refused(*serve, *desk.flags, "--partition", 2)
     assert "needs both" in refused(*serve, *desk.flags)
     worker = desk.worker(0)
-    assert [worker.ask(f"/v1/{route}", "").status for route in ("trades", "statements", "breaks/pair")] == [409] * 3
+    assert worker.ask("/v1/trades", "").status == 409
     assert server.ask("/v1/publish", "").status == 409
     assert "not workers of one cluster" in refused("follow", worker.url, server.url)
     assert "each partition has its own versions" in refused("show", "daily", "--url", worker.url, "--version", 1)

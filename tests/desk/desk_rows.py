@@ -9,7 +9,15 @@ COLUMNS = "action id ref time account symbol side quantity price fee order ratio
 
 def row(id, day, symbol, side="", quantity="", price="", account="A", clock="15:00:00", **more):
     time = f"2026-03-{day:02}T{clock}Z"
-    return {"id": id, "time": time, "account": account, "symbol": symbol, "side": side, "quantity": quantity, "price": price} | more
+    return {
+        "id": id,
+        "time": time,
+        "account": account,
+        "symbol": symbol,
+        "side": side,
+        "quantity": quantity,
+        "price": price,
+    } | more
 
 
 def text(*rows):

@@ -15,12 +15,29 @@ def day_with_faults(seed, shares_ids, trades=20_000, faults=1000):
     """Ours, theirs, and the kind of fault behind each id. A fault of no kind must get no cause."""
     dice = random.Random(seed)
     ours, theirs, truth = [], [], {}
-    faulty = dict(zip(dice.sample(range(trades), faults + faults // 10), KINDS * (faults // len(KINDS)) + KINDS[: faults % len(KINDS)] + [""] * (faults // 10), strict=True))
+    faulty = dict(
+        zip(
+            dice.sample(range(trades), faults + faults // 10),
+            KINDS * (faults // len(KINDS)) + KINDS[: faults % len(KINDS)] + [""] * (faults // 10),
+            strict=True,
+        )
+    )
     for n in range(trades):
         kind = faulty.get(n)
         clock = f"{dice.randrange(14, 21)}:{dice.randrange(60):02}:{dice.randrange(60):02}"
         price, fee = Decimal(dice.randrange(1000, 9000)) / 100, Decimal(dice.randrange(1, 9))
-        own = row(f"o{n}", 3, f"S{dice.randrange(100)}X", dice.choice(["buy", "sell"]), dice.choice([10, 50, 100, 200, 500]), price, f"A{dice.randrange(10)}", clock, fee=fee, order=f"r{n}")
+        own = row(
+            f"o{n}",
+            3,
+            f"S{dice.randrange(100)}X",
+            dice.choice(["buy", "sell"]),
+            dice.choice([10, 50, 100, 200, 500]),
+            price,
+            f"A{dice.randrange(10)}",
+            clock,
+            fee=fee,
+            order=f"r{n}",
+        )
         their = own | {"id": own["id"] if shares_ids else f"t{n}"}
         mine, others = [own], [their]
         if kind == "duplicate":
@@ -42,7 +59,10 @@ def day_with_faults(seed, shares_ids, trades=20_000, faults=1000):
                 "wrong_side": {"side": "buy" if own["side"] == "sell" else "sell"},
                 "wrong_date": {"time": own["time"].replace("03-03", "03-02")},
                 "price_scale": {"price": price * Decimal(10) ** dice.choice([-2, -1, 1, 2, 3])},
-                "fee_in_price": {"price": price + (fee if own["side"] == "buy" else -fee) / own["quantity"], "fee": dice.choice(["", 0])},
+                "fee_in_price": {
+                    "price": price + (fee if own["side"] == "buy" else -fee) / own["quantity"],
+                    "fee": dice.choice(["", 0]),
+                },
                 "fee": {"fee": fee + 2},
                 "": {"price": price + Decimal("0.37")},
             }[kind]
@@ -79,7 +99,10 @@ def test_a_thousand_faults(tmp_path, seed, shares_ids):
 
 
 def test_positions_lots_and_a_missed_split(tmp_path):
-    ours = [row(f"o{n}", 2, symbol, "buy", 100, 10, fee=5) for n, symbol in enumerate(["SPLIT", "COST", "LOTS", "OPEN", "GOOD", "TWICE"])]
+    ours = [
+        row(f"o{n}", 2, symbol, "buy", 100, 10, fee=5)
+        for n, symbol in enumerate(["SPLIT", "COST", "LOTS", "OPEN", "GOOD", "TWICE"])
+    ]
     (tmp_path / "ours.csv").write_text(text(*ours))
     (tmp_path / "theirs.csv").write_text(text(*ours, row("t", 3, "OPEN", "buy", 100, 11)))
     (tmp_path / "held.csv").write_text(
@@ -87,7 +110,9 @@ def test_positions_lots_and_a_missed_split(tmp_path):
         "A,OPEN,230,,\nA,GOOD,100,1005,2026-03-02\nA,TWICE,200,2000,\n"
     )
     command = ["reconcile", "ours.csv", "theirs.csv", "--positions", "held.csv", "--trade-date", "2026-03-03"]
-    assert cells(parsed(run(*command, cwd=tmp_path).stdout), "symbol,fields,cause,explained_by,unexplained_quantity") == [
+    assert cells(
+        parsed(run(*command, cwd=tmp_path).stdout), "symbol,fields,cause,explained_by,unexplained_quantity"
+    ) == [
         "COST,cost,,,0",
         "LOTS,lots,,,0",
         "OPEN,quantity,,t,30",
@@ -114,8 +139,16 @@ CLOSED, DELIVERED = row("c", 20, OPTION, "buy", 2, 0), row("d", 20, "XYZ", "sell
         ([CLOSED, DELIVERED], [ASSIGNED], []),
         ([row("x", 20, OPTION, action="expire"), DELIVERED], [ASSIGNED | {"quantity": 2}], []),
         ([], [ASSIGNED], ["only_theirs,,assign,missed_assignment"]),
-        ([row("s", 9, OPTION, account="", action="split", ratio="2:1")], [row("t", 9, OPTION, action="split", ratio="4:2")], []),
-        ([row("s", 9, OPTION, account="", action="split", ratio="2:1")], [row("t", 9, OPTION, action="split", ratio="3:1")], ["mismatch,terms,split,"]),
+        (
+            [row("s", 9, OPTION, account="", action="split", ratio="2:1")],
+            [row("t", 9, OPTION, action="split", ratio="4:2")],
+            [],
+        ),
+        (
+            [row("s", 9, OPTION, account="", action="split", ratio="2:1")],
+            [row("t", 9, OPTION, action="split", ratio="3:1")],
+            ["mismatch,terms,split,"],
+        ),
         ([row("s", 9, "UNHELD", account="", action="split", ratio="2:1")], [], []),
     ],
 )
@@ -123,7 +156,10 @@ def test_events(tmp_path, server, ours, theirs, breaks):
     end = row("z", 21, "END", "buy", 1, 1)
     (tmp_path / "ours.csv").write_text(text(WRITTEN, *ours, end))
     (tmp_path / "theirs.csv").write_text(text(WRITTEN, *theirs, end))
-    assert cells(parsed(run("reconcile", "ours.csv", "theirs.csv", cwd=tmp_path).stdout), "kind,fields,action,cause") == breaks
+    assert (
+        cells(parsed(run("reconcile", "ours.csv", "theirs.csv", cwd=tmp_path).stdout), "kind,fields,action,cause")
+        == breaks
+    )
     server.get("statements", text(WRITTEN, *theirs, end))
     server.post(text(WRITTEN, *ours, end))
     assert cells(server.rows("breaks"), "kind,fields,action,cause") == breaks

@@ -27,12 +27,25 @@ def test_random_days(tmp_path, serve, rules, seed):
 
     def trade(name, day):
         symbol = dice.choice(["K", "L", "M", OPTION])
-        return row(name, day, symbol, dice.choice(["buy", "sell"]), dice.randint(1, 4), dice.choice([5, 10, 50, 51]), dice.choice("AB"), f"15:{dice.randrange(60):02}:00", fee=1, order=f"r{dice.randrange(9)}")
+        return row(
+            name,
+            day,
+            symbol,
+            dice.choice(["buy", "sell"]),
+            dice.randint(1, 4),
+            dice.choice([5, 10, 50, 51]),
+            dice.choice("AB"),
+            f"15:{dice.randrange(60):02}:00",
+            fee=1,
+            order=f"r{dice.randrange(9)}",
+        )
 
     for day in range(2, 9):
         ours = [trade(f"o{day}-{n}", day) for n in range(25)]
         theirs = [one | {"id": dice.choice([one["id"], "t" + one["id"]])} for one in ours if dice.random() < 0.95]
-        theirs += [trade(f"x{day}", day)] + [row(f"end{account}{day}", day, "END", "buy", 1, 1, account) for account in "AB"]
+        theirs += [trade(f"x{day}", day)] + [
+            row(f"end{account}{day}", day, "END", "buy", 1, 1, account) for account in "AB"
+        ]
         if day == 5:
             ours.append(row("expiry", day, OPTION, clock="22:00:00", action="expire"))
             theirs.append(row("gone", day, OPTION, clock="22:00:00", action="expire"))
@@ -41,13 +54,17 @@ def test_random_days(tmp_path, serve, rules, seed):
             standing[side] += [one for one in rows if "action" not in one and one["symbol"] != "END"]
         for side in standing:
             old = standing[side].pop(dice.randrange(len(standing[side])))
-            change = dice.choice([{"action": "cancel"}, {"action": "amend", "price": 500}, {"action": "amend", "account": "A"}])
+            change = dice.choice(
+                [{"action": "cancel"}, {"action": "amend", "price": 500}, {"action": "amend", "account": "A"}]
+            )
             send(side, [{"id": f"e{side}{day}", "ref": old["id"]} | change])
         send("trades", [trade(f"late{day}", dice.randint(2, day))])
 
         for side, rows in sent.items():
             (tmp_path / f"{side}.csv").write_text(text(*rows))
-        from_files = parsed(run("reconcile", "trades.csv", "statements.csv", "--rules", "rules.toml", cwd=tmp_path).stdout)
+        from_files = parsed(
+            run("reconcile", "trades.csv", "statements.csv", "--rules", "rules.toml", cwd=tmp_path).stdout
+        )
         assert cells(server.rows("breaks"), SHOWN) == cells(from_files, SHOWN)
         assert cells(parsed(run("show", "breaks", "--store", server.store).stdout), SHOWN) == cells(from_files, SHOWN)
         server.do("roll")

@@ -29,7 +29,10 @@ def bytes_of(store):
 @pytest.fixture
 def tokens(tmp_path):
     roles = {"ana": "writer", "raj": "approver", "eve": "reader"}
-    made = {name: run("token", name, "--role", role, "--tokens", tmp_path / "tokens").stdout.strip() for name, role in roles.items()}
+    made = {
+        name: run("token", name, "--role", role, "--tokens", tmp_path / "tokens").stdout.strip()
+        for name, role in roles.items()
+    }
     assert not any(token in (tmp_path / "tokens").read_text() for token in made.values())
     return made
 
@@ -39,7 +42,13 @@ def test_a_week(tmp_path, serve, tokens):
     server = serve("--tokens", "tokens", config=CONFIG)
 
     def command(who, *arguments, status=0, input=None):
-        done = run(*arguments, "--to" if arguments[0] == "replay" else "--url", server.url, env={"DELTAMATCH_TOKEN": tokens[who]}, input=input)
+        done = run(
+            *arguments,
+            "--to" if arguments[0] == "replay" else "--url",
+            server.url,
+            env={"DELTAMATCH_TOKEN": tokens[who]},
+            input=input,
+        )
         assert done.returncode == status, done.stderr
         return done
 
@@ -64,7 +73,11 @@ def test_a_week(tmp_path, serve, tokens):
         step("eve", "show", "breaks")
 
     # Monday: south's statement is late, so the day cannot be signed.
-    stock, put, bought = row("a1", 2, "ACME", "buy", 100, 40), row("a2", 2, PUT, "sell", 1, 2), row("b1", 2, "BETA", "buy", 10, 7, "B1", fee=1)
+    stock, put, bought = (
+        row("a1", 2, "ACME", "buy", 100, 40),
+        row("a2", 2, PUT, "sell", 1, 2),
+        row("b1", 2, "BETA", "buy", 10, 7, "B1", fee=1),
+    )
     step("ana", "replay", "-", input=text(stock, put, bought))
     north(stock, put)
     assert (show("breaks", "kind"), show("awaiting", "id")) == ([], ["b1"])
@@ -86,7 +99,10 @@ def test_a_week(tmp_path, serve, tokens):
     step("ana", "breaks", "assign", wrong, "--to", "raj")
     assert "no note: 1" in command("raj", "sign-off", "2026-03-03", status=1).stderr
     south("tuesday-again.csv", sales[0] | {"id": "s2"}, theirs[1])
-    assert (show("breaks", "kind"), show("resolutions", "kind,state,author")) == ([], ["write_off,standing,ana", "assign,standing,ana"])
+    assert (show("breaks", "kind"), show("resolutions", "kind,state,author")) == (
+        [],
+        ["write_off,standing,ana", "assign,standing,ana"],
+    )
     step("ana", "breaks", "undo", show("resolutions", "seq")[0])
     step("ana", "breaks", "note", *show("breaks", "seq"), "--note", "asked them")
     step("raj", "sign-off", "2026-03-03")
@@ -116,8 +132,13 @@ def test_a_week(tmp_path, serve, tokens):
 
     # Friday: Monday is corrected, which restates both signed days.
     step("ana", "replay", "-", input=text({"action": "amend", "id": "late", "ref": "a1", "price": 41}))
-    assert show("restatements", "date,id,author,signed_cost,cost") == ["2026-03-02,a1,ana,4000,4100", "2026-03-03,a1,ana,4000,4100"]
-    assert "daily,amend,ana" in cells(parsed(command("eve", "diff", "--since", "2026-03-03").stdout), "table,change,author")
+    assert show("restatements", "date,id,author,signed_cost,cost") == [
+        "2026-03-02,a1,ana,4000,4100",
+        "2026-03-03,a1,ana,4000,4100",
+    ]
+    assert "daily,amend,ana" in cells(
+        parsed(command("eve", "diff", "--since", "2026-03-03").stdout), "table,change,author"
+    )
     assert show("breaks", "ours_ids,age") == ["a1,3", "b3,0"]
     assert run("verify", "--store", server.store).returncode == 0
 
@@ -141,7 +162,10 @@ def test_an_accept_can_be_undone_and_made_again(server, ours, theirs):
         assert server.rows("breaks") == []
         server.do("roll")
         assert act(server, "undo", [version]).status == 200
-        assert (cells(server.rows(), "id,side,quantity,price,fee"), cells(server.rows("breaks"), "kind,fields")) == (lots, breaks)
+        assert (cells(server.rows(), "id,side,quantity,price,fee"), cells(server.rows("breaks"), "kind,fields")) == (
+            lots,
+            breaks,
+        )
         assert act(server, "undo", [version]).json["code"] == "not_undoable"
 
 
@@ -163,7 +187,9 @@ def test_a_replacement_reopens_only_what_changed(server):
 
 
 def test_without_a_server_and_past_retention(tmp_path):
-    (tmp_path / "desk.toml").write_text('[store]\nretention_days = 0\n[[counterparty]]\nname = "north"\naccounts = "A"\n')
+    (tmp_path / "desk.toml").write_text(
+        '[store]\nretention_days = 0\n[[counterparty]]\nname = "north"\naccounts = "A"\n'
+    )
 
     def command(*arguments, status=0, input=None):
         done = run(*arguments, "--store", "store", "--config", "desk.toml", cwd=tmp_path, input=input)
@@ -177,11 +203,17 @@ def test_without_a_server_and_past_retention(tmp_path):
     command("statement", "-", "--counterparty", "north", input=trades.replace(",A,", ",Z,"), status=1)
     command("statement", "-", "--counterparty", "north", "--author", "raj", input=trades)
     command("sign-off", "2026-03-02", "--author", "raj")
-    assert [line for line in cells(command("show", "versions"), "author,what") if line[:3] in ("ana", "raj")] == ["ana,", "raj,statement", "raj,sign_off"]
+    assert [line for line in cells(command("show", "versions"), "author,what") if line[:3] in ("ana", "raj")] == [
+        "ana,",
+        "raj,statement",
+        "raj,sign_off",
+    ]
     command("roll")
     command("vacuum")
     assert command("show", "daily") == []
-    assert cells(command("show", "signed_positions"), "date,symbol,quantity,cost,realized_pnl") == ["2026-03-02,K,6,30,4"]
+    assert cells(command("show", "signed_positions"), "date,symbol,quantity,cost,realized_pnl") == [
+        "2026-03-02,K,6,30,4"
+    ]
     assert cells(command("show", "counterparties"), "name") == ["north"]
 
 

@@ -231,7 +231,7 @@ def test_the_description_fits_the_replies(server):
         ((method, operation),) = operations.items()
         parameters = [resolved(parameter) for parameter in operation.get("parameters", [])]
         query = {parameter["name"]: "" for parameter in parameters if parameter["in"] == "query"}
-        query |= {name: value for name, value in [("after", 0), ("id", "a")] if name in query}
+        query |= {name: value for name, value in [("after", 0), ("id", "a"), ("since", 0)] if name in query}
         content = operation["responses"]["200"]["content"].get("application/json")
         reply = server.ask(
             path.format(table="daily", account="A"), method=method.upper() if content else "HEAD", **query
