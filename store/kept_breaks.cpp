@@ -12,7 +12,11 @@ KeptBreaks::KeptBreaks(Stored& stored, Seq version, Core& ours, bool keeps_await
   for (const Act& act : records.acts) note_texts(act);
   const std::vector<Seq> edited = Statements::commits_with_edits(stored, version);
   const auto take_day = [&](const Core& day, Seq after, Seq last) {
-    for_each_trade(day, [&](Slot trade) { take(day, trade, false, false); });
+    for_each_trade(day, [&](Slot trade) {
+      // A backdated row recalls older ones. To take those again would reopen their resolutions.
+      if (std::max(day.daily()[trade].seq, standing_trade(day, trade).edited_at) > after)
+        take(day, trade, false, false);
+    });
     const Statements other(stored, version, {.after = after, .last = last, .commits_with_edits = &edited});
     for_each_trade(other.theirs, [&](Slot trade) { take(other.theirs, trade, true, false); });
     for (const Act& act : records.acts) {

@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from desk_rows import cells, parsed, row, text
+from desk_rows import act, cells, parsed, row, text
 from server import run
 
 SHOWN = "kind,fields,account,symbol,side,trade_date,ours_ids,theirs_ids,cause,fix,action"
@@ -71,3 +71,16 @@ def test_random_days(tmp_path, serve, rules, seed):
         if dice.random() < 0.3:
             server.kill()
             server.start()
+
+
+def test_a_write_off_outlasts_a_backdated_trade_in_its_book(server):
+    server.post(text(row("a", 2, "K", "buy", 1, 5), row("b", 3, "K", "sell", 1, 6)))
+    server.get("statements", text(row("a", 2, "K", "buy", 1, 7), row("b", 3, "K", "sell", 1, 6)))
+    act(server, "write-off", server.column("seq", "breaks"), reason="agreed")
+    for name in ("late", "later"):
+        server.do("roll")
+        for side in ("trades", "statements"):
+            server.get(side, text(row(name, 2, "K", "buy", 3, 4, clock="10:00:00")))
+        server.kill()
+        server.start()
+        assert (server.rows("breaks"), server.column("state", "resolutions")) == ([], ["standing"])

@@ -39,7 +39,7 @@ def test_its_commands_run_and_print_what_it_shows(page, shell):
 def test_its_synopses_name_real_commands_and_flags(page, shell):
     for _, text in blocks(page, ""):
         for synopsis in re.split(r"\s(?=deltamatch)", text):
-            if named := re.match(r"(deltamatch\S*) ([a-z]+(?: \| [a-z]+)*)", synopsis):
+            if named := re.match(r"(deltamatch\S*) ([a-z][a-z-]*(?: \| [a-z]+)*)", synopsis):
                 helps = "".join(shell.type(f"{named[1]} {name} --help") for name in named[2].split(" | "))
                 assert set(re.findall(r"--[a-z-]+", synopsis)) <= set(re.findall(r"--[a-z-]+", helps)), synopsis
 
