@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/queries.hpp"
-#include "reconcile/holdings.hpp"
+#include "store/position_breaks.hpp"
 
 namespace deltamatch {
 namespace {
@@ -36,12 +36,12 @@ Table counterparties_table(KeptBreaks& kept) {
     const auto dates = kept.desks[at].statement_dates();
     const auto positions = kept.records.positions.find(one.name);
     const auto oldest = std::ranges::max_element(by_desk[at], {}, &Break::age);
-    table.rows.push_back({one.name, fmt::format("{}", fmt::join(one.accounts, ";")),
-                          dates.empty() ? "" : to_string(dates.begin()->second),
-                          positions == kept.records.positions.end() ? "" : to_string(positions->second.date),
-                          std::to_string(kept.desks[at].awaiting().size()),
-                          std::to_string(by_desk[at].size()),
-                          oldest == by_desk[at].end() ? "" : std::to_string((*oldest)->age)});
+    table.rows.push_back(
+        {one.name, fmt::format("{}", fmt::join(one.accounts, ";")),
+         dates.empty() ? "" : to_string(dates.begin()->second),
+         positions == kept.records.positions.end() ? "" : to_string(positions->second.rbegin()->first),
+         std::to_string(kept.desks[at].awaiting().size()), std::to_string(by_desk[at].size()),
+         oldest == by_desk[at].end() ? "" : std::to_string((*oldest)->age)});
   }
   return std::move(table).to_table();
 }
@@ -76,7 +76,8 @@ std::vector<const SignOff*> restated_by(const RowChange& change, const std::vect
   std::map<std::pair<Date, std::vector<std::string>>, const SignOff*> latest;
   for (const SignOff& day : sign_offs) {
     const auto is_in_day = [&](const std::optional<Trade>& trade) {
-      return trade && trade->trade_date <= day.date && day.has(trade->account);
+      return trade && (trade->trade_date <= day.date || trade->time <= day.day_end) &&
+             day.has(trade->account);
     };
     if (day.seq < change.row.seq && (is_in_day(change.before) || is_in_day(change.after)))
       latest[{day.date, day.accounts}] = &day;
@@ -201,33 +202,12 @@ std::vector<SignOff::Book> books_on(const Reader& reader, const SignOff& day) {
   return books;
 }
 
-std::vector<Break> position_breaks(const Reader& reader, const KeptBreaks& kept) {
-  std::vector<Break> all;
-  for (const auto& [name, statement] : kept.records.positions) {
-    const Counterparty* named = kept.records.counterparty(name);
-    // With no counterparty, it speaks only of the accounts that it names.
-    Counterparty scope = named != nullptr ? *named : Counterparty{name, {}, kept.records.rules};
-    for (const auto& [book, position] : named != nullptr ? HeldPositions() : statement.positions)
-      scope.accounts.emplace_back(
-          book[0] == kDefaultAccount ? "*" : common_book(scope.rules, {book[0], "", ""}).account);
-    std::vector<Break> open = kept.in_table_order();
-    std::ranges::move(kept.awaiting(), std::back_inserter(open));
-    std::erase_if(open, [&, date = statement.date](const Break& found) { return found.trade_date > date; });
-    Reader then(reader.stored.files, reader.stored.folder,
-                {.version = reader.version, .until = statement.day_end});
-    Reconciliation result =
-        reconcile_positions(positions_held(core_of(then.engine_for("unmatched", {}))), statement.positions,
-                            scope.rules, {open, statement.day_start, &scope});
-    for (Break& found : result.breaks) all.emplace_back(std::move(found)).trade_date = statement.date;
-  }
-  return all;
-}
-
 std::optional<Table> desk_table(Reader& reader, std::string_view name, const Filter& filter) {
   if (name == "breaks") return stored_breaks_table(reader.breaks(), filter);
   if (name == "awaiting") return awaiting_table(reader.kept_breaks()->awaiting(), filter);
   if (name == "position_breaks")
-    return position_breaks_table(position_breaks(reader, *reader.kept_breaks()), filter);
+    return position_breaks_table(position_breaks(reader.stored, reader.version, *reader.kept_breaks()),
+                                 filter);
   if (name == "resolutions") return resolutions_table(*reader.kept_breaks());
   if (name == "counterparties") return counterparties_table(*reader.kept_breaks());
   if (name == "sign_offs") return sign_offs_table(DeskRecords(reader.stored, reader.version));
@@ -238,7 +218,7 @@ std::optional<Table> desk_table(Reader& reader, std::string_view name, const Fil
   if (name != "fixes") return std::nullopt;
   const auto kept = reader.kept_breaks();
   std::vector<Break> open = kept->in_table_order();
-  std::ranges::move(position_breaks(reader, *kept), std::back_inserter(open));
+  std::ranges::move(position_breaks(reader.stored, reader.version, *kept), std::back_inserter(open));
   std::erase_if(open, [&](const Break& found) {
     return !selects(filter.account, found.account) || !selects(filter.symbol, found.symbol);
   });

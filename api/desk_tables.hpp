@@ -8,8 +8,6 @@ namespace deltamatch {
 /// Nothing for a table that is not of the reconciliation, or of who did what.
 std::optional<Table> desk_table(Reader& reader, std::string_view name, const Filter& filter);
 
-/// Against each counterparty's latest positions, as at the end of their date.
-std::vector<Break> position_breaks(const Reader& reader, const KeptBreaks& kept);
 /// Our books at the end of the day that is signed, as they stand at the reader's version.
 std::vector<SignOff::Book> books_on(const Reader& reader, const SignOff& day);
 

@@ -10,7 +10,6 @@ import servers
 
 HEADER = "id,time,account,symbol,side,quantity,price\n"
 MORNING = 1_778_490_000
-BATCH = 50_000
 
 
 class Desk:
@@ -29,9 +28,7 @@ class Desk:
     def book_day(self, day: int, count: int) -> None:
         """On both sides, under other ids."""
         for route in ("trades", "statements"):
-            for first in range(0, count, BATCH):
-                rows = (fill(route[0], day, n, count) for n in range(first, min(first + BATCH, count)))
-                self.post(route, HEADER + "".join(rows))
+            self.post(route, HEADER + "".join(fill(route[0], day, number, count) for number in range(count)))
 
 
 def fill(mark: str, day: int, number: int, count: int) -> str:

@@ -128,7 +128,9 @@ ExitCode send_positions(const Flags& flags, const Config& config) {
   }
   MemoryBytes bytes(file);
   ReplaySummary summary;
-  order.positions = read_held_positions(flags.files.front(), bytes, Reading(input), summary);
+  Reading reading(input);
+  reading.undated = order.date;
+  order.positions = read_held_positions(flags.files.front(), bytes, reading, summary);
   if (summary.rejects.empty()) return carry_out_locally(flags, config, order);
   for (const std::string& line : account_for(summary, {})) std::cerr << line << '\n';
   return report({"nothing was booked"});

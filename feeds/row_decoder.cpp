@@ -284,6 +284,7 @@ std::string_view RowDecoder::read_id(Field field) const {
   constexpr Date kLatestDayZero(std::chrono::year(1900) / 1 / 1);
   if (!time.date || (day.date && *time.date <= kLatestDayZero)) time.date = day.date;
   trade.time = clock_.to_time(time, cell(Field::kTime), layout_.name(Field::kTime));
+  if (last_date_text_ != cell(Field::kTradeDate)) clock_.forget_minutes();
   clock_.remember(cell(Field::kTime), *trade.time);
   last_date_text_ = cell(Field::kTradeDate);
   last_date_ = day.date;

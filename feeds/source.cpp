@@ -126,9 +126,21 @@ void SourceClock::remember(std::string_view text, Time time) {
   const std::size_t end = std::min(text.find_first_not_of("0123456789.", colon + 4), text.size());
   if (text.substr(end).starts_with(',')) return;
   before_seconds_ = text.substr(0, colon + 4);
+  constexpr std::size_t kMostMinutes = 4096;
+  if (after_seconds_ != text.substr(end) || minutes_.size() == kMostMinutes) forget_minutes();
   after_seconds_ = text.substr(end);
   minute_ =
       std::chrono::floor<seconds>(time) - seconds((text[colon + 4] - '0') * 10 + (text[colon + 5] - '0'));
+  minutes_.try_emplace(before_seconds_, minute_, date_of(minute_));
+}
+
+bool SourceClock::recall_minute(std::string_view before_seconds) {
+  const auto known = minutes_.find(absl::string_view(before_seconds.data(), before_seconds.size()));
+  if (known == minutes_.end()) return false;
+  std::ranges::copy(before_seconds, before_seconds_.begin());
+  std::tie(minute_, date_) = known->second;
+  dated_minute_ = std::chrono::floor<minutes>(minute_);
+  return true;
 }
 
 Time SourceClock::to_time(const Stamp& stamp, std::string_view text, std::string_view column) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/time/time.h>
 
 #include <optional>
@@ -64,21 +65,24 @@ struct Source {
 };
 
 /// Turns a source's clock readings into UTC and trade dates. Rows come in bursts, so it remembers the last
-/// minute that it worked out. For one thread.
+/// minute that it worked out; and the others too, for a file that is sorted by something else. For one
+/// thread.
 class SourceClock {
  public:
   /// Times with no zone of their own are taken to be in `zone`.
   SourceClock(const Source& source, absl::TimeZone zone) : source_(source), zone_(zone) {}
 
-  /// True, with `time` set, if `text` is in the same minute and form as the last one remembered.
+  /// True, with `time` set, if `text` is in the same minute and form as one that was remembered.
   template <class Load = LoadExactly>
-  bool read_like_last(std::string_view text, std::optional<Time>& time) const;
+  bool read_like_last(std::string_view text, std::optional<Time>& time);
 
   /// `stamp` has a date, and was read from `text`.
   Time to_time(const Stamp& stamp, std::string_view text, std::string_view column);
 
   /// Notes that `text` alone gave `time`.
   void remember(std::string_view text, Time time);
+  /// For when the same text may mean another time.
+  void forget_minutes() { minutes_.clear(); }
 
   Date date_of(Time time) {
     if (time < dated_minute_ || time >= dated_minute_ + std::chrono::minutes(1)) date_minute(time);
@@ -93,6 +97,8 @@ class SourceClock {
 
  private:
   void date_minute(Time time);
+  /// Makes it the last minute, if it is known.
+  bool recall_minute(std::string_view before_seconds);
 
   const Source& source_;
   absl::TimeZone zone_;
@@ -101,13 +107,15 @@ class SourceClock {
   Time minute_;
   Time dated_minute_ = Time::min();
   Date date_;
+  /// By what stood before the seconds, with its trade date. All had the same after them.
+  absl::flat_hash_map<std::string, std::pair<Time, Date>> minutes_;
 };
 
 template <class Load>
-bool SourceClock::read_like_last(std::string_view text, std::optional<Time>& time) const {
+bool SourceClock::read_like_last(std::string_view text, std::optional<Time>& time) {
   const std::size_t start = before_seconds_.size();
-  if (start == 0 || text.size() < start + 2 + after_seconds_.size() ||
-      !same_bytes(text.data(), before_seconds_))
+  if (start == 0 || text.size() < start + 2 + after_seconds_.size()) return false;
+  if (!same_bytes(text.data(), before_seconds_) && !recall_minute(text.substr(0, start))) [[unlikely]]
     return false;
   const std::size_t end = text.size() - after_seconds_.size();
   if (!same_bytes(text.data() + end, after_seconds_)) return false;

@@ -8,6 +8,7 @@
 #include "live/hash_tree.hpp"
 #include "live/live_writer.hpp"
 #include "reconcile/break_text.hpp"
+#include "store/position_breaks.hpp"
 #include "tables/trade_rows.hpp"
 
 namespace deltamatch {
@@ -111,6 +112,12 @@ class Planner {
     std::vector<Trade> rows;
     std::set<std::array<std::string, kFixColumns.size()>> taken;
     for (const Seq seq : std::set(order_.breaks.begin(), order_.breaks.end())) {
+      if (const Seq resolution = kept_->desks[kept_->desk_of(seq)].resolution_of_partner(seq);
+          resolution != 0)
+        throw Refused("no_fix",
+                      fmt::format("the break with the seq {} agrees with a row that action {} closed: "
+                                  "undo that, and the two will pair",
+                                  seq, resolution));
       const std::vector<Trade> fixes = kept_->rows_to_accept(seq);
       if (fixes.empty())
         throw Refused("no_fix", fmt::format("the break with the seq {} is of several rows or accounts of "
@@ -175,6 +182,8 @@ class Planner {
 
   SignOff sign_off() {
     SignOff day;
+    if (order_.day_start > time_from(live_.store.now()) + std::chrono::days(1))
+      throw Refused("not_ready", to_string(order_.date) + " has not begun");
     day.date = order_.date;
     day.day_end = order_.day_end;
     day.accounts = order_.accounts;
@@ -196,7 +205,8 @@ class Planner {
       unnoted += static_cast<std::size_t>(is_of_day(found) && found.note.empty());
     }
     const auto awaited = std::ranges::count_if(kept->awaiting(), is_of_day);
-    const auto positions = std::ranges::count_if(position_breaks(reader, *kept), is_of_day);
+    const auto positions =
+        std::ranges::count_if(position_breaks(reader.stored, reader.version, *kept, day.date), is_of_day);
     if (day.reason.empty() && (awaited > 0 || unnoted > 0 || positions > 0)) {
       throw Refused("not_ready",
                     fmt::format("{} is not ready (rows that await a statement: {}; breaks with no note: {}; "
@@ -204,6 +214,12 @@ class Planner {
                                 to_string(day.date), awaited, unnoted, positions));
     }
     day.books = books_on(reader, day);
+    for (const std::string& account : day.reason.empty() ? order_.accounts : std::vector<std::string>()) {
+      if (std::ranges::none_of(day.books,
+                               [&](const SignOff::Book& book) { return selects(account, book.account); }))
+        throw Refused("not_ready", "the account " + in_quotes(account) +
+                                       " has nothing to sign: check its name, or give a reason");
+    }
     const Core& core = live_.store.core();
     const std::vector<std::string> attributes = names_in(core.daily().attributes);
     RowSum root;

@@ -162,6 +162,11 @@ bool prepare_replacement(Core& theirs, Booking& statement, const StatementTerms&
   return false;
 }
 
+/// A stated date is never taken back, so a mistyped year must not become one.
+bool is_to_come(Date date, LiveWriter& live) {
+  return date > time_from(live.store.now()) + std::chrono::days(1);
+}
+
 void book(LiveWriter& live, Booking& statement, const StatementTerms& terms,
           const Counterparty* counterparty) {
   Statements& statements = live.reconciler.statements_from(earliest_date(statement.rows, terms));
@@ -178,7 +183,8 @@ void book(LiveWriter& live, Booking& statement, const StatementTerms& terms,
   const auto& dates = live.reconciler.records().stated_dates;
   const auto known = dates.find(terms.counterparty);
   std::optional<Date> date = terms.date;
-  if (!terms.dates.empty()) date = std::max(date, std::optional(std::ranges::max(terms.dates)));
+  for (const Date own : terms.dates) date = is_to_come(own, live) ? date : std::max(date, std::optional(own));
+  if (date && is_to_come(*date, live)) date.reset();
   const bool has_new_date =
       is_prepared && counterparty != nullptr && date && (known == dates.end() || known->second < *date);
   if (is_prepared) {
@@ -212,6 +218,8 @@ void BreakDesk::book_statement(Booking& statement, const StatementTerms& terms) 
     std::optional<Counterparty> counterparty;
     try {
       counterparty = sender_of(statement.rows, terms, writer_.reconciler.records());
+      if (terms.date && !terms.replaces && is_to_come(*terms.date, writer_))
+        throw Refused("not_ready", "the statement's date, " + to_string(*terms.date) + ", has not begun");
     } catch (const Refused&) {
       refusal = std::current_exception();
       return;

@@ -63,6 +63,8 @@ struct PositionStatement {
   Date date;
   Time day_start, day_end;
   HeldPositions positions;
+  /// From its commit.
+  Seq seq = 0;
 };
 
 }  // namespace deltamatch

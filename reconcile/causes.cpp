@@ -20,7 +20,7 @@ std::uint64_t figure_shelf(Decimal quantity, Decimal price) {
 }
 
 std::uint64_t delivery_shelf(std::string_view symbol, const Fill& fill) {
-  return absl::HashOf(fill.book->account, symbol, fill.side, figure_shelf(fill.quantity, fill.price));
+  return absl::HashOf(fill.book->account, symbol, fill.side, fill.price.to_string());
 }
 
 std::uint64_t symbol_shelf(std::string_view symbol) {
@@ -106,13 +106,21 @@ std::optional<Delivery> delivered_by(const Finding& closed) {
   return delivery;
 }
 
-bool delivers(const Finding& finding, const Finding& closed, const Rules& rules) {
+/// In any quantity.
+bool may_deliver(const Finding& finding, const Finding& closed, const Rules& rules) {
   const auto wanted = delivered_by(closed);
   const auto& row = finding.rows[1];
   return wanted && row && finding.is_loose && row->book->symbol == wanted->symbol &&
          row->book->account == wanted->fill.book->account && row->side == wanted->fill.side &&
-         row->quantity == wanted->fill.quantity && row->price == wanted->fill.price &&
-         allows_dates(rules, row->date, wanted->fill.date);
+         row->price == wanted->fill.price && allows_dates(rules, row->date, wanted->fill.date);
+}
+
+bool is_before_expiry(const Fill& close) {
+  const auto option = OptionSymbol::parse(close.book->symbol);
+  // Older symbols name the Saturday after the last trading day.
+  std::string next_day = to_string(date_from(close.date + 1)).substr(2);
+  std::erase(next_day, '-');
+  return option && next_day < option->terms.substr(0, next_day.size());
 }
 
 }  // namespace
@@ -247,11 +255,12 @@ std::optional<const Finding*> Causes::delivery_for(const Finding& closed) const 
   if (!wanted) return nullptr;
   if (shelves_.at(wanted->shelf()).size() > kMostAlike) return std::nullopt;
   const std::vector<const Finding*> alike = on_shelf(wanted->shelf());
-  const auto is_delivery = [&](const Finding* other) { return delivers(*other, closed, rules_); };
+  const auto is_delivery = [&](const Finding* other) { return may_deliver(*other, closed, rules_); };
   const auto found = std::ranges::find_if(alike, is_delivery);
   if (found == alike.end()) return nullptr;
-  const auto claims_it = [&](const Finding* other) { return delivers(**found, *other, rules_); };
-  if (std::ranges::count_if(alike, is_delivery) > 1 || std::ranges::count_if(alike, claims_it) > 1)
+  const auto claims_it = [&](const Finding* other) { return may_deliver(**found, *other, rules_); };
+  if (std::ranges::count_if(alike, is_delivery) > 1 || std::ranges::count_if(alike, claims_it) > 1 ||
+      (*found)->found.theirs.quantity != wanted->fill.quantity)
     return std::nullopt;
   return *found;
 }
@@ -271,7 +280,7 @@ Causes::Explanation Causes::explain_ending(const Finding& finding, Held held) co
     return {};
   if (close != nullptr) {
     const auto delivered = delivery_for(finding);
-    if (!delivered) return {};
+    if (!delivered || (*delivered == nullptr && is_before_expiry(*close))) return {};
     const Finding* delivery = *delivered;
     event.action = delivery == nullptr         ? Action::kExpire
                    : close->side == Side::kBuy ? Action::kAssign
@@ -297,7 +306,7 @@ Causes::Explanation Causes::explain_row(const Loose& row, Held held) const {
     return {cause, {fix_between(ours, theirs, cause, rules_)}};
   }
   for (const Finding* closed : on_shelf(delivery_shelf(own.book->symbol, own))) {
-    if (own.theirs && delivers(*row.finding, *closed, rules_)) return explain_ending(*closed, held);
+    if (own.theirs && may_deliver(*row.finding, *closed, rules_)) return explain_ending(*closed, held);
   }
   if (!(own.theirs ? row.finding->has_paired_order : row.finding->has_paired_twin) || has_rival(row))
     return {};

@@ -279,7 +279,7 @@ class EventPass {
   void note_remedy(const Meeting& meeting, Finding& finding) const {
     // An event for all accounts is not one statement's to take back.
     if (std::ranges::any_of(meeting.parts[0], [](const Part* part) {
-          return part->row().account.empty() && part->event->reached.size() > 1;
+          return part->row().account.empty() && part->event->reached_several;
         }))
       return;
     std::vector<Trade>& rows = finding.to_agree;

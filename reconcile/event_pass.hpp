@@ -35,6 +35,8 @@ struct EventRow {
     friend bool operator==(const Reach&, const Reach&) = default;
   };
   std::vector<Reach> reached;
+  /// Counting those of other counterparties, which `reached` may have dropped.
+  bool reached_several = false;
 };
 
 /// The prices at which plain rows may stand for its legs, each with its symbol.

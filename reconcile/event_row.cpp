@@ -37,6 +37,7 @@ void EventRow::find_reach(const Core& ours, const Rules& rules) {
     };
     ours.delta().book(key)->replay(ours.daily(), {.on_event = &hear});
   }
+  reached_several = reached.size() > 1;
   std::ranges::sort(reached, {},
                     [](const Reach& reach) { return std::tie(reach.account, reach.currency, reach.side); });
 }

@@ -1,6 +1,7 @@
 #include "reconcile/holdings.hpp"
 
 #include <numeric>
+#include <set>
 
 #include "engine/queries.hpp"
 #include "reconcile/finding.hpp"
@@ -58,6 +59,30 @@ std::optional<Ratio> split_between(Decimal ours, Decimal theirs) {
     }
   }
   return std::nullopt;
+}
+
+/// Whether a split before some of our lots were opened would give their quantity too.
+bool fits_an_earlier_split(const HeldPosition& ours, Decimal theirs) {
+  Decimal held = 0;
+  return std::ranges::any_of(ours.lots, [&](const auto& lot) {
+    const Decimal then = std::exchange(held, held + lot.second.quantity);
+    return split_between(then, theirs - (ours.quantity - then)).has_value();
+  });
+}
+
+/// A split is the same in every account. Differences that are not, as a transfer leaves, are something else.
+void doubt_uneven_splits(std::vector<Break>& breaks) {
+  std::map<std::string, std::set<std::optional<std::pair<Decimal, Decimal>>>> ratios;
+  for (const Break& found : breaks) {
+    if (found.unexplained_quantity == Decimal()) continue;
+    const auto ratio = split_between(found.ours.quantity.value_or(0), found.theirs.quantity.value_or(0));
+    ratios[found.symbol].insert(ratio ? std::optional(std::pair(ratio->new_shares, ratio->old_shares))
+                                      : std::nullopt);
+  }
+  for (Break& found : breaks) {
+    const auto& seen = ratios[found.symbol];
+    if (seen.size() > 1) give_cause(found, Break::Cause::kNone, {});
+  }
 }
 
 /// What settling a trade break their way would add to our position in its book.
@@ -166,7 +191,8 @@ Reconciliation reconcile_positions(const HeldPositions& ours, const HeldPosition
     found.theirs_cost = their.cost;
     explain(found, trade_breaks[key]);
     if (const auto ratio = split_between(our.quantity, their.quantity);
-        ratio && found.explained_by.empty() && agrees_in_cost(our, their, rules)) {
+        ratio && found.explained_by.empty() && agrees_in_cost(our, their, rules) &&
+        !fits_an_earlier_split(our, their.quantity)) {
       // With no date given, the latest lot's shows when it can have been at the earliest.
       const auto day = context.day || our.lots.empty()
                            ? context.day
@@ -180,6 +206,7 @@ Reconciliation reconcile_positions(const HeldPositions& ours, const HeldPosition
     }
     result.breaks.push_back(std::move(found));
   }
+  doubt_uneven_splits(result.breaks);
   return result;
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 
 #include "reconcile/passes.hpp"
 
@@ -65,6 +66,15 @@ void pair_by_id(std::vector<const Fill*>& fills, const Rules& rules, TakeOutcome
   by_hash.reserve(fills.size());
   std::erase_if(fills, [&](const Fill* fill) {
     return fill->has_source_id() && (by_hash.emplace_back(hash_text(fill->id), fill), true);
+  });
+  // Where the sides have ids of their own, a bit for each hash spares nearly all the sorting.
+  const std::size_t bits = std::bit_ceil(16 * by_hash.size());
+  std::array<std::vector<bool>, 2> seen{std::vector<bool>(bits), std::vector<bool>(bits)};
+  for (const auto& [hash, fill] : by_hash)
+    seen[static_cast<std::size_t>(fill->theirs)][hash & (bits - 1)] = true;
+  std::erase_if(by_hash, [&](const auto& entry) {
+    const auto& [hash, fill] = entry;
+    return !seen[static_cast<std::size_t>(!fill->theirs)][hash & (bits - 1)] && (fills.push_back(fill), true);
   });
   const auto name = [](const Fill* fill) { return std::pair(fill->id, fill->book->symbol); };
   std::ranges::sort(by_hash, [&](const auto& left, const auto& right) {

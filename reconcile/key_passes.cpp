@@ -279,13 +279,15 @@ void pair_exactly(std::vector<const Fill*>& fills, const Rules& rules, TakeOutco
 void pair_by_key(std::vector<const Fill*>& fills, const Rules& rules, TakeOutcome take) {
   // Books are numbered first, so that sorting compares no text.
   absl::flat_hash_map<const BookKey*, std::uint64_t> numbers;
-  std::map<BookKey, std::uint64_t> keys;
+  absl::flat_hash_map<std::array<std::string_view, 3>, std::uint64_t> keys;
   std::vector<std::pair<std::uint64_t, const Fill*>> keyed;
   keyed.reserve(fills.size());
   for (const Fill* fill : fills) {
     const auto [number, is_new] = numbers.try_emplace(fill->book);
-    if (is_new)
-      number->second = keys.try_emplace(compared_book(rules, *fill->book), keys.size()).first->second;
+    if (is_new) {
+      const BookKey key = compared_book(rules, *fill->book);
+      number->second = keys.try_emplace({key.account, key.symbol, key.currency}, keys.size()).first->second;
+    }
     const auto date = static_cast<std::uint32_t>(spans_dates(rules) ? 0 : fill->date);
     keyed.emplace_back(number->second << 33 | std::uint64_t{fill->side == Side::kBuy} << 32 | date, fill);
   }

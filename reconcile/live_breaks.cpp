@@ -139,6 +139,25 @@ void LiveBreaks::unresolve(Seq act) {
   are_events_stale_ = are_events_stale_ || !events_.empty();
 }
 
+Seq LiveBreaks::resolution_of_partner(Seq seq) {
+  const auto& [ours, theirs] = find(seq)->rows;
+  if (ours.has_value() == theirs.has_value()) return 0;
+  const Fill& own = ours ? *ours : theirs.value();
+  Seq first = 0;
+  for (const auto& [act, rows] : resolutions_) {
+    const auto agrees = [&](Seq row) {
+      const auto entry = entries_.find(row);
+      if (entry == entries_.end()) return false;
+      const Fill& other = entry->second.fill;
+      const auto [our, their] = own.theirs ? std::tie(other, own) : std::tie(own, other);
+      return other.theirs != own.theirs && other.book->symbol == own.book->symbol &&
+             differences(our, their, rules_) == lesser_differences(our, their, rules_);
+    };
+    if ((first == 0 || act < first) && std::ranges::any_of(rows, agrees)) first = act;
+  }
+  return first;
+}
+
 std::vector<EventRow*> LiveBreaks::take_unsure_events() {
   std::vector<EventRow*> events;
   for (const Seq seq : std::exchange(unsure_, {})) events.push_back(&events_.at(seq).event);

@@ -40,6 +40,8 @@ class LiveBreaks {
   bool resolve(const Act& act);
   void unresolve(Seq act);
   [[nodiscard]] bool stands(Seq act) const { return resolutions_.contains(act); }
+  /// Of a break of one row: the act that holds a row of the other side which agrees with it, or 0.
+  [[nodiscard]] Seq resolution_of_partner(Seq seq);
 
   /// Symbols whose rows were let go and are needed now. They must be put back before `update`.
   std::set<std::string> take_wanted();

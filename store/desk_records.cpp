@@ -142,8 +142,9 @@ void DeskRecords::play(std::string_view record, const Commit& commit) {
     case RecordKind::kPositions: {
       PositionStatement statement;
       position_statement_layout(in, statement);
-      PositionStatement& latest = positions[statement.counterparty];
-      if (statement.date >= latest.date) latest = std::move(statement);
+      statement.seq = commit.version;
+      PositionStatement& kept = positions[statement.counterparty][statement.date];
+      kept = std::move(statement);
       return;
     }
     case RecordKind::kSeveral: {

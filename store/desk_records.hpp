@@ -45,8 +45,8 @@ class DeskRecords {
   /// In order.
   std::vector<Act> acts;
   std::vector<SignOff> sign_offs;
-  /// The latest of each counterparty.
-  std::map<std::string, PositionStatement> positions;
+  /// By counterparty and date.
+  std::map<std::string, std::map<Date, PositionStatement>> positions;
   /// The latest that a statement of each counterparty said it covers.
   std::map<std::string, Date> stated_dates;
   bool has_statements = false;

@@ -199,7 +199,7 @@ std::vector<BreakChange> KeptBreaks::update(const Sides& sides) {
 }
 
 void KeptBreaks::let_go() {
-  for (LiveBreaks& desk : desks) desk.let_go(keeps_awaiting_);
+  for (LiveBreaks& desk : desks) desk.let_go(keeps_awaiting_ || desk.counterparty());
 }
 
 std::vector<Break> KeptBreaks::in_table_order() const {

@@ -5,7 +5,7 @@
 
 #include "engine/queries.hpp"
 #include "store/folder.hpp"
-#include "store/kept_breaks.hpp"
+#include "store/position_breaks.hpp"
 
 namespace deltamatch {
 namespace {
@@ -28,6 +28,35 @@ std::vector<std::string> long_set_aside(FileSystem& files, const Path& folder, c
   return names;
 }
 
+struct Unfinished {
+  std::int64_t date = std::numeric_limits<std::int64_t>::max();
+  Seq seq = ~Seq{0};
+};
+
+/// An open break keeps its rows' days, and so all the later ones. So does a row that awaits a counterparty's
+/// statement; but for an account of no counterparty, none may ever come.
+Unfinished earliest_unfinished(Stored& stored, Seq version) {
+  Unfinished earliest;
+  if (const DeskRecords records(stored, version);
+      !records.has_statements && records.counterparties.empty() && records.positions.empty())
+    return earliest;
+  const auto all = stored.load(version);
+  KeptBreaks breaks(stored, version, all->core(), false);
+  const auto keep = [&](const Break& open, const LiveBreaks& desk) {
+    earliest.date =
+        std::min(earliest.date, day_number(open.trade_date.value_or(Date())) - desk.rules().days.count());
+    earliest.seq = std::min(earliest.seq, open.seq);
+    for (const auto* rows : {&open.ours.rows, &open.theirs.rows})
+      earliest.seq = std::min(earliest.seq, rows->empty() ? earliest.seq : std::ranges::min(*rows));
+  };
+  for (const auto& [seq, open] : breaks.open()) keep(open, breaks.desks[breaks.desk_of(seq)]);
+  for (const LiveBreaks& desk : breaks.desks) {
+    for (const Break& row : desk.counterparty() ? desk.awaiting() : std::vector<Break>()) keep(row, desk);
+  }
+  for (const Break& open : position_breaks(stored, version, breaks)) keep(open, breaks.desks.back());
+  return earliest;
+}
+
 }  // namespace
 
 VacuumPlan::VacuumPlan(Stored& stored, const Core& today, std::int64_t now) : next_(stored.manifest) {
@@ -39,19 +68,8 @@ VacuumPlan::VacuumPlan(Stored& stored, const Core& today, std::int64_t now) : ne
       days, [&](const auto& day) { return day.sealed_at > limit && day.last > next_.oldest_version; });
   if (kept == days.begin()) return;
 
-  // An open break keeps its rows' days, and so all the later ones.
-  std::int64_t first_date_kept = limit / kNanosPerDay;
-  Seq first_seq_kept = ~Seq{0};
-  if (DeskRecords(stored, today.version()).has_statements) {
-    const auto all = stored.load(today.version());
-    KeptBreaks breaks(stored, today.version(), all->core(), false);
-    for (const auto& [seq, open] : breaks.open()) {
-      first_date_kept = std::min(first_date_kept, day_number(open.trade_date.value_or(Date())) -
-                                                      breaks.desks[breaks.desk_of(seq)].rules().days.count());
-      for (const auto* rows : {&open.ours.rows, &open.theirs.rows})
-        first_seq_kept = std::min(first_seq_kept, rows->empty() ? first_seq_kept : std::ranges::min(*rows));
-    }
-  }
+  const Unfinished unfinished = earliest_unfinished(stored, today.version());
+  const std::int64_t first_date_kept = std::min(limit / kNanosPerDay, unfinished.date);
   std::int64_t highest_floor = std::min(limit, Day(today, next_.sealed_version()).earliest - 1);
   for (auto day = kept; day != days.end(); ++day) highest_floor = std::min(highest_floor, day->earliest - 1);
   const Manifest::SealedDay& newest = *(kept - 1);
@@ -61,7 +79,7 @@ VacuumPlan::VacuumPlan(Stored& stored, const Core& today, std::int64_t now) : ne
     if (day->is_base()) {
       outcome.set_aside.push_back(day->file);
     } else if (day->horizon.time <= highest_floor && day->horizon.date < first_date_kept &&
-               day->last < first_seq_kept) {
+               day->last < unfinished.seq) {
       next_.floor.include(day->horizon);
       outcome.set_aside.push_back(day->file);
       forgets_rows_ = true;

@@ -45,7 +45,9 @@ class PositionRows {
       : path_(path),
         profile_(reading.profile ? reading.profile : load_profile("positions")),
         source_(*profile_, reading),
-        summary_(summary) {}
+        summary_(summary) {
+    source_.undated = reading.undated;
+  }
 
   /// False if it is not a table of positions.
   bool read(const Section& section, const std::string& account) {
@@ -55,7 +57,7 @@ class PositionRows {
         section.name.empty() ||
         std::ranges::count(std::array{"Open Positions", "OpenPosition", "POST"}, section.name) > 0;
     const bool has_trades = section.name.empty() && layout.has(Field::kTradeDate) &&
-                            layout.has(Field::kPrice) && !layout.has(Field::kSeq);
+                            layout.has(Field::kPrice) && !layout.has(Field::kSeq) && !dates_lots(layout);
     if (!is_named_so || has_trades || !layout.has(Field::kSymbol) || !layout.has(Field::kQuantity))
       return false;
     Conventions seen;
@@ -116,25 +118,38 @@ class PositionRows {
                                   legible(row.currency)};
     const Field dated = layout.has(Field::kTime) ? Field::kTime : Field::kTradeDate;
     // A file with `seq` is a table of unmatched rows, where each lot has its own date.
-    const bool may_differ_in_date = is_lot || layout.has(Field::kSeq);
+    const bool may_differ_in_date =
+        is_lot || layout.has(Field::kSeq) || (dated == Field::kTradeDate && dates_lots(layout));
     if (!may_differ_in_date && dates_.try_emplace(book, cell(dated)).first->second != cell(dated)) {
-      throw RowError(
-          layout.name(dated), cell(dated),
-          "is a second date for this position: keep one date's rows, or if they are lots, rename the column");
+      throw RowError(layout.name(dated), cell(dated),
+                     "is a second date for this position: keep one date's rows, or if they are lots, call "
+                     "the column \"date acquired\"");
     }
+    const auto as_of =
+        source_.undated && !may_differ_in_date ? date_in(cell(dated), layout.name(dated)) : std::nullopt;
+    if (as_of && as_of != source_.undated)
+      throw RowError(layout.name(dated), cell(dated),
+                     "is not the statement's date, " + to_string(source_.undated.value_or(Date())));
     add_to((is_lot ? lots_ : totals_)[book], is_short ? -abs(*quantity) : *quantity, layout, cells);
     ++summary_.accepted;
   }
 
+  /// Past the last column if there is none.
+  [[nodiscard]] std::size_t lot_column(const Layout& layout, Field field) const {
+    for (const std::string& name : profile_->lot_columns[static_cast<std::size_t>(field)]) {
+      const auto column = std::ranges::find(layout.names, name, fold);
+      if (column != layout.names.end()) return static_cast<std::size_t>(column - layout.names.begin());
+    }
+    return layout.names.size();
+  }
+
+  [[nodiscard]] bool dates_lots(const Layout& layout) const {
+    return lot_column(layout, Field::kTradeDate) == layout.cell(Field::kTradeDate);
+  }
+
   void add_to(HeldPosition& position, Decimal quantity, const Layout& layout,
               std::span<const std::string_view> cells) const {
-    const auto named = [&](Field field) {
-      for (const std::string& name : profile_->lot_columns[static_cast<std::size_t>(field)]) {
-        const auto column = std::ranges::find(layout.names, name, fold);
-        if (column != layout.names.end()) return static_cast<std::size_t>(column - layout.names.begin());
-      }
-      return layout.names.size();
-    };
+    const auto named = [&](Field field) { return lot_column(layout, field); };
     const auto figure = [&](std::size_t at) {
       const auto value = at < layout.names.size()
                              ? read_written_number(cells[at], source_.decimal_mark, layout.names[at])
@@ -155,7 +170,7 @@ class PositionRows {
     }
     if (cost) cost = quantity < 0 ? -abs(*cost) : abs(*cost);
     const std::size_t acquired = named(Field::kTradeDate);
-    const auto day = cells[acquired].empty() ? std::nullopt : acquired_on(cells[acquired]);
+    const auto day = date_in(cells[acquired], "the day acquired");
     constexpr Decimal kLargestSum = 9'000'000'000'000'000'000;
     if (abs(position.quantity) >= kLargestSum || abs(quantity) >= kLargestSum ||
         abs(position.cost.value_or(0)) >= kLargestSum || abs(cost.value_or(0)) >= kLargestSum)
@@ -167,9 +182,9 @@ class PositionRows {
   }
 
   /// Nothing for a word such as `Various`.
-  [[nodiscard]] std::optional<Date> acquired_on(std::string_view text) const {
+  [[nodiscard]] std::optional<Date> date_in(std::string_view text, std::string_view column) const {
     if (std::ranges::none_of(text, is_digit)) return std::nullopt;
-    return read_stamp(text, source_.date_order, "the day acquired").date;
+    return read_stamp(text, source_.date_order, column).date;
   }
 
   const std::string& path_;

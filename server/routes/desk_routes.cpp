@@ -111,6 +111,7 @@ void post_positions(const Call& call) {
   // That is how they write their trades.
   reading.profile = nullptr;
   set_day(order, "date", call.text("date"), overlay(reading.options, call.reading.options));
+  reading.undated = order.date;
   MemoryBytes bytes(call.exchange.body);
   ReplaySummary summary;
   order.positions = read_held_positions("http", bytes, reading, summary);
