@@ -50,7 +50,17 @@ FIXED: dict[str, dict[str, pa.DataType]] = {
 
 
 # The desk's other tables have no attributes, so a column's name says its type.
-TABLES = [*FIXED, "awaiting", "fixes", "position_breaks", "counterparties", "sign_offs", "signed_positions", "restatements", "versions"]
+TABLES = [
+    *FIXED,
+    "awaiting",
+    "fixes",
+    "position_breaks",
+    "counterparties",
+    "sign_offs",
+    "signed_positions",
+    "restatements",
+    "versions",
+]
 _BY_NAME = (
     dict.fromkeys(("seq", "version", "signed_version", "first", "awaiting", "breaks", "oldest_age"), COUNT)
     | dict.fromkeys(("date", "trade_date", "statement_date", "positions_date"), DATE)

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 
-COLUMNS = "action id ref time account symbol side quantity price fee order ratio".split()
+COLUMNS = ["action", "id", "ref", "time", "account", "symbol", "side", "quantity", "price", "fee", "order", "ratio"]
 
 
 def row(id, day, symbol, side="", quantity="", price="", account="A", clock="15:00:00", **more):

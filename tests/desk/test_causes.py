@@ -8,7 +8,19 @@ import pytest
 from desk_rows import cells, parsed, row, text
 from server import run
 
-KINDS = "duplicate wrong_account wrong_symbol wrong_side wrong_date price_scale fee_in_price fee missing_fill missed_expiry missed_assignment".split()
+KINDS = [
+    "duplicate",
+    "wrong_account",
+    "wrong_symbol",
+    "wrong_side",
+    "wrong_date",
+    "price_scale",
+    "fee_in_price",
+    "fee",
+    "missing_fill",
+    "missed_expiry",
+    "missed_assignment",
+]
 
 
 def day_with_faults(seed, shares_ids, trades=20_000, faults=1000):
@@ -106,7 +118,8 @@ def test_positions_lots_and_a_missed_split(tmp_path):
     (tmp_path / "ours.csv").write_text(text(*ours))
     (tmp_path / "theirs.csv").write_text(text(*ours, row("t", 3, "OPEN", "buy", 100, 11)))
     (tmp_path / "held.csv").write_text(
-        "account,symbol,quantity,cost basis,date acquired\nA,SPLIT,400,1000,\nA,COST,100,1200,\nA,LOTS,100,1000,2026-02-02\n"
+        "account,symbol,quantity,cost basis,date acquired\nA,SPLIT,400,1000,\nA,COST,100,1200,\n"
+        "A,LOTS,100,1000,2026-02-02\n"
         "A,OPEN,230,,\nA,GOOD,100,1005,2026-03-02\nA,TWICE,200,2000,\n"
     )
     command = ["reconcile", "ours.csv", "theirs.csv", "--positions", "held.csv", "--trade-date", "2026-03-03"]
