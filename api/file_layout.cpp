@@ -15,22 +15,27 @@ constexpr std::size_t kMostKindsShown = 60;
 std::string use_of(std::size_t cell, const Layout& layout) {
   std::vector<std::string> uses;
   for (std::size_t field = 0; field < layout.cells.size(); ++field) {
-    if (layout.cells[field] == cell && layout.reads(static_cast<Field>(field))) uses.emplace_back(kFieldNames[field]);
+    if (layout.cells[field] == cell && layout.reads(static_cast<Field>(field)))
+      uses.emplace_back(kFieldNames[field]);
   }
   for (const Layout::FeePart& part : layout.fee) {
     if (part.amount == cell) uses.emplace_back(part.negated ? "fee, with its sign turned" : "fee");
     if (part.currency == cell) uses.emplace_back("a fee's currency");
   }
-  const auto is_in = [&](const Layout::Rule& rule) { return std::ranges::count(rule.tested, cell) + std::ranges::count(rule.copied, cell) > 0; };
+  const auto is_in = [&](const Layout::Rule& rule) {
+    return std::ranges::count(rule.tested, cell) + std::ranges::count(rule.copied, cell) > 0;
+  };
   if (std::ranges::any_of(layout.rules, is_in)) uses.emplace_back("the profile's rules");
-  if (std::ranges::count(layout.attributes, cell, &Layout::Attribute::cell) > 0) uses.emplace_back("an attribute");
+  if (std::ranges::count(layout.attributes, cell, &Layout::Attribute::cell) > 0)
+    uses.emplace_back("an attribute");
   return uses.empty() ? "not kept" : fmt::format("{}", fmt::join(uses, ", and "));
 }
 
 std::vector<std::string> describe_columns(const Layout& layout) {
   std::vector<std::string> lines;
   for (std::size_t cell = 0; cell < layout.names.size(); ++cell)
-    lines.push_back(fmt::format("{:>2} {}: {}", cell + 1, in_quotes(layout.names[cell]), use_of(cell, layout)));
+    lines.push_back(
+        fmt::format("{:>2} {}: {}", cell + 1, in_quotes(layout.names[cell]), use_of(cell, layout)));
   return lines;
 }
 
@@ -49,8 +54,11 @@ std::vector<std::string> describe_kinds(const RowKinds& kinds) {
   std::ranges::stable_sort(commonest, std::greater(), [](const auto& kind) { return kind.second; });
   std::vector<std::string> lines;
   for (const auto& [kind, count] : commonest | std::views::take(kMostKindsShown))
-    lines.push_back(printable(fmt::format("{:>5} {}: {}", count, kind.first.empty() ? "with no word for their kind" : kind.first, kind.second)));
-  if (kinds.size() > lines.size()) lines.push_back(fmt::format("and {} rarer kinds", kinds.size() - lines.size()));
+    lines.push_back(
+        printable(fmt::format("{:>5} {}: {}", count,
+                              kind.first.empty() ? "with no word for their kind" : kind.first, kind.second)));
+  if (kinds.size() > lines.size())
+    lines.push_back(fmt::format("and {} rarer kinds", kinds.size() - lines.size()));
   return lines;
 }
 

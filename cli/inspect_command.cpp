@@ -20,12 +20,14 @@ ExitCode run_inspect(const Flags& flags) {
   if (!std::filesystem::is_regular_file(flags.ours))
     throw InputError(printable(flags.ours) + ": is not a file, which is needed to read it twice");
   if (!flags.out.empty() && std::filesystem::exists(flags.out))
-    throw InputError(printable(flags.out) + ": is there already, and may have been edited: remove it, or name another");
+    throw InputError(printable(flags.out) +
+                     ": is there already, and may have been edited: remove it, or name another");
   const Config config = flags.to_config();
   const Reading reading(config.input);
   const FileLayout layout = layout_of(flags.ours, reading, config.settings());
   std::string text = "# " + printable(flags.ours) + ": " + layout.description + '\n';
-  for (const auto& [title, lines] : {std::pair("Columns", &layout.columns), {"Kinds of row", &layout.kinds}}) {
+  for (const auto& [title, lines] :
+       {std::pair("Columns", &layout.columns), {"Kinds of row", &layout.kinds}}) {
     if (!lines->empty()) text += fmt::format("#\n# {}:\n#   {}\n", title, fmt::join(*lines, "\n#   "));
   }
   ReplaySummary summary;

@@ -60,10 +60,10 @@ std::vector<std::string> name_warnings(const std::vector<Warning>& warnings) {
   }
   std::vector<std::string> lines;
   for (const auto& [first, count] : groups | std::views::take(kMostNamed)) {
-    lines.push_back(fmt::format("{}: warning: {}: {}{}{}", printable(source_of(*first)), to_string(first->kind),
-                                first->id.empty() ? "" : in_quotes(first->id) + ' ' + in_quotes(first->symbol) + ": ",
-                                printable(first->message),
-                                count == 1 ? "" : fmt::format("; and {} more like it", count - 1)));
+    lines.push_back(fmt::format(
+        "{}: warning: {}: {}{}{}", printable(source_of(*first)), to_string(first->kind),
+        first->id.empty() ? "" : in_quotes(first->id) + ' ' + in_quotes(first->symbol) + ": ",
+        printable(first->message), count == 1 ? "" : fmt::format("; and {} more like it", count - 1)));
   }
   return lines;
 }

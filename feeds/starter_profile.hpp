@@ -4,7 +4,8 @@
 #include "feeds/layout.hpp"
 #include "feeds/source.hpp"
 
-/// The parts of a profile that reads a file as it was just read, with comments where something is left to say.
+/// The parts of a profile that reads a file as it was just read, with comments where something is left to
+/// say.
 namespace deltamatch {
 
 std::string starter_conventions(const Source& source);

@@ -331,7 +331,7 @@ void TradeFile::finish(Block& block) {
   for (Reject& reject : block.rejects) reject.line += next_line_;
   block.first_line = next_line_;
   if (excerpt_) {
-  for (const auto& [reason, count] : std::exchange(excerpt_->skipped, {})) block.skipped[reason] += count;
+    for (const auto& [reason, count] : std::exchange(excerpt_->skipped, {})) block.skipped[reason] += count;
   }
   doubts_.see(block);
   next_line_ += block.lines;

@@ -115,7 +115,8 @@ void read_each_alone(std::span<BrokerRow> rows) {
   block.valid_utf8 = false;
   for (std::uint32_t at = 0; at < rows.size(); ++at) {
     if (rows[at].table() == BrokerRow::Table::kTrades)
-      RowDecoder(rows[at].source(), rows[at].layout(), block).decode(rows[at].cells(), {at, ""}, rows[at].rewrite);
+      RowDecoder(rows[at].source(), rows[at].layout(), block)
+          .decode(rows[at].cells(), {at, ""}, rows[at].rewrite);
   }
   Batch::Occurrences seen;
   block.batch.derive_ids(seen);

@@ -10,7 +10,9 @@ namespace {
 bool may_be_more_than_a_trade(const Layout& layout, std::span<const std::string_view> cells) {
   const std::string_view price = cells[layout.cell(Field::kPrice)];
   return (!price.empty() && price.find_first_not_of("0.") == std::string_view::npos) ||
-         std::ranges::any_of(layout.names, [](const std::string& name) { return is_any(name, {"conid", "price"}); });
+         std::ranges::any_of(layout.names, [](const std::string& name) {
+           return is_any(name, {"conid", "price"});
+         });
 }
 
 bool always(const Layout& /*layout*/, std::span<const std::string_view> /*cells*/) {
@@ -23,11 +25,10 @@ bool names_an_event(const Layout& layout, std::span<const std::string_view> cell
                   "stock div", "redemption", "cancel"});
 }
 
-constexpr std::array kBrokers{Broker{"ibkr-flex", may_be_more_than_a_trade, rewrite_ibkr_csv},
-Broker{"coinbase", always, rewrite_coinbase},
-Broker{"revolut", always, rewrite_revolut},
-                              Broker{"schwab", names_an_event, rewrite_schwab},
-                              Broker{"fidelity", names_an_event, rewrite_fidelity}};
+constexpr std::array kBrokers{
+    Broker{"ibkr-flex", may_be_more_than_a_trade, rewrite_ibkr_csv},
+    Broker{"coinbase", always, rewrite_coinbase}, Broker{"revolut", always, rewrite_revolut},
+    Broker{"schwab", names_an_event, rewrite_schwab}, Broker{"fidelity", names_an_event, rewrite_fidelity}};
 
 }  // namespace
 

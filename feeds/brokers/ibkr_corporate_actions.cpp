@@ -105,7 +105,8 @@ class CorporateAction {
     for (const BrokerRow& trade : contract.empty() ? std::span<const BrokerRow>() : file_) {
       if (!trade.alone || trade.cell({"conid"}) != contract) continue;
       const bool is_before = trade.alone->trade_date <= day;
-      if (last == nullptr || (trade.alone->time < last->alone->time ? last->alone->trade_date > day : is_before))
+      if (last == nullptr ||
+          (trade.alone->time < last->alone->time ? last->alone->trade_date > day : is_before))
         last = &trade;
     }
     if (last != nullptr) return last->cell(Field::kSymbol);

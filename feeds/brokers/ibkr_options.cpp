@@ -21,7 +21,8 @@ std::string_view option_paid_for(const BrokerRow& row) {
   const std::string_view text = row.cell({"activityDescription", "description"});
   re2::StringPiece name;
   return row.table() == BrokerRow::Table::kOther && RE2::PartialMatch(text, kPayment, &name)
-             ? std::string_view(name.data(), name.size()) : "";
+             ? std::string_view(name.data(), name.size())
+             : "";
 }
 
 std::string_view type_of(const BrokerRow& row) {
@@ -37,13 +38,16 @@ std::vector<BrokerRow*> with_cash_once(const BrokerRow& option, std::vector<Brok
   const auto is_cash = [](const BrokerRow* notice) { return is_any(type_of(*notice), {"Cash Settlement"}); };
   const auto best = std::ranges::find_if(notices, [&](const BrokerRow* notice) {
     return is_cash(notice) && !cash_of(*notice).empty() &&
-           (option_paid_for(*notice).empty() || notice->cell(Field::kCurrency) == option.cell(Field::kCurrency));
+           (option_paid_for(*notice).empty() ||
+            notice->cell(Field::kCurrency) == option.cell(Field::kCurrency));
   });
   const auto kind = [](const BrokerRow* notice) {
-    return std::tuple(option_paid_for(*notice).empty(), notice->cell({"levelOfDetail"}), notice->cell(Field::kCurrency));
+    return std::tuple(option_paid_for(*notice).empty(), notice->cell({"levelOfDetail"}),
+                      notice->cell(Field::kCurrency));
   };
   std::erase_if(notices, [&, kept = best == notices.end() ? nullptr : *best](const BrokerRow* notice) {
-    return is_cash(notice) && (kept == nullptr ? !option_paid_for(*notice).empty() : kind(notice) != kind(kept));
+    return is_cash(notice) &&
+           (kept == nullptr ? !option_paid_for(*notice).empty() : kind(notice) != kind(kept));
   });
   return notices;
 }
@@ -129,7 +133,8 @@ void rewrite_options(std::span<BrokerRow> rows) {
   std::vector<PossibleDelivery> trades;
   Notices notices;
   for (BrokerRow& row : rows) {
-    if (row.table() == BrokerRow::Table::kOther) notices[row.cell({"symbol"}).empty() ? option_paid_for(row) : row.cell({"symbol"})].push_back(&row);
+    if (row.table() == BrokerRow::Table::kOther)
+      notices[row.cell({"symbol"}).empty() ? option_paid_for(row) : row.cell({"symbol"})].push_back(&row);
     if (!row.alone || is_edit(row.alone->action) || !row.is_undecided() || !is_by_the_broker(row) ||
         cancelled.contains(row.alone->id) || cancelled.contains(row.cell(Field::kAlias)))
       continue;
@@ -149,7 +154,8 @@ void rewrite_options(std::span<BrokerRow> rows) {
   });
   pair_deliveries(deliverable, trades);
   for (const EndedOption& option : ended) {
-    if (option.row->is_undecided()) end_undelivered(option, ended, with_cash_once(*option.row, notices[option.row->cell(Field::kSymbol)]));
+    if (option.row->is_undecided())
+      end_undelivered(option, ended, with_cash_once(*option.row, notices[option.row->cell(Field::kSymbol)]));
     option.row->rewrite.end_of_day = true;
   }
 }

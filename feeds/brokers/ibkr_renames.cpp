@@ -21,7 +21,8 @@ void convert_before(BrokerRow& trade, const BrokerRow& last) {
   event.set(Field::kSymbol, last.cell(Field::kSymbol));
   event.set(event_field::kToSymbol, trade.cell(Field::kSymbol));
   if (const auto time = trade.alone->time)
-    event.set(Field::kTime, to_string(std::max(*time - std::chrono::nanoseconds(1), last.alone->time.value_or(*time))));
+    event.set(Field::kTime,
+              to_string(std::max(*time - std::chrono::nanoseconds(1), last.alone->time.value_or(*time))));
   trade.rewrite.before.push_back(std::move(event.rewrite));
 }
 

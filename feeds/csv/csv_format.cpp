@@ -299,7 +299,8 @@ class CsvFormat final : public Format {
       throw UnknownLayout(
           "found no column for side, and no quantity with a sign: name it, as --column side=Type, or in a "
           "--profile set signed_quantity = true, "
-          "or opening_lots = true if the rows are lots that you hold", layout_.names);
+          "or opening_lots = true if the rows are lots that you hold",
+          layout_.names);
     }
     return seen;
   }

@@ -111,7 +111,8 @@ class TableScanner {
       return false;
     headers_tried_ += static_cast<std::size_t>(!is_repeated);
     if (!is_repeated && follows_break_ && ++headings_ > kMostHeadersTried)
-      throw InputError("over 10,000 lines look like the header of a table: give each table as a file of its own");
+      throw InputError(
+          "over 10,000 lines look like the header of a table: give each table as a file of its own");
     SheetTable next{.title = title_, .header = row, .names = {cells.begin(), cells.end()}, .width = width};
     next.fit(profile_for_header(cells, reading_));
     const bool is_trades = next.layout->missing().empty();

@@ -21,7 +21,8 @@ Names instruments_in(const std::vector<Section>& sections, std::string_view want
       // An option trades under its description.
       found.emplace(section.cell(line, "Description"), section.cell(line, wanted));
       // One that was renamed has both symbols.
-      const std::vector<std::string> symbols = absl::StrSplit(std::string(section.cell(line, "Symbol")), ", ");
+      const std::vector<std::string> symbols =
+          absl::StrSplit(std::string(section.cell(line, "Symbol")), ", ");
       for (const std::string& symbol : symbols) found.emplace(symbol, section.cell(line, wanted));
     }
   }
@@ -88,7 +89,8 @@ void complete_activity_trades(std::vector<Section>& sections) {
   Names contracts = instruments_in(sections, "Conid");
   Ids ids;
   for (Section& section : sections) {
-    if (section.name == "Corporate Actions" || section.name == "Transfers" || section.name.starts_with("Option"))
+    if (section.name == "Corporate Actions" || section.name == "Transfers" ||
+        section.name.starts_with("Option"))
       name_account(section, own_account);
     if (section.name != "Trades") continue;
     const auto content = [&](const Section::Line& line) {
@@ -121,11 +123,16 @@ void complete_activity_trades(std::vector<Section>& sections) {
       const std::string symbol = without_yield(written);
       std::ranges::replace(line.cells, written, symbol);
       const std::array<std::string, 6> more{
-          id, undone, has_account ? std::string(section.cell(line, "Account")) : own_account,
-          multipliers[symbol], contracts[symbol], symbol == written ? "" : written};
+          id,
+          undone,
+          has_account ? std::string(section.cell(line, "Account")) : own_account,
+          multipliers[symbol],
+          contracts[symbol],
+          symbol == written ? "" : written};
       line.cells.insert(line.cells.end(), more.begin(), more.end());
     }
-    section.columns.insert(section.columns.end(), {"Execution", "Undoes", "Statement Account", "Multiplier", "Conid", "Symbol with Yield"});
+    section.columns.insert(section.columns.end(), {"Execution", "Undoes", "Statement Account", "Multiplier",
+                                                   "Conid", "Symbol with Yield"});
   }
 }
 

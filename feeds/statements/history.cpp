@@ -69,7 +69,7 @@ class HistoryRow {
     const Decimal fee = -number("Commission") - number("Transaction Fees");
     const std::string_view currency = cell("Price Currency");
     const bool is_in_base = currency.empty() ? cell("Exchange Rate").empty() : currency == base;
- const auto converted = is_in_base ? std::nullopt : scaled_by(fee, 1, rate());
+    const auto converted = is_in_base ? std::nullopt : scaled_by(fee, 1, rate());
     if (!converted || abs(*converted) >= kFigureLimit) return {fee.to_string(), base};
     return {rounded<6>(*converted).to_string(), std::string(currency)};
   }

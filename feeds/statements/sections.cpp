@@ -138,7 +138,8 @@ Document kind_of_document(std::string_view text) {
   if (text.starts_with("<?xml") || text.starts_with("<Flex")) return Document::kFlexXml;
   if (is_of_thinkorswim(text)) return Document::kThinkorswim;
   if (!text.starts_with('"') && !text.starts_with("BO") && !text.starts_with("HEADER") &&
-      !text.starts_with("Statement") && !text.starts_with("Trades") && !text.starts_with("Transaction History"))
+      !text.starts_with("Statement") && !text.starts_with("Trades") &&
+      !text.starts_with("Transaction History"))
     return Document::kNone;
   QuotedRecord record(',', 0);
   if (record.read(text.substr(0, kMaxRowBytes), false) != QuotedRecord::Outcome::kRead ||

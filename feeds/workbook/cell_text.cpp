@@ -106,7 +106,8 @@ std::string number_cell_text(std::string_view stored, std::size_t least_digits, 
   constexpr double kLastExactWhole = 0x1p53;
   // In this form, an id that has lost digits is rejected.
   if (std::abs(*value) > kLastExactWhole) return fmt::format("{:.14E}", *value);
-  if (*value == std::trunc(*value)) return fmt::format("{:0{}}", std::llround(*value), std::max<std::size_t>(least_digits, 1));
+  if (*value == std::trunc(*value))
+    return fmt::format("{:0{}}", std::llround(*value), std::max<std::size_t>(least_digits, 1));
   // A spreadsheet shows 15 digits. Those after them come from the binary form.
   std::string text = fmt::format("{:.15g}", *value);
   if (text.find('e') != std::string::npos) text = Decimal::parse(text).value_or(0).to_string();
@@ -122,7 +123,8 @@ std::string date_cell_text(std::string_view stored, const NumberStyle& style, bo
   // A writer that keeps few places cannot hit the second that it means.
   const auto places = static_cast<double>(stored.size() - std::min(stored.find('.'), stored.size() - 1) - 1);
   const double seconds = *days * kSecondsInDay;
-  const bool is_on_second = std::abs(seconds - std::round(seconds)) <= kSecondsInDay / std::pow(10, places) / 2;
+  const bool is_on_second =
+      std::abs(seconds - std::round(seconds)) <= kSecondsInDay / std::pow(10, places) / 2;
   const std::int64_t millis = is_on_second ? std::llround(seconds) * 1000 : std::llround(seconds * 1000);
   // The count from 1900 has a 29 February that never was.
   const absl::CivilSecond zero =

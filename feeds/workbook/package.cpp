@@ -50,8 +50,8 @@ void fail_as_damaged(std::string_view why) {
 }
 
 void fail_as_too_large(std::size_t most) {
-  throw InputError(
-      fmt::format("the workbook unpacks to over {} MiB: export a shorter period, or save it as CSV", most >> 20));
+  throw InputError(fmt::format(
+      "the workbook unpacks to over {} MiB: export a shorter period, or save it as CSV", most >> 20));
 }
 
 Package::Package(std::string_view bytes, std::size_t most) : archive_(nullptr, zip_discard), most_(most) {
