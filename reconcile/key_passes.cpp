@@ -1,4 +1,5 @@
 #include <absl/container/flat_hash_map.h>
+#include <absl/hash/hash.h>
 
 #include <algorithm>
 #include <map>
@@ -13,6 +14,46 @@ namespace {
 using FillList = std::vector<const Fill*>;
 
 constexpr Int128 kFar = Int128{1} << 100;
+
+/// A fill and the number of its key.
+using Keyed = std::pair<std::uint64_t, const Fill*>;
+
+/// `two` are of one key, and one is of each side.
+bool pair_if_same(Fills two, const Rules& rules, TakeOutcome take) {
+  const Fills ours = two.subspan(static_cast<std::size_t>(two[0]->theirs), 1);
+  const Fills theirs = two.subspan(static_cast<std::size_t>(two[1]->theirs), 1);
+  if (two[0]->quantity != two[1]->quantity || two[0]->price != two[1]->price ||
+      two[0]->date != two[1]->date || rules.time.count() >= 0)
+    return false;
+  take({Pass::kOneToOne, ours, theirs,
+        ours[0]->carried ? 0 : lesser_differences(*ours[0], *theirs[0], rules)});
+  return true;
+}
+
+/// Takes out the fills that have just one look-alike, on the other side. Under exact rules no other row has a
+/// claim on them, and they are most of a day, so few are left to sort.
+void pair_sole_look_alikes(std::vector<Keyed>& keyed, const Rules& rules, TakeOutcome take) {
+  struct Alike {
+    std::array<std::size_t, 2> places{};
+    std::size_t count = 0;
+  };
+  // Rows that share only a hash are merely left to the sort.
+  absl::flat_hash_map<std::uint64_t, Alike> groups(keyed.size() / 2);
+  for (std::size_t at = 0; at < keyed.size(); ++at) {
+    const auto [key, fill] = keyed[at];
+    Alike& group = groups[absl::HashOf(key, static_cast<std::uint64_t>(fill->quantity.units()),
+                                       static_cast<std::uint64_t>(fill->price.units()))];
+    group.places[group.count++ % 2] = at;
+  }
+  for (const auto& [hash, group] : groups) {
+    Keyed& first = keyed[group.places[0]];
+    Keyed& second = keyed[group.places[1]];
+    if (group.count == 2 && first.first == second.first && first.second->theirs != second.second->theirs &&
+        pair_if_same(std::array{first.second, second.second}, rules, take))
+      first.second = second.second = nullptr;
+  }
+  std::erase_if(keyed, [](const Keyed& one) { return one.second == nullptr; });
+}
 
 /// The fills under one key, from which each pass takes those that it pairs.
 class KeyGroup {
@@ -29,7 +70,8 @@ class KeyGroup {
 
   void reconcile(Fills fills) {
     // Most keys of a day have one row a side, which agree.
-    if (fills.size() == 2 && fills[0]->theirs != fills[1]->theirs && pair_if_same(fills)) return;
+    if (fills.size() == 2 && fills[0]->theirs != fills[1]->theirs && pair_if_same(fills, rules_, take_))
+      return;
     pair_singly(fills);
     for (FillList& side : sides_) {
       std::erase_if(side, [](const Fill* fill) { return fill->carried; });
@@ -56,17 +98,6 @@ class KeyGroup {
     FillList fills;
     Fill sum;
   };
-
-  [[nodiscard]] bool pair_if_same(Fills two) const {
-    const Fills ours = two.subspan(static_cast<std::size_t>(two[0]->theirs), 1);
-    const Fills theirs = two.subspan(static_cast<std::size_t>(two[1]->theirs), 1);
-    if (two[0]->quantity != two[1]->quantity || two[0]->price != two[1]->price ||
-        two[0]->date != two[1]->date || rules_.time.count() >= 0)
-      return false;
-    take_({Pass::kOneToOne, ours, theirs,
-           ours[0]->carried ? 0 : lesser_differences(*ours[0], *theirs[0], rules_)});
-    return true;
-  }
 
   [[nodiscard]] bool has_both_sides() const { return !sides_[0].empty() && !sides_[1].empty(); }
   [[nodiscard]] std::int64_t date_of(const Fill& fill) const { return rules_.has_date ? fill.date : 0; }
@@ -280,7 +311,7 @@ void pair_by_key(std::vector<const Fill*>& fills, const Rules& rules, TakeOutcom
   // Books are numbered first, so that sorting compares no text.
   absl::flat_hash_map<const BookKey*, std::uint64_t> numbers;
   absl::flat_hash_map<std::array<std::string_view, 3>, std::uint64_t> keys;
-  std::vector<std::pair<std::uint64_t, const Fill*>> keyed;
+  std::vector<Keyed> keyed;
   keyed.reserve(fills.size());
   for (const Fill* fill : fills) {
     const auto [number, is_new] = numbers.try_emplace(fill->book);
@@ -291,8 +322,9 @@ void pair_by_key(std::vector<const Fill*>& fills, const Rules& rules, TakeOutcom
     const auto date = static_cast<std::uint32_t>(spans_dates(rules) ? 0 : fill->date);
     keyed.emplace_back(number->second << 33 | std::uint64_t{fill->side == Side::kBuy} << 32 | date, fill);
   }
-  std::ranges::sort(keyed, {}, &std::pair<std::uint64_t, const Fill*>::first);
-  std::ranges::transform(keyed, fills.begin(), &std::pair<std::uint64_t, const Fill*>::second);
+  if (is_exact(rules)) pair_sole_look_alikes(keyed, rules, take);
+  std::ranges::sort(keyed, {}, &Keyed::first);
+  std::ranges::transform(keyed, fills.begin(), &Keyed::second);
   KeyGroup group(rules, take);
   for (std::size_t begin = 0, end = 0; begin < keyed.size(); begin = end) {
     while (end < keyed.size() && keyed[end].first == keyed[begin].first) ++end;

@@ -24,8 +24,8 @@ void LiveBreaks::count_statement_row(std::string_view account, std::int64_t date
   Calendar& calendar = calendar_of(account);
   stated_.insert(&calendar);
   std::size_t& rows = calendar.statement_rows[date];
-  if ((is_present ? ++rows : rows -= std::min<std::size_t>(rows, 1)) == 0)
-    calendar.statement_rows.erase(date);
+  rows = is_present ? rows + 1 : rows - std::min<std::size_t>(rows, 1);
+  if (rows == 0) calendar.statement_rows.erase(date);
 }
 
 void LiveBreaks::note_statement_date(Date date) {

@@ -223,10 +223,11 @@ def test_an_ibkr_assignment_is_one_event(books, form):
 OUR_TRADES = (
     "id,time,account,symbol,currency,side,quantity,price,multiplier\n"
     f"o1,2026-01-05T21:20:00Z,U1,{PUT},USD,sell,2,1.5,100\no2,2026-03-20T20:20:00Z,U1,K,USD,buy,200,20,1\n"
+    f"o3,2026-03-20T20:20:00Z,U1,{PUT},USD,buy,2,0,100\n"
 )
 
 
-def test_a_brokers_assignment_reconciles_with_our_trade_at_the_strike(tmp_path):
+def test_a_brokers_assignment_reconciles_with_our_close_and_our_trade_at_the_strike(tmp_path):
     (tmp_path / "ours").write_text(OUR_TRADES)
     (tmp_path / "theirs").write_text(as_xml(*ASSIGNMENT))
     for sides in [("ours", "theirs"), ("theirs", "ours"), ("theirs", "theirs")]:
@@ -240,7 +241,7 @@ def test_a_server_reconciles_an_assignment_likewise(server):
     server.post(OUR_TRADES)
     assert server.get("breaks")["rows"] == []
     server.post("action,ref\ncancel,o2\n")
-    assert [row["kind"] for row in server.get("breaks")["rows"]] == ["only_theirs"]
+    assert [row["kind"] for row in server.get("breaks")["rows"]] == ["mismatch"]
 
 
 def test_a_delivery_has_the_stock_rows_id_and_both_fees_and_may_come_in_parts(books):
