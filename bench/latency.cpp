@@ -46,6 +46,7 @@ void compare_trade_with_account_and_day(const std::string& day) {
   Engine engine;
   engine.subscribe([](const ChangeSet&) {});
   std::vector<double> new_trades;
+  new_trades.reserve(trades.size());
   for (const Trade& trade : trades) new_trades.push_back(seconds_of([&] { engine.submit(trade); }));
   new_trades.erase(new_trades.begin(), new_trades.end() - kTimed);
   std::map<std::string, double> reloads;

@@ -105,7 +105,8 @@ Query query_of(const ReadOptions& input) {
 std::string bytes_of(const std::string& path) try {
   const auto file = open_file(path);
   std::string bytes;
-  for (std::array<char, 1 << 16> piece{}; const std::size_t count = file->read(piece);)
+  std::array<char, 1 << 16> piece{};
+  for (std::size_t count = file->read(piece); count > 0; count = file->read(piece))
     bytes.append(piece.data(), count);
   return bytes;
 } catch (const InputError& error) {

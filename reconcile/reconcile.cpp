@@ -136,16 +136,19 @@ class BySymbol {
 
   void sort_rows(Sorted& side, bool theirs) const {
     side.rows.resize(numbers_.size());
+    // Not in `side`, which shares a cache line with the other thread's.
+    std::int64_t latest_date = side.latest_date;
     for_each_trade(side.core, [&](Slot trade) {
       const auto [state, cancelled] = side.core.ledger().lineages.standing(trade);
       const Row row = side.core.daily()[state];
       const bool is_in_dates = !rules_.has_date || (row.date >= day_number(rules_.first_date) &&
                                                     row.date <= day_number(rules_.last_date));
       if (cancelled || !is_in_dates || side.symbol_of[row.key] == kLeftOut) return;
-      side.latest_date = std::max<std::int64_t>(side.latest_date, row.date);
+      latest_date = std::max<std::int64_t>(latest_date, row.date);
       row.action == Action::kNew ? side.rows[side.symbol_of[row.key]].push_back(state)
                                  : void(side.events.emplace_back(side.core, state, rules_, theirs));
     });
+    side.latest_date = latest_date;
   }
 
   void gather(std::size_t symbol, std::vector<Fill>& fills) const {
