@@ -47,6 +47,10 @@ Reordered put_in_order(std::span<Slot> rows, std::size_t ordered, std::span<cons
   // Rows go to the back, from the last, and the gap that is left is closed at the end.
   std::size_t unread = ordered;
   std::size_t written = rows.size();
+  // With no rows there is no address, and memmove must not be given null.
+  const auto slide = [&](std::size_t from, std::size_t to, std::size_t count) {
+    if (count > 0) std::memmove(&rows[to], &rows[from], count * sizeof(Slot));
+  };
   while (!late.empty() || !gone.empty()) {
     const RowRank rank =
         std::max(late.empty() ? gone.back() : late.back(), gone.empty() ? late.back() : gone.back());
@@ -56,11 +60,11 @@ Reordered put_in_order(std::span<Slot> rows, std::size_t ordered, std::span<cons
     const std::size_t at = index_near_end(rank, rows.first(unread), daily);
     const std::size_t after = at + static_cast<std::size_t>(at < unread && rows[at] == rank.second);
     written -= unread - after;
-    std::memmove(rows.data() + written, rows.data() + after, (unread - after) * sizeof(Slot));
+    slide(after, written, unread - after);
     unread = at;
     if (!is_gone) rows[--written] = rank.second;
   }
-  std::memmove(rows.data() + unread, rows.data() + written, (rows.size() - written) * sizeof(Slot));
+  slide(written, unread, rows.size() - written);
   return {unread, unread + rows.size() - written};
 }
 
