@@ -75,7 +75,7 @@ class Peeked final : public ByteSource {
  private:
   ByteSource& source_;
   std::unique_ptr<ByteSource> owned_;
-  std::string head_ = std::string(4, '\0');
+  std::string head_ = std::string(5, '\0');
 };
 
 /// Drives a library that turns some input into some output with each call.
@@ -218,6 +218,13 @@ std::unique_ptr<ByteSource> open_text(ByteSource& bytes, const std::string& enco
     text = text_of(std::make_unique<Unzstd>(std::move(text)));
   }
   if (is_workbook(text->head())) return text;
+  // The byte after the mark starts a page's header or the footer. Asking for it keeps a table whose first
+  // column is PAR1 readable.
+  if (text->starts_with("PAR1\x15")) {
+    throw InputError(
+        "this is a Parquet file, which the Python package reads: pipe it in, as `deltamatch-parquet read "
+        "FILE | deltamatch replay -`");
+  }
   if (!encoding.empty()) return std::make_unique<Recode>(std::move(text), encoding);
   if (text->starts_with("\xFF\xFE") || text->starts_with("\xFE\xFF"))
     return std::make_unique<Recode>(std::move(text), "UTF-16");

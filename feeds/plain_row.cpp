@@ -77,8 +77,9 @@ template <class Cell>
                          (has_fee != false && std::abs(worth + fee - amount) < slack));
 }
 
-template <class Load, class Cell>
-[[gnu::always_inline]] inline bool RowDecoder::decode_plain(Cell cell_at, const Record& record) {
+template <class Load, bool IsTyped, class Cell>
+[[gnu::always_inline]] inline bool RowDecoder::decode_plain(Cell cell_at, const Record& record,
+                                                            const TypedCells* typed) {
   const auto cell = [&](Field field) __attribute__((always_inline)) {
     return cell_at(at_[static_cast<std::size_t>(field)]);
   };
@@ -104,14 +105,17 @@ template <class Load, class Cell>
   }
 
   std::optional<Time> time;
-  if (cell(Field::kTradeDate) != last_date_text_ || !clock_.read_like_last<Load>(cell(Field::kTime), time))
-      [[unlikely]]
+  if constexpr (IsTyped) time = typed->time;
+  if (cell(Field::kTradeDate) != last_date_text_ ||
+      (!time && !clock_.read_like_last<Load>(cell(Field::kTime), time))) [[unlikely]]
     return false;
   const std::string_view fee_text = cell_at(fee_cell_);
   const std::string_view id = cell(Field::kId);
-  const std::int64_t quantity = read_nanos<Load>(cell(Field::kQuantity));
-  const std::int64_t price = read_nanos<Load>(cell(Field::kPrice));
-  const std::int64_t fee = fee_text.empty() ? 0 : read_nanos<Load>(fee_text);
+  const std::int64_t quantity = IsTyped ? typed->quantity : read_nanos<Load>(cell(Field::kQuantity));
+  const std::int64_t price = IsTyped ? typed->price : read_nanos<Load>(cell(Field::kPrice));
+  const bool has_fee = IsTyped ? typed->has_fee : !fee_text.empty();
+  std::int64_t fee = 0;
+  if (has_fee) fee = IsTyped ? typed->fee : read_nanos<Load>(fee_text);
   if ((quantity | price | fee) < 0 || !time || is_rounded_number(id)) [[unlikely]]
     return false;
   if (!attributes_.empty()) attributes_.clear();
@@ -137,7 +141,7 @@ template <class Load, class Cell>
                          .side = side.side,
                          .effect = effect,
                          .date_implied = !last_date_,
-                         .has_fee = !fee_text.empty()};
+                         .has_fee = has_fee};
   // A copy, so that the trade itself can stay in registers.
   if (has_checks_ && !is_plainly_sound(cell_at, PlainTrade(trade), record)) [[unlikely]]
     return false;
@@ -147,6 +151,11 @@ template <class Load, class Cell>
 
 [[gnu::flatten]] bool RowDecoder::decode_plain_cells(const Record& record) {
   return decode_plain<LoadExactly>([&](std::size_t at) { return cells_[at]; }, record);
+}
+
+[[gnu::flatten]] bool RowDecoder::decode_typed(const std::string_view* cells, const TypedCells& typed,
+                                               const Record& record) {
+  return decode_plain<LoadExactly, true>([&](std::size_t at) { return cells[at]; }, record, &typed);
 }
 
 [[gnu::flatten, gnu::hot]] void RowDecoder::decode_plain_run(CsvPlace& at) {

@@ -30,7 +30,15 @@ struct CsvPlace {
   const std::uint32_t* stop;
 };
 
-/// Turns rows of cells, from CSV or JSON, into a block's trades, skips and rejects.
+/// The figures of a row that came as numbers, in units of 10^-9. One is negative if it is not plain.
+struct TypedCells {
+  std::int64_t quantity, price, fee;
+  bool has_fee;
+  /// Nothing if it is to be read from its cell.
+  std::optional<Time> time;
+};
+
+/// Turns rows of cells, from CSV, JSON or a frame, into a block's trades, skips and rejects.
 class RowDecoder {
  public:
   RowDecoder(const Source& source, const Layout& layout, Block& block);
@@ -40,6 +48,11 @@ class RowDecoder {
   void decode(std::span<const std::string_view> cells, const Record& record, const Rewrite& rewrite);
   /// Takes everyday trades straight from their marks, up to the first row that is not one.
   void decode_plain_run(CsvPlace& at);
+  /// Takes an everyday trade without the text of the cells that `typed` has. False leaves the row to
+  /// `decode`.
+  bool decode_typed(const std::string_view* cells, const TypedCells& typed, const Record& record);
+  /// Whether it ever does. Columns that check a trade are compared with its text.
+  [[nodiscard]] bool takes_typed() const { return may_be_plain_ && !has_checks_; }
 
  private:
   /// A column holds a handful of words many times over, so each is folded and looked up once.
@@ -81,8 +94,8 @@ class RowDecoder {
 
   void plan_plain_rows();
   /// A short way for the everyday trade. False leaves the row to `decode_any`, which alone finds faults.
-  template <class Load, class Cell>
-  bool decode_plain(Cell cell_at, const Record& record);
+  template <class Load, bool IsTyped = false, class Cell>
+  bool decode_plain(Cell cell_at, const Record& record, const TypedCells* typed = nullptr);
   bool decode_plain_cells(const Record& record);
   /// Whether the columns that only check a trade have nothing against this one.
   template <class Cell>

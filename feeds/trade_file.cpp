@@ -8,6 +8,7 @@
 #include "feeds/csv/table_choice.hpp"
 #include "feeds/csv/table_scan.hpp"
 #include "feeds/formats.hpp"
+#include "feeds/newest_first.hpp"
 #include "feeds/whole_text.hpp"
 #include "feeds/workbook/workbook.hpp"
 #include "values/text.hpp"
@@ -200,34 +201,14 @@ void TradeFile::read_start(std::size_t size) {
 }
 
 void TradeFile::hold_if_reversed() {
-  const Profile::Ties ties = format_->describe().source->profile.ties;
-  if (ties == Profile::Ties::kOldestFirst) return;
-  // Brokers' files have a few rows out of place, so it is enough that most steps in time go back.
-  std::size_t falls = 0;
-  std::size_t rises = 0;
-  std::size_t trades = 0;
-  std::optional<std::int64_t> last;
-  for (Block block; cut_block(block, 0); block = Block()) {
+  const auto read_next = [&](Block& block) {
+    if (!cut_block(block, 0)) return false;
     parse(block);
     finish(block);
-    block.is_ready = true;
-    bool has_edits = false;
-    for (const Row& row : held_.emplace_back(std::move(block)).batch.rows()) {
-      // A broker's history may have a cancel, which finds its trade in either order.
-      const bool is_orderless = ties == Profile::Ties::kNewestFirst && row.action == Action::kCancel;
-      has_edits = has_edits || (is_edit(row.action) && !is_orderless);
-      if (row.action != Action::kNew) continue;
-      falls += static_cast<std::size_t>(row.time < last.value_or(row.time));
-      rises += static_cast<std::size_t>(row.time > last.value_or(row.time));
-      last = row.time;
-      ++trades;
-    }
-    if (has_edits || falls < 3 * rises) return;
-  }
-  if (falls == 0 && (ties != Profile::Ties::kNewestFirst || trades < 2)) return;
-  std::ranges::reverse(held_);
-  for (Block& block : held_) block.batch.reverse();
-  format_->notes.emplace_back("the file runs newest first, so it was taken from the bottom up");
+    return true;
+  };
+  if (reverse_if_newest_first(format_->describe().source->profile.ties, read_next, held_))
+    format_->notes.emplace_back("the file runs newest first, so it was taken from the bottom up");
 }
 
 bool TradeFile::next(Block& block, std::uint64_t stop) {

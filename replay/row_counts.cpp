@@ -57,11 +57,15 @@ void RowCounts::count_booked(Rows& rows, Receipt receipt) {
   }
 }
 
-void RowCounts::end_run(Rows& rows, const FileBytes& bytes) {
+void RowCounts::end_run(Rows& rows) {
   std::ranges::stable_sort(rows.rejects(), {}, &Reject::line);
   for (auto* rejects : {&rows.rejects(), &late_rejects_})
     std::ranges::move(*rejects, std::back_inserter(summary_.rejects));
   late_rejects_.clear();
+}
+
+void RowCounts::end_run(Rows& rows, const FileBytes& bytes) {
+  end_run(rows);
   if (!options_.progress) return;
   options_.progress(
       summary_.read,

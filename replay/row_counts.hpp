@@ -18,6 +18,8 @@ class RowCounts {
   void count_start(const RowReader& file);
   void count_read(Rows& rows);
   void count_booked(Rows& rows, Receipt receipt);
+  void end_run(Rows& rows);
+  /// The same, and reports the progress.
   void end_run(Rows& rows, const FileBytes& bytes);
   ReplaySummary take_summary();
 
