@@ -7,26 +7,29 @@ order, look for no duplicates or edits, and count money in floating point.
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+# Each peer is imported only for its own run, which is timed whole.
+if TYPE_CHECKING:
+    import polars as pl
 
 BOOK = ["account", "symbol"]
 
 
-def with_polars(day: Path, folder: Path, with_matches: bool) -> None:
+def polars_fills(trades: "pl.LazyFrame") -> "pl.DataFrame":
+    import polars as pl
+
+    size = pl.col("quantity")
+    fills = trades.drop("action", "ref").with_columns(reach=size.cum_sum().over([*BOOK, "side"])).collect()
+    totals = fills.group_by(BOOK).agg(bought=(size * (pl.col("side") == "buy")).sum(), traded=size.sum())
+    smaller = pl.min_horizontal("bought", pl.col("traded") - pl.col("bought"))
+    return fills.join(totals.select(*BOOK, closed=smaller), on=BOOK)
+
+
+def polars_matches(fills: "pl.DataFrame") -> "pl.DataFrame":
     import polars as pl
 
     size, reach, closed = pl.col("quantity"), pl.col("reach"), pl.col("closed")
-    words = dict.fromkeys([*BOOK, "side"], pl.Categorical)
-    trades = pl.scan_csv(day, schema_overrides=words).drop("action", "ref")
-    fills = trades.with_columns(reach=size.cum_sum().over([*BOOK, "side"])).collect()
-    totals = fills.group_by(BOOK).agg(bought=(size * (pl.col("side") == "buy")).sum(), traded=size.sum())
-    smaller = pl.min_horizontal("bought", pl.col("traded") - pl.col("bought"))
-    fills = fills.join(totals.select(*BOOK, closed=smaller), on=BOOK)
-
-    still_open = pl.min_horizontal(size, reach - closed)
-    lots = fills.filter(reach > closed).with_columns(fee=pl.col("fee") * still_open / size, quantity=still_open)
-    lots.drop("reach", "closed").sort([*BOOK, "time"]).write_csv(folder / "unmatched.csv")
-    if not with_matches:
-        return
     matches = fills.filter(reach <= closed).select(*BOOK, "reach").unique().sort("reach")
     matches = matches.with_columns(matched=reach - reach.shift(fill_value=0).over(BOOK))
     for side in ("buy", "sell"):
@@ -36,7 +39,19 @@ def with_polars(day: Path, folder: Path, with_matches: bool) -> None:
         )
     fees = pl.col("matched") * (pl.col("fee") / size + pl.col("fee_sold") / pl.col("quantity_sold"))
     matches = matches.with_columns(fees=fees, pnl=pl.col("matched") * (pl.col("price_sold") - pl.col("price")) - fees)
-    matches.drop("reach", "quantity", "fee", "quantity_sold", "fee_sold").write_csv(folder / "matches.csv")
+    return matches.drop("reach", "quantity", "fee", "quantity_sold", "fee_sold")
+
+
+def with_polars(day: Path, folder: Path, with_matches: bool) -> None:
+    import polars as pl
+
+    size, reach, closed = pl.col("quantity"), pl.col("reach"), pl.col("closed")
+    fills = polars_fills(pl.scan_csv(day, schema_overrides=dict.fromkeys([*BOOK, "side"], pl.Categorical)))
+    still_open = pl.min_horizontal(size, reach - closed)
+    lots = fills.filter(reach > closed).with_columns(fee=pl.col("fee") * still_open / size, quantity=still_open)
+    lots.drop("reach", "closed").sort([*BOOK, "time"]).write_csv(folder / "unmatched.csv")
+    if with_matches:
+        polars_matches(fills).write_csv(folder / "matches.csv")
 
 
 def with_duckdb(day: Path, folder: Path, with_matches: bool) -> None:

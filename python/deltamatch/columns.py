@@ -1,6 +1,7 @@
 """The tables' columns and their types. A column that is not named here is text."""
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 DECIMAL = pa.decimal128(38, 18)
 # A position adds up any number of figures.
@@ -62,16 +63,39 @@ TABLES = [
     "versions",
 ]
 _BY_NAME = (
-    dict.fromkeys(("seq", "version", "signed_version", "first", "awaiting", "breaks", "oldest_age"), COUNT)
+    dict.fromkeys(("seq", "version", "signed_version", "first", "awaiting", "breaks", "oldest_age", "age"), COUNT)
     | dict.fromkeys(("date", "trade_date", "statement_date", "positions_date"), DATE)
     | {"time": TIME}
 )
-_FIGURES = ("quantity", "price", "fee", "cost", "realized_pnl")
+_FIGURES = ("quantity", "price", "fee", "cost", "realized_pnl", "_difference")
+
+# In `gains`, attributes follow these. In `pnl`, the columns that it is grouped by come before them.
+REPORTS: dict[str, dict[str, pa.DataType]] = {
+    "gains": _columns("account symbol currency direction")
+    | _decimals("quantity multiplier")
+    | _columns("open_id close_id open_date close_date", open_date=DATE, close_date=DATE)
+    | _decimals("proceeds cost gain")
+    | _columns("term fx_gain", fx_gain=DECIMAL),
+    "pnl": _columns("day currency", day=DATE) | _decimals("realized unrealized unrealized_change total transferred"),
+}
+
+
+def table_with(columns: list[str]) -> str:
+    """The table that has these columns, or one whose types are the same. Empty if their names say their types."""
+    if columns[-5:] == list(REPORTS["pnl"])[-5:]:
+        return "pnl"
+    for table, fixed in (FIXED | REPORTS).items():
+        # Enough to tell them apart, and none of those that a table may lack.
+        start = list(fixed)[:6]
+        if columns[: len(start)] == start:
+            # Breaks of positions start alike, and have more figures.
+            return "" if table == "breaks" else table
+    return ""
 
 
 def type_of(table: str, column: str) -> pa.DataType:
-    if table in FIXED:
-        return FIXED[table].get(column, TEXT)
+    if fixed := FIXED.get(table) or REPORTS.get(table):
+        return fixed.get(column, TEXT)
     return DECIMAL if column.endswith(_FIGURES) else _BY_NAME.get(column, TEXT)
 
 
@@ -85,6 +109,29 @@ def typed(table: str, text: pa.Table) -> pa.Table:
         else:
             columns.append(column.cast(wanted))
     return pa.table(columns, names=text.column_names)
+
+
+def fitted(table: str, text: pa.Table, floats: bool) -> pa.Table:
+    """As `typed`, with figures as doubles, or as decimals with no more places than each column needs."""
+    columns = []
+    for name, column in zip(text.column_names, text.columns, strict=True):
+        wanted = type_of(table, name)
+        if wanted == DECIMAL:
+            wanted = pa.float64() if floats else _fitting_decimal(column)
+        try:
+            columns.append(column.cast(wanted))
+        except pa.ArrowInvalid as error:
+            raise ValueError(f"column {name!r}: {error}") from None
+    return pa.table(columns, names=text.column_names)
+
+
+def _fitting_decimal(figures: pa.ChunkedArray) -> pa.DataType:
+    """It keeps all 38 digits, since DuckDB multiplies narrower decimals in 64 bits, which overflow."""
+    size, point = pc.binary_length(figures), pc.find_substring(figures, ".")
+    end_of_whole = pc.if_else(pc.less(point, 0), size, point)
+    places = max((pc.max(pc.subtract(size, end_of_whole)).as_py() or 0) - 1, 0)
+    digits = (pc.max(end_of_whole).as_py() or 0) + places
+    return pa.decimal128(38, places) if digits <= 38 else pa.decimal256(76, places)
 
 
 def _narrowed(totals: pa.ChunkedArray) -> pa.ChunkedArray:

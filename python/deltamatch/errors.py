@@ -37,3 +37,27 @@ class Rejected(Refused):
     def __init__(self, message: str, rejects: list[dict[str, Any]]) -> None:
         super().__init__("\n".join([message, *(f"line {one['line']}: {one['reason']}" for one in rejects[:10])]), 422)
         self.rejects = rejects
+
+
+class NoEngine(Error, ImportError):
+    """The client was installed alone."""
+
+
+class InputError(Error, ValueError):
+    """A frame, a file or an option that cannot be used at all."""
+
+
+class RejectedRows(InputError):
+    """Some rows could not be booked. `rejects` is the table of them all."""
+
+    def __init__(self, message: str, rejects: Any = None) -> None:
+        super().__init__(message)
+        self.rejects = rejects
+
+
+class StoreError(Error):
+    """A store that cannot be opened, read or written, or a question that it cannot answer."""
+
+
+class DataWarning(UserWarning):
+    """Something that was assumed about the rows, or that is missing from them."""

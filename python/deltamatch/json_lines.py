@@ -86,16 +86,20 @@ def _floats_as_text(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.coalesce(whole.cast(pa.int64()).cast(LARGE_TEXT), column.cast(LARGE_TEXT))
 
 
-def _escaped(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
+def as_text(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_floating(column.type):
         return _floats_as_text(name, column)
     try:
         # Arrow cannot look up Polars's categories as they are.
         if pa.types.is_dictionary(column.type):
             column = column.cast(pa.dictionary(column.type.index_type, LARGE_TEXT))
-        text = column.cast(LARGE_TEXT)
+        return column.cast(LARGE_TEXT)
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid) as error:
         raise TypeError(f"column {name!r}: {column.type} is no text, number or time") from error
+
+
+def _escaped(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
+    text = as_text(name, column)
     if pc.any(pc.match_substring_regex(text, r'["\\\x00-\x1f]')).as_py():
         for special in ["\\", '"', *map(chr, range(32))]:
             text = pc.replace_substring(text, special, json.dumps(special)[1:-1])

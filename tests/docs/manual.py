@@ -38,10 +38,12 @@ class Shell(ExitStack):
             "scripts/run": [PROGRAM],
             "bin/deltamatch": [PROGRAM],
             "bin/deltamatch-sink": [sys.executable, "-B", "-m", "deltamatch.sinks.command"],
+            "bin/deltamatch-parquet": [sys.executable, "-B", "-m", "deltamatch.parquet_command"],
         }.items():
             (folder / name).write_text(f'#!/bin/sh\nexec {shlex.join(map(str, command))} "$@"\n')
             (folder / name).chmod(0o755)
-        self.env = environment({"PATH": f"{folder}/bin:{os.environ['PATH']}", "PYTHONPATH": str(ROOT / "python")})
+        modules = f"{ROOT}/python:{ROOT}/build/bindings"
+        self.env = environment({"PATH": f"{folder}/bin:{os.environ['PATH']}", "PYTHONPATH": modules})
 
     def on_our_ports(self, text):
         return re.sub(r"(?<=127\.0\.0\.1:)\d+", lambda port: str(self.ports.setdefault(port[0], free_port())), text)

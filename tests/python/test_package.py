@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
 from server import ROOT, environment
@@ -48,6 +49,17 @@ def test_installed_it_runs_its_example_and_its_command(server, tmp_path, source)
     ]
     output(site / "bin/deltamatch-sink", "delta", server.url, "lake", "--once")
     assert {"daily", "unmatched", "matches"} <= set(os.listdir(tmp_path / "lake"))
+    assert "read" in output(site / "bin/deltamatch-parquet", "--help")
+    asking = "import deltamatch\ntry: deltamatch.match('day.csv')\nexcept deltamatch.NoEngine as error: print(error)"
+    assert "pip install ." in output(sys.executable, "-c", asking)
+
+
+def test_the_package_with_the_engine_declares_all_that_the_client_does():
+    whole, client = (
+        tomllib.loads((ROOT / path).read_text())["project"] for path in ("pyproject.toml", "python/pyproject.toml")
+    )
+    del whole["optional-dependencies"]["spark"]
+    assert whole | {"description": ""} == client | {"description": ""}
 
 
 def test_the_example_keeps_up_and_says_when_it_is_stale(server):

@@ -1,0 +1,78 @@
+"""Whatever a caller has its rows in, as what the engine reads."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias, runtime_checkable
+
+import pyarrow as pa
+
+from deltamatch import native
+from deltamatch.errors import InputError
+from deltamatch.json_lines import ArrowTable
+from deltamatch.options import Path
+from deltamatch.parquet import UNNAMED_INDEX, is_parquet, read_parquet
+
+
+@runtime_checkable
+class LazyTable(Protocol):
+    """A query of Polars."""
+
+    def collect_schema(self) -> Any: ...
+    def collect(self) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some rows of a larger table, from which no convention may be learned."""
+
+    name: str
+    rows: ArrowTable
+
+
+Source: TypeAlias = ArrowTable | LazyTable | Path | Part
+Sources: TypeAlias = Source | Sequence[Source]
+
+
+def opened(sources: Sources, name: str) -> Iterator[native.Source]:
+    """One at a time, so that only one is in memory. `name` is for frames, which have none of their own."""
+    if isinstance(sources, list | tuple):
+        for number, source in enumerate(sources, 1):
+            yield _opened(source, f"{name} {number}")
+    else:
+        yield _opened(sources, name)
+
+
+def _opened(source: object, name: str) -> native.Source:
+    if isinstance(source, Part):
+        return _frame(source.name, source.rows, is_part=True)
+    if isinstance(source, str | os.PathLike):
+        path = os.fspath(source)
+        return _frame(path, read_parquet(path)) if is_parquet(path) else native.Source(path)
+    if isinstance(source, LazyTable):
+        source = source.collect()
+    if hasattr(source, "reset_index") and hasattr(source, "columns"):
+        source = _from_pandas(source, name)
+    if not isinstance(source, ArrowTable):
+        raise TypeError(
+            f"{name}: a {type(source).__name__} is no frame and no path: give a table of Polars, pandas, Arrow or DuckDB"
+        )
+    return _frame(name, source)
+
+
+def _frame(name: str, table: ArrowTable, is_part: bool = False) -> native.Source:
+    try:
+        return native.Source(name, table.__arrow_c_stream__(), is_part)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _from_pandas(frame: Any, name: str) -> pa.Table:
+    try:
+        # Left to itself, pandas drops an index of evenly spaced numbers, even one that is named `id`.
+        table = pa.Table.from_pandas(frame, preserve_index=True)
+    except (pa.ArrowException, ValueError, OverflowError) as error:
+        raise InputError(f"{name}: {'; '.join(map(str, reversed(error.args)))}") from None
+    return table.select([at for at, column in enumerate(table.column_names) if not column.startswith(UNNAMED_INDEX)])
