@@ -16,7 +16,7 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 # A folder may use only those before it. Its own CMakeLists.txt says which.
-foreach(folder values system toml engine reconcile store feeds tables api replay)
+foreach(folder values system toml engine reconcile reports store feeds tables api replay)
   add_subdirectory(${folder})
 endforeach()
 if(OpenSSL_FOUND)

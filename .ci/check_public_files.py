@@ -93,6 +93,31 @@ def ibkr_year(program: str, path: Path, trades: Rows, positions: Rows) -> Iterat
     yield f"{path.name}: open lots, and those with the broker's cost", (len(ours), agreed), (72, len(theirs))
 
 
+def ibkr_report(program: str, path: Path) -> Iterator[Check]:
+    """At the statement's own marks. Its realised P&L has the one close that is a cent off."""
+    trades, positions = elements(path, "Trade"), elements(path, "OpenPosition")
+    lots = [row for row in positions if row["levelOfDetail"] == "LOT"]
+    theirs: defaultdict[tuple[str, str], Decimal] = defaultdict(Decimal)
+    for row in trades:
+        theirs[row["symbol"], "realized"] += Decimal(row["fifoPnlRealized"])
+    for row in lots:
+        theirs[row["symbol"], "unrealized"] += Decimal(row["fifoPnlUnrealized"])
+    with NamedTemporaryFile("w", suffix=".csv") as carried, NamedTemporaryFile("w", suffix=".csv") as marks:
+        print(earlier_lots(trades, lots), end="", file=carried, flush=True)
+        lines = [f"{row['reportDate']},{row['symbol']},{row['markPrice']}" for row in lots]
+        # The statement has no mark for the year before. Any will do, as the change is not compared.
+        print("date,symbol,price", f"2024-12-31,{HELD_BEFORE},1", *lines, sep="\n", file=marks, flush=True)
+        command = [program, "report", "pnl", carried.name, str(path), "--by", "symbol", "--marks", marks.name]
+        done = subprocess.run([*command, "--from", "2025-01-01"], capture_output=True, text=True, check=True)
+    ours: defaultdict[tuple[str, str], Decimal] = defaultdict(Decimal)
+    for row in csv.DictReader(io.StringIO(done.stdout)):
+        for figure in ("realized", "unrealized"):
+            ours[row["symbol"], figure] += Decimal(row[figure])
+    gaps = [(key[1], round(ours[key] - theirs[key], 3)) for key in sorted({*ours, *theirs})]
+    differing = [(figure, str(abs(gap))) for figure, gap in gaps if gap]
+    yield f"{path.name}: of {len(gaps)} P&L figures, those not the broker's", differing, [("realized", "0.010")]
+
+
 def ibkr_options(program: str, path: Path) -> Iterator[Check]:
     """It has no costs and no P&L, and sells some of what it bought in earlier years."""
     ours = {row["symbol"]: Decimal(row["quantity"]) for row in replay(program, path, "positions")}
@@ -107,6 +132,7 @@ def interactive_brokers(program: str, data: Path) -> Iterator[Check]:
     trades, statement = data / "ibkr-flex-2025-trades.csv", data / "ibkr-flex-2025.xml"
     yield from ibkr_year(program, trades, read(trades), read(data / "ibkr-flex-2025-positions.csv"))
     yield from ibkr_year(program, statement, elements(statement, "Trade"), elements(statement, "OpenPosition"))
+    yield from ibkr_report(program, statement)
     yield from ibkr_options(program, data / "ibkr-flex-options.xml")
 
 

@@ -1,1 +1,1 @@
-deltamatch_folder(api USES values system engine reconcile store feeds tables LINKS fmt::fmt tomlplusplus::tomlplusplus)
+deltamatch_folder(api USES values system engine reconcile reports store feeds tables LINKS fmt::fmt tomlplusplus::tomlplusplus)

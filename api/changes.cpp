@@ -152,10 +152,8 @@ Table changes_between(const Snapshot& since, const Snapshot& until, const Filter
 When read_since(std::string_view text, const Snapshot& latest, const ReadOptions& options) {
   if (Seq version = 0; std::from_chars(text.begin(), text.end(), version).ptr == text.end() && !text.empty())
     return {.version = version};
-  const auto in_utc = read_moment("since", text, {.date_order = options.date_order});
-  const Date date = std::chrono::floor<std::chrono::days>(in_utc.value_or(Time()));
-  if (in_utc != date + std::chrono::days(1) - std::chrono::nanoseconds(1))
-    throw InputError("since " + in_quotes(text) + ": must be a version or a date");
+  if (text.empty()) throw InputError("since must be a version or a date");
+  const Date date = read_date("since", text, options).value_or(Date());
   When when{.as_of = read_moment("since", to_string(date - std::chrono::days(1)), options)};
   for (const SignOff& day : DeskRecords(reader_of(latest).stored, latest.version()).sign_offs) {
     if (day.date == date) when = {.version = day.seq};

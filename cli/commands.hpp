@@ -66,6 +66,9 @@ struct Flags {
   std::vector<std::string> accounts;
   bool replace = false, are_positions = false;
 
+  std::string from, base;
+  std::vector<std::string> by, marks, rates;
+
   /// `--author`, or else the system's user.
   [[nodiscard]] std::string author_or_user() const;
   [[nodiscard]] RemoteOptions remote(const std::string& server) const {
@@ -96,6 +99,7 @@ ExitCode run_restore(const Flags& flags);
 ExitCode run_serve(const Flags& flags);
 ExitCode run_follow(const Flags& flags);
 ExitCode run_reconcile(const Flags& flags);
+ExitCode run_report(const Flags& flags);
 ExitCode run_inspect(const Flags& flags);
 ExitCode run_cluster_init(const Flags& flags);
 ExitCode run_cluster_roll(const Flags& flags);

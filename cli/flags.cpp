@@ -14,6 +14,11 @@ Config Flags::to_config() const {
   if (!nats.empty() || is_nats_url(url)) merged.nats.url = nats.empty() ? url : nats;
   if (!stream.empty()) merged.nats.stream = stream;
   if (partition) merged.nats.partition = partition;
+  if (!base.empty()) merged.reports.base = base;
+  if (!marks.empty()) merged.reports.marks = marks;
+  if (!rates.empty()) merged.reports.rates = rates;
+  if (format == "xlsx" && out.empty() && isatty(STDOUT_FILENO) != 0)
+    throw InputError("a workbook is not for a terminal: add > NAME.xlsx");
   return merged;
 }
 
@@ -23,11 +28,13 @@ std::string Flags::author_or_user() const {
 }
 
 std::string format_name(TableFormat format) {
+  if (format == TableFormat::kWorkbook) return "xlsx";
   return format == TableFormat::kCsv ? "csv" : format == TableFormat::kJson ? "array" : "table";
 }
 
 TableFormat Flags::table_format() const {
   if (format == "json") return TableFormat::kJson;
+  if (format == "xlsx") return TableFormat::kWorkbook;
   const bool aligned = format.empty() ? isatty(STDOUT_FILENO) != 0 : format == "table";
   return aligned ? TableFormat::kAligned : TableFormat::kCsv;
 }

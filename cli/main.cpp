@@ -22,7 +22,7 @@ void add_common_flags(CLI::App& command, Flags& flags) {
   command.add_option("--config", flags.config, "Settings in TOML: methods by account, multipliers, input")
       ->type_name("FILE");
   command.add_option("--format", flags.format, "Default: table on a terminal, else csv")
-      ->check(CLI::IsMember({"table", "csv", "json"}));
+      ->check(CLI::IsMember({"table", "csv", "json", "xlsx"}));
   command.add_option("--threads", flags.threads, "Default: one for each processor")
       ->transform(whole_number())
       ->check(CLI::Range(1U, kMaxThreads));
@@ -283,6 +283,55 @@ void add_file_commands(CLI::App& app, Flags& flags, Commands& commands) {
   commands.emplace_back(&inspect, run_inspect);
 }
 
+void add_report_command(CLI::App& app, Flags& flags, Commands& commands) {
+  CLI::App& report = *app.add_subcommand("report", "Print a period's P&L, or the gain on each close");
+  report.add_option("report", flags.action)->required()->check(CLI::IsMember({"pnl", "gains"}));
+  report.add_option("files", flags.files, "Of trades")->type_name("FILE");
+  report.add_option("--store", flags.store, "In place of files")->type_name("DIR");
+  report.add_option("--url", flags.urls, "A running server, in place of files")
+      ->type_name("URL")
+      ->allow_extra_args(false)
+      ->excludes("--store");
+  report.add_option("--from", flags.from, "The first trade date. Default: that of the first trade")
+      ->type_name("DATE");
+  report.add_option("--to", flags.to, "The last trade date. Default: that of the last trade or mark")
+      ->type_name("DATE");
+  report
+      .add_option("--by", flags.by,
+                  "Any of account, symbol, group, day, month, year and the attributes. Default: account")
+      ->type_name("A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  report.add_option("--marks", flags.marks, "Prices, as date,symbol,price")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  report.add_option("--base", flags.base, "The currency to convert to")->type_name("CURRENCY");
+  report.add_option("--rates", flags.rates, "As date,currency,rate, or the European Central Bank's file")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  report.add_option("--only-account", flags.filter.account, "Only this account, or those that fit a pattern");
+  report.add_option("--symbol", flags.filter.symbol, "Only this symbol, or those that fit a pattern");
+  report.add_option("--version", flags.version, "As a store knew it at this version")
+      ->type_name("N")
+      ->transform(whole_number());
+  report.add_option("--as-of", flags.as_of, "As a store knew it at this commit time")
+      ->type_name("TIME")
+      ->excludes("--version");
+  report.add_option("--print", flags.print, "Default: the report named")
+      ->check(CLI::IsMember({"pnl", "gains", "warnings"}));
+  report.add_flag("--strict", flags.strict, "Exit with 1 if there is any warning");
+  add_method_flag(report, flags);
+  add_client_flags(report, flags);
+  add_common_flags(report, flags);
+  add_input_flags(report, flags.input);
+  report.get_option("--method")->excludes("--store", "--url");
+  report.callback([&flags] {
+    // A store's trades all have their accounts, so there it can only mean the filter, as it does for `show`.
+    if (flags.files.empty() && flags.filter.account.empty()) flags.filter.account = flags.input.account;
+  });
+  commands.emplace_back(&report, run_report);
+}
+
 void add_live_commands(CLI::App& app, Flags& flags, Commands& commands) {
   CLI::App& serve = *app.add_subcommand("serve", "Book trades as they come, and publish the unmatched rows");
   serve.add_option("--store", flags.store, "Default: ./deltamatch-data")->type_name("DIR");
@@ -365,6 +414,7 @@ int run(int argc, char** argv) {
   Commands commands{{&add_replay(app, flags), run_replay}};
   add_store_commands(app, flags, commands);
   add_file_commands(app, flags, commands);
+  add_report_command(app, flags, commands);
   add_live_commands(app, flags, commands);
   add_cluster_commands(app, flags, commands);
   try {

@@ -107,7 +107,7 @@ class ReconcileRun {
         pairs_table(result_.pairs), fixes_table(with_fixes), rejects_table(rejects_)};
     if (!out.files.empty()) {
       for (std::size_t at = 0; at < tables.size(); ++at)
-        tables[at].write(TableFormat::kCsv, out.files[at], config_.threads);
+        tables[at].write(out.format, out.files[at], config_.threads);
       write_report(result_, rejects_, verdict, is_clean, summary_, out.files.back());
       out.publish();
     }
@@ -116,7 +116,9 @@ class ReconcileRun {
                                 : tables[flags_.print == "pairs"   ? 1
                                          : flags_.print == "fixes" ? 2
                                                                    : 0])
-        .write(flags_.table_format(), output, config_.threads);
+        .write(out.files.empty() || out.format == TableFormat::kCsv ? flags_.table_format()
+                                                                    : TableFormat::kAligned,
+               output, config_.threads);
     std::cerr << fmt::format("{}\n{}\n", fmt::join(summary_, "\n"), verdict);
     return is_clean ? kAllWell : kNeedsAttention;
   }
@@ -191,7 +193,7 @@ ExitCode run_reconcile(const Flags& flags) {
   auto& run = never_destroyed<ReconcileRun>(flags);
   constexpr std::array<std::string_view, 5> kFiles{"breaks.csv", "pairs.csv", "fixes.csv", "rejects.csv",
                                                    "report.html"};
-  OutFolder out(flags.out, kFiles);
+  OutFolder out(flags.out, kFiles, flags.table_format());
   if (!flags.theirs.empty()) run.compare_trades();
   if (!flags.positions.empty()) run.compare_positions();
   return run.finish(out);

@@ -111,7 +111,7 @@ ExitCode write_tables(Books& books, const ReplaySummary& summary, OutFolder& out
         .write(format, output, config.threads);
   };
   for (std::size_t i = 0; i < out.files.size(); ++i)
-    write(std::filesystem::path(kOutFiles.at(i)).stem().string(), TableFormat::kCsv, out.files[i]);
+    write(std::filesystem::path(kOutFiles.at(i)).stem().string(), out.format, out.files[i]);
   out.publish();
   if (!flags.print.empty() || out.files.empty()) {
     StandardOutput output;
@@ -167,7 +167,7 @@ ExitCode run_replay(const Flags& flags) {
   if (flags.dry_run) return rehearse_replay(flags, config);
   if (is_nats_url(flags.url)) return replay_to_cluster(flags, config);
   if (!flags.url.empty()) return replay_to_server(flags, config);
-  OutFolder out(flags.out, kOutFiles);
+  OutFolder out(flags.out, kOutFiles, flags.table_format());
   if (flags.store.empty()) {
     auto& engine = never_destroyed<Engine>(config.settings());
     return write_tables(engine, load(engine, flags, config), out, flags, config);

@@ -50,24 +50,6 @@ std::string name_rejects(const ReplaySummary& summary) {
   return name_some(first_rejects, summary.rejects.size(), "rejects");
 }
 
-/// A line for the first of each kind and cause.
-std::vector<std::string> name_warnings(const std::vector<Warning>& warnings) {
-  std::vector<std::pair<const Warning*, std::size_t>> groups;
-  for (const Warning& warning : warnings) {
-    const auto group =
-        std::ranges::find_if(groups, [&](const auto& one) { return one.first->cause == warning.cause; });
-    group != groups.end() ? void(++group->second) : void(groups.emplace_back(&warning, 1));
-  }
-  std::vector<std::string> lines;
-  for (const auto& [first, count] : groups | std::views::take(kMostNamed)) {
-    lines.push_back(fmt::format(
-        "{}: warning: {}: {}{}{}", printable(source_of(*first)), to_string(first->kind),
-        first->id.empty() ? "" : in_quotes(first->id) + ' ' + in_quotes(first->symbol) + ": ",
-        printable(first->message), count == 1 ? "" : fmt::format("; and {} more like it", count - 1)));
-  }
-  return lines;
-}
-
 std::vector<Warning> warnings_at(Remote& server) try {
   return warnings_in(server.ask({{"v1", "warnings"}})["rows"]);
 } catch (const Refusal& refusal) {
@@ -83,6 +65,26 @@ std::string notes_of(const ReplaySummary& summary) {
 }
 
 }  // namespace
+
+std::vector<std::string> name_warnings(const std::vector<Warning>& warnings) {
+  std::vector<std::pair<const Warning*, std::size_t>> groups;
+  for (const Warning& warning : warnings) {
+    const auto group =
+        std::ranges::find_if(groups, [&](const auto& one) { return one.first->cause == warning.cause; });
+    group != groups.end() ? void(++group->second) : void(groups.emplace_back(&warning, 1));
+  }
+  std::vector<std::string> lines;
+  for (const auto& [first, count] : groups | std::views::take(kMostNamed)) {
+    lines.push_back(fmt::format(
+        "{}warning: {}: {}{}{}", first->file.empty() ? "" : printable(source_of(*first)) + ": ",
+        to_string(first->kind),
+        !first->id.empty() ? in_quotes(first->id) + ' ' + in_quotes(first->symbol) + ": "
+        : first->file.empty() && !first->symbol.empty() ? in_quotes(first->symbol) + ": "
+                                                        : "",
+        printable(first->message), count == 1 ? "" : fmt::format("; and {} more like it", count - 1)));
+  }
+  return lines;
+}
 
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");

@@ -38,6 +38,8 @@ ExitCode report_published(const ReplaySummary& summary);
 
 /// Lines that account for every row of one file, and name those that need attention.
 std::vector<std::string> account_for(const ReplaySummary& summary, const Overview& left);
+/// A line for the first of each kind and cause.
+std::vector<std::string> name_warnings(const std::vector<Warning>& warnings);
 std::string counted(std::size_t count, std::string_view noun);
 
 }  // namespace deltamatch

@@ -27,5 +27,5 @@ foreach(control conffiles postinst prerm)
   list(APPEND CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/${control})
 endforeach()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-  "libabsl-dev, libboost-json1.81-dev, libfmt-dev, libpugixml-dev, libre2-dev, libsimdjson-dev, libssl-dev, libtomlplusplus-dev, libutf8proc-dev, libzip-dev, libzstd-dev, zlib1g-dev")
+  "libabsl-dev, libboost-json1.81-dev, libfmt-dev, libpugixml-dev, libre2-dev, libsimdjson-dev, libssl-dev, libtomlplusplus-dev, libutf8proc-dev, libxlsxwriter-dev, libzip-dev, libzstd-dev, zlib1g-dev")
 include(CPack)

@@ -1,5 +1,5 @@
 # Debian has no CMake files for these, or ones that need the libraries' tools as well.
-foreach(library re2 utf8proc zip)
+foreach(library re2 utf8proc xlsxwriter zip)
   find_library(DELTAMATCH_${library}_LIBRARY ${library} REQUIRED)
   if(NOT TARGET deltamatch_needs::${library})
     add_library(deltamatch_needs::${library} UNKNOWN IMPORTED GLOBAL)

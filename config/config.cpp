@@ -79,6 +79,26 @@ void read_counterparties(const toml::table& file, const std::filesystem::path& f
   }
 }
 
+ReportConfig reports_in(const toml::table& file, const std::filesystem::path& folder) {
+  const toml::table& reports = section(file, "reports");
+  allow_only(reports, {"base", "marks", "rates"});
+  const auto paths = [&](std::string_view key) {
+    std::vector<std::string> found =
+        reports.contains(key) ? texts(*reports.get(key)) : std::vector<std::string>();
+    for (std::string& path : found) path = (folder / path).lexically_normal();
+    return found;
+  };
+  ReportConfig config{text(reports, "base"), paths("marks"), paths("rates"), {}};
+  for (const auto& [group, accounts] : section(file, "groups")) {
+    for (const std::string& account : texts(accounts)) {
+      const std::string& first = config.groups.emplace(account, group.str()).first->second;
+      if (first != group.str())
+        fail(accounts.source(), "the account " + in_quotes(account) + " is also in " + in_quotes(first));
+    }
+  }
+  return config;
+}
+
 }  // namespace
 
 const CounterpartyConfig* Config::counterparty(std::string_view name) const {
@@ -100,7 +120,7 @@ std::vector<DeskOrder> Config::desk_settings() const {
 Config read_config(const std::string& path) {
   const toml::table file = parse_file(path);
   allow_only(file, {"method", "methods", "multipliers", "threads", "input", "store", "serve", "fix", "follow",
-                    "nats", "counterparty"});
+                    "nats", "counterparty", "reports", "groups"});
   Config config;
   if (const auto* method = file.get("method")) config.store.method = method_at(*method);
   for (const auto& [account, method] : section(file, "methods")) {
@@ -120,6 +140,7 @@ Config read_config(const std::string& path) {
   read_store(section(file, "store"), config.store);
   config.nats = nats_in(section(file, "nats"), folder);
   read_counterparties(file, folder, config);
+  config.reports = reports_in(file, folder);
   return config;
 }
 

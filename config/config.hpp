@@ -4,6 +4,7 @@
 
 #include "config/counterparties.hpp"
 #include "config/nats_config.hpp"
+#include "config/report_config.hpp"
 #include "config/serve_config.hpp"
 #include "deltamatch/desk.hpp"
 
@@ -18,6 +19,7 @@ struct Config {
   ServeConfig serve;
   NatsConfig nats;
   std::vector<CounterpartyConfig> counterparties;
+  ReportConfig reports;
 
   /// Null if there is none of this name.
   [[nodiscard]] const CounterpartyConfig* counterparty(std::string_view name) const;

@@ -1,17 +1,11 @@
 #include "feeds/instruments.hpp"
 
-#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
-#include "deltamatch/bytes.hpp"
 #include "engine/rows/option_symbol.hpp"
 #include "feeds/block.hpp"
-#include "feeds/csv/records.hpp"
-#include "feeds/number_text.hpp"
 #include "feeds/profile.hpp"
-#include "feeds/whole_text.hpp"
-#include "feeds/workbook/workbook.hpp"
-#include "values/formula_guard.hpp"
+#include "feeds/side_table.hpp"
 
 namespace deltamatch {
 namespace {
@@ -19,18 +13,8 @@ namespace {
 constexpr auto kInstrumentColumns = std::to_array<std::string_view>(
     {"symbol", "multiplier", "kind", "underlying", "right", "strike", "alias"});
 
-std::vector<Sheet> sheets_of_file(const std::string& path, std::string_view decimal) {
-  const auto bytes = open_file(path);
-  const std::string text = read_up_to(*open_text(*bytes, ""), kMostTableBytes);
-  if (text.size() > kMostTableBytes) throw InputError("it is over 256 MiB");
-  if (is_workbook(text)) return read_workbook(text, kMostTableBytes, decimal == "comma");
-  if (!is_utf8(text) || text.find('\0') != std::string::npos)
-    throw InputError("it is not UTF-8 text: save it as CSV in UTF-8");
-  return {{absl::StrReplaceAll(text, {{"\uFEFF", ""}, {"\r\n", "\n"}, {"\r", "\n"}})}};
-}
-
 /// Other columns are passed over, unless one looks like a slip for one of ours.
-std::vector<std::string> header_of(std::span<const std::string_view> cells) {
+std::vector<std::string> header_of(std::span<const std::string> cells) {
   std::vector<std::string> names;
   for (const std::string_view cell : cells) {
     const std::string name = fold(cell);
@@ -46,24 +30,6 @@ std::vector<std::string> header_of(std::span<const std::string_view> cells) {
   return names;
 }
 
-/// The delimiter under which the line at the start of `text` is the header, if it is. Titles may stand above
-/// it.
-std::optional<char> header_delimiter(std::string_view text) {
-  for (const char delimiter : {',', ';', '\t', '|'}) {
-    QuotedRecord record(delimiter, 0);
-    if (record.read(text, false) == QuotedRecord::Outcome::kRead && record.cells.size() > 1 &&
-        std::ranges::any_of(record.cells, [](std::string_view cell) { return fold(cell) == "symbol"; }))
-      return delimiter;
-  }
-  return std::nullopt;
-}
-
-/// Every padding of an option's symbol has the same.
-std::string lookup_key(std::string_view symbol) {
-  const auto option = OptionSymbol::parse(symbol);
-  return option ? option->unpadded() : std::string(symbol);
-}
-
 /// Returns false if both give one, and they differ.
 template <class Term>
 bool fill_term(Term& term, const Term& given) {
@@ -73,6 +39,7 @@ bool fill_term(Term& term, const Term& given) {
 
 bool fill_terms(Instruments::Terms& terms, const Instruments::Terms& given) {
   terms.needs_multiplier = terms.needs_multiplier || given.needs_multiplier;
+  fill_term(terms.kind, given.kind);
   return std::ranges::min(
       {fill_term(terms.multiplier, given.multiplier), fill_term(terms.strike, given.strike),
        fill_term(terms.underlying, given.underlying), fill_term(terms.right, given.right)});
@@ -89,54 +56,19 @@ std::optional<Decimal> figure_in(const std::string& cell, const char* column, De
 }  // namespace
 
 Instruments::Instruments(const std::string& path, std::string_view decimal) {
-  std::vector<Sheet> sheets;
-  try {
-    sheets = sheets_of_file(path, decimal);
-  } catch (const InputError& error) {
-    throw InputError(printable(path) + ": " + error.what());
-  }
-  bool has_table = false;
-  for (const Sheet& sheet : sheets) {
-    if (!sheet.is_hidden)
-      has_table |= read(sheet, source_name(path, sheets.size() > 1 ? sheet.name : ""), decimal);
-  }
-  if (!has_table) throw InputError(printable(path) + ": found no header with symbol and another column");
-}
-
-bool Instruments::read(const Sheet& sheet, const std::string& source, std::string_view decimal) {
-  std::size_t line = 0;
-  try {
-    std::string_view rest = sheet.text;
-    std::optional<char> delimiter;
-    for (; !rest.empty() && !(delimiter = header_delimiter(rest)); ++line)
-      rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
-    if (!delimiter) return false;
-    DecimalMark mark = delimiter == ';' ? DecimalMark::kUnknown : DecimalMark::kLikelyPoint;
-    if (!decimal.empty()) mark = decimal == "comma" ? DecimalMark::kComma : DecimalMark::kPoint;
-    QuotedRecord record(*delimiter, 0);
-    for (std::vector<std::string> names; !rest.empty(); rest.remove_prefix(record.size())) {
-      ++line;
-      if (record.read(rest, false) != QuotedRecord::Outcome::kRead) throw InputError("a quote is not closed");
-      if (names.empty()) {
-        names = header_of(record.cells);
-        continue;
-      }
+  const std::array<std::string_view, 1> key{"symbol"};
+  for (const SideTable& table :
+       read_side_tables(path, *open_side_file(path), {.decimal = std::string(decimal)}, key)) {
+    std::vector<std::string> names;
+    table.on_line(table.header.number, [&] { names = header_of(table.header.cells); });
+    for (const SideTable::Line& row : table.rows) {
       Cells cells;
-      for (std::size_t at = 0; at < record.cells.size(); ++at) {
-        const std::string_view cell = unguarded(trim(record.cells[at]));
-        if (cell.empty()) continue;
-        if (at >= names.size()) throw InputError(in_quotes(cell) + " is under no column's name");
-        cells[names[at]] = cell;
+      for (std::size_t at = 0; at < names.size(); ++at) {
+        if (!row.cells[at].empty()) cells[names[at]] = row.cells[at];
       }
-      if (!cells.empty() && fold(cells["symbol"]) != "symbol") add(std::move(cells), mark);
-      line += static_cast<std::size_t>(std::ranges::count(rest.substr(0, record.size() - 1), '\n'));
+      table.on_line(row.number, [&] { add(std::move(cells), table.mark); });
     }
-  } catch (const RowError& error) {
-    throw InputError(to_string(to_reject(error.fault, source, sheet.row_of(line - 1))));
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}:{}: {}", printable(source), sheet.row_of(line - 1), error.what()));
   }
-  return true;
 }
 
 void Instruments::add(Cells cells, DecimalMark mark) {
@@ -150,28 +82,30 @@ void Instruments::add(Cells cells, DecimalMark mark) {
   if (!right.empty() && right != "c" && right != "call" && right != "p" && right != "put")
     throw RowError("right", cells["right"], "is neither call nor put");
   const Terms terms{figure_in(cells["multiplier"], "multiplier", mark),
-                    figure_in(cells["strike"], "strike", mark), cells["underlying"],
+                    figure_in(cells["strike"], "strike", mark),
+                    cells["underlying"],
                     right.empty()     ? ""
                     : right[0] == 'c' ? "call"
                                       : "put",
+                    kind,
                     needs_multiplier};
-  if (!fill_terms((is_pattern(symbol) ? patterns_ : symbols_)[lookup_key(symbol)], terms))
+  if (!fill_terms((is_pattern(symbol) ? patterns_ : symbols_)[without_padding(symbol)], terms))
     throw RowError("symbol", symbol, "has other terms on an earlier line");
   const std::string& alias = cells["alias"];
   if (alias.empty()) return;
   if (is_pattern(symbol) || is_pattern(alias))
     throw RowError("alias", alias, "is one spelling of one symbol, so neither can be a pattern");
-  if (aliases_.emplace(lookup_key(alias), symbol).first->second != symbol)
+  if (aliases_.emplace(without_padding(alias), symbol).first->second != symbol)
     throw RowError("alias", alias, "stands for another symbol on an earlier line");
 }
 
 std::string_view Instruments::symbol_for(std::string_view spelling) const {
-  const auto found = aliases_.empty() ? aliases_.end() : aliases_.find(lookup_key(spelling));
+  const auto found = aliases_.empty() ? aliases_.end() : aliases_.find(without_padding(spelling));
   return found == aliases_.end() ? spelling : found->second;
 }
 
 Instruments::Terms Instruments::terms_of(std::string_view symbol) const {
-  const std::string key = lookup_key(symbol);
+  const std::string key = without_padding(symbol);
   const auto own = symbols_.find(key);
   Terms terms = own == symbols_.end() ? Terms() : own->second;
   std::vector<std::pair<std::size_t, const Terms*>> fitting;

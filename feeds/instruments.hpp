@@ -8,14 +8,12 @@
 
 namespace deltamatch {
 
-struct Sheet;
-
 /// What `--instruments` says of each symbol.
 class Instruments {
  public:
   struct Terms {
     std::optional<Decimal> multiplier, strike;
-    std::string underlying, right;
+    std::string underlying, right, kind;
     /// An option, a future or a bond, which is not booked unless its multiplier is known.
     bool needs_multiplier = false;
   };
@@ -31,8 +29,6 @@ class Instruments {
 
  private:
   using Cells = std::map<std::string, std::string>;
-  /// False if it has no table of instruments.
-  bool read(const Sheet& sheet, const std::string& source, std::string_view decimal);
   void add(Cells cells, DecimalMark mark);
 
   std::map<std::string, Terms, std::less<>> symbols_, patterns_;

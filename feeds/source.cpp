@@ -71,6 +71,15 @@ std::optional<Time> read_moment(std::string_view name, std::string_view text, co
   }
 }
 
+std::optional<Date> read_date(std::string_view name, std::string_view text, const ReadOptions& options) {
+  const std::optional<Time> end = read_moment(name, text, {.date_order = options.date_order});
+  if (!end) return std::nullopt;
+  const Date date = std::chrono::floor<std::chrono::days>(*end);
+  if (*end != date + std::chrono::days(1) - nanoseconds(1))
+    throw InputError(std::string(name) + ' ' + in_quotes(text) + ": must be a date, as 2026-03-02");
+  return date;
+}
+
 Source::Source(const Profile& chosen, const ReadOptions& given, std::shared_ptr<const Instruments> known)
     : profile(chosen),
       options(overlay(given, profile.defaults)),

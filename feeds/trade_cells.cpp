@@ -100,7 +100,7 @@ void RowDecoder::read_instrument(TradeView& trade) {
   draft_.quote = pair ? pair->quote : trade.currency;
   draft_.is_future = source_.profile.futures || is_future_by_rule_;
   if (!draft_.is_future || trade.action != Action::kNew) return;
-  trade.derivative = true;
+  trade.derivative = draft_.remarks.is_future = true;
   if (trade.multiplier || (source_.settings != nullptr && source_.settings->multiplier_for(trade.symbol)))
     return;
   const auto future = FutureSymbol::parse(

@@ -49,10 +49,9 @@ void decode_whole(std::string_view bytes, Value& value) try {
 }  // namespace
 
 void set_day(DeskOrder& order, std::string_view name, std::string_view date, const ReadOptions& options) {
-  const auto in_utc = read_moment(name, date, {.date_order = options.date_order});
-  order.date = std::chrono::floor<std::chrono::days>(in_utc.value_or(Time()));
-  if (in_utc != order.date + std::chrono::days(1) - std::chrono::nanoseconds(1))
+  if (date.empty())
     throw InputError(std::string(name) + ' ' + in_quotes(date) + ": must be a date, as 2026-03-02");
+  order.date = read_date(name, date, options).value_or(Date());
   const auto end_of = [&](Date day) {
     return read_moment(name, to_string(day), {.timezone = options.timezone}).value_or(Time());
   };

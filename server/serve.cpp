@@ -111,6 +111,7 @@ void serve(const Config& config, bool with_demo_feed, Stop& stop) {
   Live live(own.store, cluster ? worker_store_options(*cluster, partition, config.store) : config.store, stop,
             [&http] { http.wake_streams(); });
   live.consumers.most = own.most_connections - (own.most_connections + 2) / 4;
+  live.reports = config.reports;
   std::optional<Worker> worker;
   if (cluster) {
     live.worker = &worker.emplace(*cluster, partition, as_host(live));

@@ -219,9 +219,13 @@ std::unique_ptr<Loaded> Stored::start(Seq version, std::unique_ptr<History> hist
 }
 
 std::unique_ptr<Loaded> Stored::load(Seq version, bool from_batches) {
-  if (auto loaded = try_load(version, from_batches)) return loaded;
+  return load_from(days_before(from_batches ? version - 1 : version), version);
+}
+
+std::unique_ptr<Loaded> Stored::load_from(std::size_t days, Seq version, const Executor& executor) {
+  if (auto loaded = try_load(days, version, executor)) return loaded;
   find_unbookable();
-  if (auto loaded = try_load(version, from_batches)) return loaded;
+  if (auto loaded = try_load(days, version, executor)) return loaded;
   throw StoreError(
       fmt::format("version {} has a price or an amount of 10^20 or more, which a later row mended: ask for "
                   "another version",
@@ -231,12 +235,11 @@ std::unique_ptr<Loaded> Stored::load(Seq version, bool from_batches) {
 void Stored::find_unbookable() {
   if (std::exchange(has_sought_unbookable_, true)) return;
   unbookable.find(*journal, manifest.sealed_version(),
-                  [&](Seq version) { return try_load(version, false) != nullptr; });
+                  [&](Seq version) { return try_load(days_before(version), version) != nullptr; });
   for (const auto& [seq, row] : unbookable.rows()) notices.push_back("rejected: " + to_string(row.reject));
 }
 
-std::unique_ptr<Loaded> Stored::try_load(Seq version, bool from_batches) try {
-  const std::size_t days = days_before(from_batches ? version - 1 : version);
+std::unique_ptr<Loaded> Stored::try_load(std::size_t days, Seq version, const Executor& executor) try {
   const Seq opening = days == 0 ? 0 : manifest.days[days - 1].last;
   auto loaded = start(opening, std::make_unique<SealedDays>(manifest, day_files, days));
   loaded->days = days;
@@ -245,10 +248,13 @@ std::unique_ptr<Loaded> Stored::try_load(Seq version, bool from_batches) try {
   // A row takes over 8 bytes of a journal, and a version may be no row at all.
   core.expect(days < manifest.days.size() ? version - opening
                                           : std::min(version - opening, journal->end / 8));
-  read_batches(days, version, [&](const Commit& commit, std::span<const SavedRow> rows) {
-    core.playback.play(rows, commit.version);
-  });
-  core.match();
+  for (std::size_t day = days;
+       day == days || (day <= manifest.days.size() && manifest.days[day - 1].last < version); ++day) {
+    read_batches(day, version, [&](const Commit& commit, std::span<const SavedRow> rows) {
+      core.playback.play(rows, commit.version);
+    });
+  }
+  core.match(executor);
   return loaded;
 } catch (const std::overflow_error&) {
   return nullptr;

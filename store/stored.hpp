@@ -44,6 +44,8 @@ class Stored {
   /// From the close of the day before `version`, and that day's batches. With `from_batches`, a roll's
   /// version is reached that way too, and not read from the books that the roll saved.
   std::unique_ptr<Loaded> load(Seq version, bool from_batches = false);
+  /// From the close of the first `days` days, which must end by `version`, and all the batches since.
+  std::unique_ptr<Loaded> load_from(std::size_t days, Seq version, const Executor& executor = {});
   /// The latest books from the checkpoint and the journal after it, or else by `load`.
   std::unique_ptr<Loaded> load_books();
   /// Plays the batches up to a later version, as one. False if that is in another day, needs rows that
@@ -75,7 +77,7 @@ class Stored {
   std::unique_ptr<Loaded> start(Seq version, std::unique_ptr<History> history);
   std::unique_ptr<Loaded> load_checkpoint();
   /// Null if a figure goes out of range.
-  std::unique_ptr<Loaded> try_load(Seq version, bool from_batches);
+  std::unique_ptr<Loaded> try_load(std::size_t days, Seq version, const Executor& executor = {});
   void find_unbookable();
 
   bool has_sought_unbookable_ = false;

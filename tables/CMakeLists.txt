@@ -1,1 +1,1 @@
-deltamatch_folder(tables USES values system engine reconcile LINKS absl::strings fmt::fmt)
+deltamatch_folder(tables USES values system engine reconcile reports LINKS absl::strings absl::time fmt::fmt deltamatch_needs::xlsxwriter)

@@ -71,6 +71,7 @@ void Table::for_each_object(const std::function<void(std::string_view)>& visit) 
 }
 
 void Table::write(TableFormat format, Output& output, unsigned threads) const {
+  if (format == TableFormat::kWorkbook) return write_workbook(*this, "deltamatch", output);
   const TableParts& table = *parts_;
   threads = thread_count(threads);
   TableText document(format, table.columns, output);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "deltamatch/decimal.hpp"
+#include "deltamatch/reading.hpp"
 
 namespace deltamatch {
 namespace {
@@ -32,6 +33,8 @@ struct Column {
 
 TableText::TableText(TableFormat format, const std::vector<std::string>& columns, Output& output)
     : format_(format), output_(output) {
+  if (format == TableFormat::kWorkbook)
+    throw InputError("only a whole table of one store can be a workbook: ask for CSV");
   if (format == TableFormat::kJson) return;
   TextBuffer header;
   RowWriter writer(format, columns, header);

@@ -27,6 +27,7 @@ set(pytest ${CMAKE_COMMAND} -E env DELTAMATCH_PROGRAM=$<TARGET_FILE:deltamatch_c
 add_test(NAME server COMMAND ${pytest} --ignore live/test_page.py live WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME events COMMAND ${pytest} events WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME reading COMMAND ${pytest} reading WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+add_test(NAME reports COMMAND ${pytest} reports WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME desk COMMAND ${pytest} desk WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME page COMMAND ${pytest} live/test_page.py WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 # In the environment that scripts/python-env makes.

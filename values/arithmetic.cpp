@@ -123,6 +123,11 @@ Decimal cost(Decimal quantity, const Quote& quote) {
   return profit(quantity, quote, {0, quote.multiplier}, 0);
 }
 
+Decimal scale_money(Decimal amount, Decimal numerator, Decimal denominator) {
+  return denominator < 0 ? wide_fee_share(-amount, numerator, -denominator)
+                         : wide_fee_share(amount, numerator, denominator);
+}
+
 bool worth_is_in_range(Decimal quantity, const Quote& quote) {
   Decimal exact;
   if (exact_worth(quantity, quote, exact)) return abs(exact).units() < kOne * kOne;

@@ -67,6 +67,9 @@ Decimal profit(Decimal quantity, const Quote& sold, const Quote& bought, Decimal
 /// Half-even to 10 places.
 Decimal cost(Decimal quantity, const Quote& quote);
 
+/// `amount` × `numerator` ÷ `denominator`, half-even to 10 places.
+Decimal scale_money(Decimal amount, Decimal numerator, Decimal denominator);
+
 /// Whether a trade is worth less than 10^18.
 bool worth_is_in_range(Decimal quantity, const Quote& quote);
 

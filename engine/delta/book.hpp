@@ -44,4 +44,22 @@ struct Book {
   void replay(const DailyTable& daily, Trace trace) const;
 };
 
+/// Matches a book's rows again, as far as it is asked to, and leaves the book as it is.
+class BookReplay {
+ public:
+  /// All three must outlive it.
+  BookReplay(const Book& book, const DailyTable& daily, LotPool& pool);
+
+  void run_to(std::size_t end, Trace& trace);
+  [[nodiscard]] std::size_t position() const { return position_; }
+  [[nodiscard]] const Matcher& matcher() const { return *matcher_; }
+
+ private:
+  const Book& book_;
+  const DailyTable& daily_;
+  LotPool& pool_;
+  std::unique_ptr<Matcher> matcher_;
+  std::size_t position_ = 0;
+};
+
 }  // namespace deltamatch

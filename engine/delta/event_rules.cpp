@@ -168,7 +168,8 @@ class EventRules {
     if (quantity == 0) {
       result.kind = Kind::kCashAtNoCost;
       const Decimal amount = cost(1, {cash.amount, 1});
-      return note_match({at_.event, at_.event, side, 0, 0, 0, 0, side == Side::kBuy ? amount : -amount});
+      return note_match(
+          {at_.event, at_.event, side, 0, 0, 0, 0, side == Side::kBuy ? amount : -amount, 0, 1});
     }
     note_shortfall(quantity, cash.quantity);
     // The amount is for the whole quantity, whatever size of contract the lots' prices are for.
@@ -248,9 +249,9 @@ class EventRules {
   void realize(const Lot& lot, Decimal price) {
     const Quote closed{price, lot.multiplier};
     const bool is_long = lot.side == Side::kBuy;
-    note_match(
-        {lot.slot, at_.event, lot.side, lot.quantity, lot.price, price, lot.fee,
-         profit(lot.quantity, is_long ? closed : lot.quote(), is_long ? lot.quote() : closed, lot.fee)});
+    note_match({lot.slot, at_.event, lot.side, lot.quantity, lot.price, price, lot.fee,
+                profit(lot.quantity, is_long ? closed : lot.quote(), is_long ? lot.quote() : closed, lot.fee),
+                0, lot.multiplier});
   }
 
   /// Of each side that is open.

@@ -109,13 +109,17 @@ void MatchedBook::advance(const DailyTable& daily, std::size_t end, Trace& trace
   }
 }
 
-void MatchedBook::replay(const DailyTable& daily, Trace& trace) const {
-  LotPool pool;
+std::unique_ptr<Matcher> MatchedBook::opening_matcher(const DailyTable& daily, LotPool& pool) const {
   auto matcher = Matcher::make(method_, false, pool);
   matcher->restore(daily, opening_state());
-  for (std::size_t at = 0; at < rows_.size();) {
-    at = matcher->run(daily, rows_, at, rows_.size(), trace);
-    if (at < rows_.size()) at += pass_stop(daily, at, matcher, pool, trace);
+  return matcher;
+}
+
+void MatchedBook::replay(const DailyTable& daily, std::size_t first, std::size_t end,
+                         std::unique_ptr<Matcher>& matcher, LotPool& pool, Trace& trace) const {
+  for (std::size_t at = first; at < end;) {
+    at = matcher->run(daily, rows_, at, end, trace);
+    if (at < end) at += pass_stop(daily, at, matcher, pool, trace);
   }
 }
 

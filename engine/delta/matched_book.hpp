@@ -63,8 +63,10 @@ class MatchedBook {
   [[nodiscard]] std::size_t rows_matched() const { return matched_; }
   [[nodiscard]] const Matcher& matcher() const { return *matcher_; }
 
-  /// Matches every row again with a matcher of its own, for `trace` to hear.
-  void replay(const DailyTable& daily, Trace& trace) const;
+  /// For matching its rows again apart from it: a matcher as it was before them, and a step of that matcher.
+  [[nodiscard]] std::unique_ptr<Matcher> opening_matcher(const DailyTable& daily, LotPool& pool) const;
+  void replay(const DailyTable& daily, std::size_t first, std::size_t end, std::unique_ptr<Matcher>& matcher,
+              LotPool& pool, Trace& trace) const;
 
   /// Empty unless events link it to other books.
   Crossings crossings;

@@ -245,7 +245,8 @@ class IndexedMatcher final : public Matcher {
     realized += pnl;
     ++trace.work.lots;
     if (trace.on_match != nullptr) {
-      (*trace.on_match)({lot->slot, leg.slot, lot->side, quantity, lot->price, leg.price, fees, pnl});
+      (*trace.on_match)({lot->slot, leg.slot, lot->side, quantity, lot->price, leg.price, fees, pnl,
+                         close_fee, leg.multiplier});
     }
     leg.quantity -= quantity;
     leg.fee -= close_fee;

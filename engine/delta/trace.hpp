@@ -15,6 +15,8 @@ struct Pairing {
   Slot close;
   Side open_side;
   Decimal quantity, open_price, close_price, fees, pnl;
+  /// Of the closing leg: its part of `fees`, and its contract size.
+  Decimal close_fee, multiplier;
 };
 using OnMatch = std::function<void(const Pairing&)>;
 

@@ -27,4 +27,10 @@ struct OptionSymbol {
   Decimal strike;
 };
 
+/// The same for every padding of an option's symbol, and any other symbol as it is.
+inline std::string without_padding(std::string_view symbol) {
+  const auto option = OptionSymbol::parse(symbol);
+  return option ? option->unpadded() : std::string(symbol);
+}
+
 }  // namespace deltamatch

@@ -38,6 +38,7 @@ void for_each_remark(Own& remarks, Visit visit) {
   visit('m', remarks.among_currencies);
   visit('o', remarks.may_open_lot);
   visit('r', remarks.is_reported_lot);
+  visit('u', remarks.is_future);
 }
 
 std::string remark_text(std::string_view value) {

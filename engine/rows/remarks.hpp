@@ -61,6 +61,8 @@ struct Remarks {
   bool may_open_lot = false;
   /// It stands for fills that the file does not have.
   bool is_reported_lot = false;
+  /// Its price is never paid, which counts when it is converted to another currency.
+  bool is_future = false;
 };
 
 }  // namespace deltamatch

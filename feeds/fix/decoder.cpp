@@ -243,6 +243,8 @@ void FixDecoder::read_multiplier(TradeView& trade) {
   const std::string_view price_type = tag(kPriceType);
   const auto is_known = [&] { return trade.multiplier || settings_.multiplier_for(trade.symbol); };
   if (instrument_.is_derivative()) {
+    remarks_.is_future =
+        trade.action == Action::kNew && (instrument_.type == "FUT" || instrument_.cfi.starts_with('F'));
     if (trade.action == Action::kNew && !trade.derivative && !is_known() &&
         !OptionSymbol::parse(trade.symbol)) {
       remarks_.assumption =

@@ -101,6 +101,11 @@ std::string Package::text_of(const std::string& part) {
   }
 }
 
+std::optional<std::string> Package::only_csv() {
+  if (entries_.size() != 1 || !entries_.begin()->first.ends_with(".csv")) return std::nullopt;
+  return text_of(entries_.begin()->first);
+}
+
 pugi::xml_document Package::document_of(const std::string& part) {
   pugi::xml_document document;
   parse_xml(text_of(part), document);

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <pugixml.hpp>
 #include <string>
 #include <string_view>
@@ -22,6 +23,8 @@ class Package {
   [[nodiscard]] bool has(const std::string& part) const;
   /// As UTF-8.
   std::string text_of(const std::string& part);
+  /// Nothing unless the archive is just one CSV file.
+  std::optional<std::string> only_csv();
   /// For a part that is small.
   pugi::xml_document document_of(const std::string& part);
 

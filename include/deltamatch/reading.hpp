@@ -76,6 +76,9 @@ struct Reading {
 /// `name` is for the `InputError`.
 std::optional<Time> read_moment(std::string_view name, std::string_view text, const ReadOptions& options);
 
+/// The same for a date with no time.
+std::optional<Date> read_date(std::string_view name, std::string_view text, const ReadOptions& options);
+
 /// How a file is read.
 struct FileLayout {
   /// For a person: its format, or why it cannot be read.

@@ -15,7 +15,7 @@ namespace deltamatch {
 
 struct TableParts;
 
-enum class TableFormat : std::uint8_t { kAligned, kCsv, kJson };
+enum class TableFormat : std::uint8_t { kAligned, kCsv, kJson, kWorkbook };
 
 /// A store's tables. An engine has the first six.
 constexpr auto kTables = std::to_array<std::string_view>(
@@ -39,7 +39,8 @@ class Table {
 
   /// `threads` of 0 is one for each processor. No byte depends on it.
   void write(TableFormat format, Output& output, unsigned threads = 1) const;
-  /// Up to `limit` rows, as a whole document. Returns where the next page starts, if there is one.
+  /// Up to `limit` rows, as a whole document that is no workbook. Returns where the next page starts, if
+  /// there is one.
   std::optional<TablePlace> write_page(TableFormat format, Output& output, TablePlace start,
                                        std::uint64_t limit) const;
 
@@ -59,6 +60,9 @@ Table table_of(const Snapshot& snapshot, std::string_view name, const Filter& fi
 /// An engine's tables, with all the history that they reach into. No other thread may be writing.
 Table table_of(Store& store, std::string_view name, const Filter& filter = {});
 void require_applicable(std::string_view name, const Filter& filter, const When& when);
+
+/// As .xlsx, on as many sheets of this name as its rows need.
+void write_workbook(const Table& table, std::string_view sheet, Output& output);
 
 Table rejects_table(const std::vector<Reject>& rejects);
 Table warnings_table(std::vector<Warning> warnings);

@@ -5,6 +5,7 @@
 #include "deltamatch/reconcile.hpp"
 #include "server/routes/request_rows.hpp"
 #include "server/routes/routes.hpp"
+#include "server/routes/table_reply.hpp"
 
 namespace deltamatch {
 namespace {
@@ -39,7 +40,7 @@ std::string text_in(const json::object& body, std::string_view key) {
 }  // namespace
 
 bool rehearse(const Call& call, absl::FunctionRef<json::object(LiveStore&)> write) {
-  const std::string_view form = call.choice("format", {"json", "csv", "table", "array"});
+  const TableForm form = form_named(call);
   if (call.exchange.url.query.empty() || call.choice("dry_run", {"false", "true"}) == "false") return false;
   const Rehearsal rehearsal(call.live.store.folder());
   json::object reply = call.reply_object({{"dry_run", true}});
@@ -48,16 +49,10 @@ bool rehearse(const Call& call, absl::FunctionRef<json::object(LiveStore&)> writ
     for (const auto& member : write(copy)) reply.insert(member);
   }
   auto body = call.new_spool();
-  if (form == "json") body->write(open_at(reply, "changes"));
-  rehearsal.changes().write(form == "csv"     ? TableFormat::kCsv
-                            : form == "table" ? TableFormat::kAligned
-                                              : TableFormat::kJson,
-                            *body);
-  if (form == "json") body->write("}\n");
-  call.exchange.reply(form == "csv"     ? kCsvType
-                      : form == "table" ? "text/plain; charset=utf-8"
-                                        : kJsonType,
-                      std::move(body));
+  if (form.is_object) body->write(open_at(reply, "changes"));
+  rehearsal.changes().write(form.format, *body);
+  if (form.is_object) body->write("}\n");
+  call.exchange.reply(form.content_type(), std::move(body));
   return true;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cluster/worker.hpp"
+#include "config/report_config.hpp"
 #include "deltamatch/live_reader.hpp"
 #include "server/state/consumers.hpp"
 #include "server/state/metrics.hpp"
@@ -48,6 +49,8 @@ struct Live {
   Settings reading_settings = store.settings();
   /// Set before any request is taken.
   std::map<std::string, Reading> counterparty_readings;
+  ReportConfig reports;
+  std::mutex keeping_prices;
 };
 
 std::uint64_t skipped_in(std::span<const Rows> runs);

@@ -1,0 +1,206 @@
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+
+#include "deltamatch/reports.hpp"
+#include "engine/rows/option_symbol.hpp"
+#include "feeds/block.hpp"
+#include "feeds/instruments.hpp"
+#include "feeds/profile.hpp"
+#include "feeds/side_table.hpp"
+#include "feeds/time_text.hpp"
+
+namespace deltamatch {
+namespace {
+
+using Spellings = std::initializer_list<std::string_view>;
+constexpr auto kPriceDateNames = std::to_array<std::string_view>(
+    {"date", "reportdate", "pricedate", "tradedate", "asof", "asofdate", "day"});
+
+/// Reads the dates and figures of one table, each in the way that any of its rows shows.
+class PriceCells {
+ public:
+  PriceCells(const SideTable& table, const ReadOptions& options) : table_(table), mark_(table.mark) {
+    date_ = required(kPriceDateNames);
+    if (!options.date_order.empty())
+      order_ = options.date_order == "dmy" ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
+    for (auto row = table.rows.begin(); order_ == DateOrder::kUnknown && row != table.rows.end(); ++row)
+      order_ = order_shown_by(row->cells[date_]).value_or(order_);
+  }
+
+  /// The first of `names` that the header has.
+  [[nodiscard]] std::optional<std::size_t> column(std::span<const std::string_view> names) const {
+    const std::vector<std::string>& header = table_.header.cells;
+    for (const std::string_view name : names) {
+      const auto is_it = [&](const std::string& cell) { return fold(cell) == name; };
+      if (std::ranges::count_if(header, is_it) > 1)
+        fail_on_header("two columns are called " + in_quotes(name));
+      if (const auto found = std::ranges::find_if(header, is_it); found != header.end())
+        return found - header.begin();
+    }
+    return std::nullopt;
+  }
+  [[nodiscard]] std::size_t required(std::span<const std::string_view> names) const {
+    const auto found = column(names);
+    if (!found) fail_on_header(fmt::format("there is no column called {}", names.front()));
+    return found.value_or(0);
+  }
+  void fail_on_header(const std::string& why) const {
+    table_.on_line(table_.header.number, [&] { throw InputError(why); });
+  }
+
+  void learn_mark(std::size_t column) {
+    const auto is_open = [&] { return mark_ == DecimalMark::kUnknown || mark_ == DecimalMark::kLikelyPoint; };
+    for (auto row = table_.rows.begin(); is_open() && row != table_.rows.end(); ++row)
+      mark_ = mark_shown_by(row->cells[column]).value_or(mark_);
+  }
+
+  /// Nothing for a cell that says that there is none.
+  [[nodiscard]] std::optional<Decimal> figure(const SideTable::Line& row, std::size_t column) const {
+    const std::string& cell = row.cells[column];
+    if (std::ranges::count(Spellings{"N/A", "#N/A", "NA", "n/a", "NaN", "nan", "null", "-"}, cell) > 0)
+      return std::nullopt;
+    const auto figure = read_written_number(cell, mark_, table_.header.cells[column]);
+    if (figure && abs(*figure) >= kFigureLimit)
+      throw RowError(table_.header.cells[column], cell, "must be below 10^15");
+    return figure;
+  }
+
+  [[nodiscard]] const std::string& text(const SideTable::Line& row, std::size_t column) const {
+    if (row.cells[column].empty()) throw RowError(table_.header.cells[column], "", "is required");
+    return row.cells[column];
+  }
+
+  /// Returns whether the series lacked that date.
+  bool add(Prices::Series& series, const SideTable::Line& row, std::size_t column, Decimal value) const {
+    const std::string& name = table_.header.cells[date_];
+    const std::optional<Date> date = read_stamp(text(row, date_), order_, name).date;
+    if (!date) throw RowError(name, row.cells[date_], "has no date");
+    const auto [entry, is_new] = series.emplace(*date, value);
+    if (entry->second != value)
+      throw RowError(
+          table_.header.cells[column], row.cells[column],
+          fmt::format("an earlier line has {} for {}", entry->second.to_string(), to_string(*date)));
+    return is_new;
+  }
+
+ private:
+  const SideTable& table_;
+  DecimalMark mark_;
+  DateOrder order_ = DateOrder::kUnknown;
+  std::size_t date_ = 0;
+};
+
+std::size_t lay_over(Prices::ByPair& older, Prices::ByPair& newer) {
+  std::size_t count = 0;
+  for (auto& [key, series] : newer) {
+    count += series.size();
+    series.merge(older[key]);
+    older[key] = std::move(series);
+  }
+  return count;
+}
+
+void add_rate(Prices::ByPair& rates, const PriceCells& cells, const SideTable::Line& row, std::size_t column,
+              const std::string& currency, const std::string& base) {
+  const auto rate = cells.figure(row, column);
+  if (!rate) return;
+  if (*rate <= 0) throw RowError("rate", row.cells[column], "must be above zero");
+  if (currency == base && *rate != 1)
+    throw RowError(
+        "rate", row.cells[column],
+        fmt::format(
+            "must be 1, since these are units for one {}: add a column called base if they are for another",
+            printable(base)));
+  cells.add(rates[{currency, base}], row, column, *rate);
+}
+
+/// The European Central Bank has a column for each currency, in units for one euro.
+void read_rate_columns(Prices::ByPair& rates, const SideTable& table, PriceCells& cells) {
+  std::vector<std::size_t> columns;
+  for (std::size_t at = 0; at < table.header.cells.size(); ++at) {
+    const std::string& name = table.header.cells[at];
+    if (name.size() == 3 && std::ranges::all_of(name, absl::ascii_isupper) && name != "DAY")
+      columns.push_back(at);
+  }
+  if (columns.empty() || cells.column(Spellings{"eur"}))
+    cells.fail_on_header(
+        "the columns must be date, currency and rate, or those of the European Central Bank's file");
+  for (const std::size_t column : columns) cells.learn_mark(column);
+  for (const SideTable::Line& row : table.rows) {
+    table.on_line(row.number, [&] {
+      for (const std::size_t column : columns)
+        add_rate(rates, cells, row, column, table.header.cells[column], "EUR");
+    });
+  }
+}
+
+}  // namespace
+
+std::size_t read_marks(Prices& prices, const std::string& name, ByteSource& bytes, const Reading& reading) {
+  Prices::ByPair marks;
+  for (const SideTable& table : read_side_tables(name, bytes, reading.options, kPriceDateNames)) {
+    PriceCells cells(table, reading.options);
+    const std::size_t symbol = cells.required(Spellings{"symbol", "ticker", "instrument"});
+    const std::size_t price =
+        cells.required(Spellings{"price", "mark", "markprice", "settle", "close", "closeprice", "last"});
+    const auto currency = cells.column(Spellings{"currency", "ccy", "currencyprimary"});
+    cells.learn_mark(price);
+    for (const SideTable::Line& row : table.rows) {
+      table.on_line(row.number, [&] {
+        const auto mark = cells.figure(row, price);
+        if (!mark) return;
+        const std::string_view given = cells.text(row, symbol);
+        const std::string_view sign = currency_in(row.cells[price]);
+        const std::string code = currency && !row.cells[*currency].empty() ? row.cells[*currency]
+                                 : sign == "$"                             ? ""
+                                                                           : std::string(sign);
+        cells.add(
+            marks[{without_padding(reading.instruments ? reading.instruments->symbol_for(given) : given),
+                   code}],
+            row, price, *mark);
+      });
+    }
+  }
+  return lay_over(prices.marks, marks);
+}
+
+std::size_t read_rates(Prices& prices, const std::string& name, ByteSource& bytes, const Reading& reading,
+                       const std::string& base) {
+  Prices::ByPair rates;
+  for (const SideTable& table : read_side_tables(name, bytes, reading.options, kPriceDateNames)) {
+    PriceCells cells(table, reading.options);
+    const auto currency = cells.column(Spellings{"currency", "ccy"});
+    if (!currency) {
+      read_rate_columns(rates, table, cells);
+      continue;
+    }
+    const std::size_t rate = cells.required(Spellings{"rate"});
+    const auto own_base = cells.column(Spellings{"base"});
+    if (!own_base && base.empty())
+      cells.fail_on_header("the rates do not say for which currency: give a base, or add that column");
+    cells.learn_mark(rate);
+    for (const SideTable::Line& row : table.rows) {
+      table.on_line(row.number, [&] {
+        add_rate(rates, cells, row, rate, cells.text(row, *currency),
+                 own_base ? cells.text(row, *own_base) : base);
+      });
+    }
+  }
+  return lay_over(prices.rates, rates);
+}
+
+Prices read_prices(const PriceFiles& files, const Reading& reading, const std::string& base) {
+  Prices prices;
+  const auto is_kept = [&](std::string_view name) {
+    return !files.store.empty() && exists(files.store / name);
+  };
+  if (const std::string path = files.store / kKeptMarks; is_kept(kKeptMarks))
+    read_marks(prices, path, *open_side_file(path), Reading());
+  if (const std::string path = files.store / kKeptRates; is_kept(kKeptRates))
+    read_rates(prices, path, *open_side_file(path), Reading(), base);
+  for (const std::string& path : files.marks) read_marks(prices, path, *open_side_file(path), reading);
+  for (const std::string& path : files.rates) read_rates(prices, path, *open_side_file(path), reading, base);
+  return prices;
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,229 @@
+#include "reports/book_walk.hpp"
+
+#include <fmt/format.h>
+
+#include "engine/rows/option_symbol.hpp"
+#include "engine/rows/remarks.hpp"
+
+namespace deltamatch {
+namespace {
+
+/// What was paid for a long lot, or received for a short one.
+Decimal opening_amount(const Lot& lot) {
+  return cost(lot.quantity, lot.quote()) + (lot.side == Side::kBuy ? lot.fee : -lot.fee);
+}
+
+std::size_t index_of(Side side) {
+  return side == Side::kBuy ? 0 : 1;
+}
+
+}  // namespace
+
+BookWalk::BookWalk(const ReportScope& scope, KeyId book, LotPool& pool, Findings& findings, Listener listener)
+    : key(scope.core.daily().keys[book]),
+      prices(scope.options, key, findings),
+      scope_(scope),
+      daily_(scope.core.daily()),
+      key_id_(book),
+      book_(*scope.core.delta().book(book)),
+      findings_(findings),
+      listener_(listener),
+      replay_(book_, daily_, pool),
+      has_pools_(prices.converts() && scope.core.settings().method_for(key.account) == Method::kAverage),
+      is_listed_future_(prices.converts() ? scope.is_future(key.symbol) : std::nullopt) {
+  if (has_pools_) blend_pools(kNoSlot);
+}
+
+void BookWalk::advance_to(Date date) {
+  const std::span<const Slot> rows = book_.rows();
+  std::size_t at = replay_.position();
+  for (; at < rows.size(); ++at) {
+    daily_.look_ahead(rows, at);
+    const Row row = daily_[rows[at]];
+    const Date own = date_from(row.date);
+    if (own > date) break;
+    if (own > today_) {
+      // Nobody listens before the period, so those rows need no stop.
+      if (own >= scope_.from) run_to(at);
+      today_ = own;
+      dated_by_ = rows[at];
+    } else if (own < today_ && today_ >= scope_.from) {
+      findings_.doubt_row(
+          "dates out of order", daily_, rows[at], key,
+          fmt::format("its trade date is {}, but it counts on {}: {} comes before it in time, "
+                      "and has that date",
+                      to_string(own), to_string(today_), in_quotes(daily_[dated_by_].id())));
+    }
+    if (!needs_a_step(row, rows[at])) continue;
+    run_to(at);
+    step(row, rows[at]);
+  }
+  run_to(at);
+}
+
+bool BookWalk::needs_a_step(const Row& row, Slot slot) const {
+  return has_pools_ || (today_ >= scope_.from && (row.action == Action::kTransfer ||
+                                                  (row.extended && daily_.view(slot).original_quantity)));
+}
+
+void BookWalk::step(const Row& row, Slot slot) {
+  if (today_ >= scope_.from && row.action == Action::kNew && row.effect != Effect::kClose &&
+      daily_.view(slot).original_quantity)
+    listener_.on_transfer(leg_of(row, slot), true, "", today_);
+  if (today_ >= scope_.from && row.action == Action::kTransfer) {
+    const auto crossing = book_.matched->crossings.find(rank_of(slot, daily_));
+    if (crossing != book_.matched->crossings.end() && crossing->second->to == key_id_) {
+      for (const Lot& lot : crossing->second->lots)
+        listener_.on_transfer(lot, true, daily_.keys[crossing->second->from].account, today_);
+    }
+  }
+  run_to(replay_.position() + 1);
+  if (has_pools_) blend_pools(slot);
+}
+
+void BookWalk::run_to(std::size_t end) {
+  Trace trace{.on_match = &on_match_, .on_event = &on_event_};
+  replay_.run_to(end, trace);
+}
+
+void BookWalk::tell_of_transfer(const EventResult& result) {
+  if (today_ < scope_.from || daily_[result.event].action != Action::kTransfer) return;
+  const std::string_view to = std::get<Transfer>(daily_.event(result.event)).to_account;
+  for (const Lot& lot : result.taken) listener_.on_transfer(lot, false, to, today_);
+}
+
+void BookWalk::close(const Pairing& match) {
+  if (today_ < scope_.from) return;
+  const bool is_long = match.open_side == Side::kBuy;
+  const Decimal sign = is_long ? match.pnl : -match.pnl;
+  // The opening amount is what the P&L leaves over, so that the two agree whatever was rounded.
+  const Decimal closing = match.quantity == 0 ? sign
+                                              : cost(match.quantity, {match.close_price, match.multiplier}) +
+                                                    (is_long ? -match.close_fee : match.close_fee);
+  const Decimal opening = closing - sign;
+  const auto tell = [&](Decimal opened, Decimal closed, Decimal of_currency) {
+    listener_.on_gain(
+        {match, today_,
+         is_long ? Gain::Figures{closed, opened, of_currency} : Gain::Figures{opened, closed, -of_currency}});
+  };
+  if (!prices.converts()) return tell(opening, closing, 0);
+  const std::optional<Rate> rate = prices.rate(today_);
+  if (rate && is_future(match.open)) {
+    const Decimal closed = rate->convert(closing);
+    return tell(closed - rate->convert(sign), closed, 0);
+  }
+  const std::optional<Decimal> paid = convert_opening(opening, match.open, match.open_side);
+  if (!rate || !paid) return listener_.on_gain({match, today_, std::nullopt});
+  tell(*paid, rate->convert(closing), rate->convert(opening) - *paid);
+}
+
+std::optional<Decimal> BookWalk::convert_opening(Decimal amount, Slot slot, Side side) {
+  if (const std::optional<PoolCost>& pool = pools_[index_of(side)]; pool && pool->own != 0) {
+    if (pool->converted) return scale_money(amount, *pool->converted, pool->own);
+    findings_.lack("rate " + std::string(prices.own_currency()), [&] {
+      return fmt::format("no rate from {} to {} for a purchase in the average pool of {}",
+                         printable(prices.own_currency()), printable(prices.report_currency()),
+                         in_quotes(key.symbol));
+    });
+    return std::nullopt;
+  }
+  const std::optional<Rate> rate = prices.rate(date_from(daily_[slot].date));
+  return rate ? std::optional(rate->convert(amount)) : std::nullopt;
+}
+
+/// A pool has one date, but was paid for on many. So its cost in the report's currency is kept beside it.
+void BookWalk::blend_pools(Slot slot) {
+  std::array<std::optional<PoolCost>, 2> now;
+  std::array<Slot, 2> oldest{};
+  for (const Lot& lot : open_lots()) {
+    std::optional<PoolCost>& pool = now[index_of(lot.side)];
+    if (!pool) oldest[index_of(lot.side)] = lot.slot;
+    pool = PoolCost{pool.value_or(PoolCost()).own + opening_amount(lot), Decimal()};
+  }
+  // A pool that is closed before the period needs no rate, so a gap counts only once a figure depends on it.
+  Findings unheard;
+  BookPrices quiet(scope_.options, key, unheard);
+  const bool is_paid =
+      slot != kNoSlot && (daily_[slot].action == Action::kNew || is_delivery(daily_[slot].action));
+  for (std::size_t side = 0; side < now.size(); ++side) {
+    std::optional<PoolCost>& pool = now[side];
+    if (!pool) continue;
+    const PoolCost before = pools_[side].value_or(PoolCost{0, Decimal()});
+    if (before.own != 0 && abs(pool->own) <= abs(before.own)) {
+      pool->converted = before.converted
+                            ? std::optional(scale_money(pool->own, *before.converted, before.own))
+                            : std::nullopt;
+      continue;
+    }
+    const Decimal added = pool->own - before.own;
+    const Slot payer = is_paid ? slot : oldest[side];
+    const auto rate = quiet.rate(date_from(daily_[payer].date));
+    pool->converted =
+        rate && before.converted ? std::optional(*before.converted + rate->convert(added)) : std::nullopt;
+    if (is_paid || (slot != kNoSlot && daily_[slot].action == Action::kSplit)) continue;
+    findings_.doubt_row(
+        "pool with no history", daily_, payer, key,
+        "its average pool has lots from another book, or from before what is kept, and their cost "
+        "converts at the rate of this row's date");
+  }
+  findings_.warnings.merge(unheard.warnings);
+  pools_ = now;
+}
+
+bool BookWalk::is_future(Slot slot) {
+  if (is_listed_future_) return *is_listed_future_;
+  const Row row = daily_[slot];
+  if (row.extended && Remarks::unpack(daily_.view(slot).remarks).is_future) return true;
+  if (row.multiplier() > 1 && row.action == Action::kNew && !OptionSymbol::parse(key.symbol)) {
+    findings_.doubt("kind not known", {"", key.symbol, ""}, [] {
+      return "its whole price is taken to have been paid. If it is a future, give its kind in --instruments";
+    });
+  }
+  return false;
+}
+
+std::span<const Lot> BookWalk::open_lots() {
+  lots_.clear();
+  replay_.matcher().append_lots(daily_, lots_);
+  std::erase_if(lots_, [](const Lot& lot) { return lot.closing; });
+  return lots_;
+}
+
+std::optional<Decimal> BookWalk::unrealized(const Lot& lot, Date date) {
+  if (!last_mark_ || last_mark_->first != date)
+    last_mark_ = {date, prices.mark(date, replay_.matcher().events)};
+  const std::optional<Decimal> mark = last_mark_->second;
+  const std::optional<Rate> rate = prices.rate(date);
+  if (!mark || !rate) return std::nullopt;
+  const bool is_long = lot.side == Side::kBuy;
+  const Quote marked{*mark, lot.multiplier};
+  if (!prices.converts() || is_future(lot.slot))
+    return rate->convert(
+        profit(lot.quantity, is_long ? marked : lot.quote(), is_long ? lot.quote() : marked, lot.fee));
+  const std::optional<Decimal> paid = convert_opening(opening_amount(lot), lot.slot, lot.side);
+  if (!paid) return std::nullopt;
+  const Decimal rise = rate->convert(cost(lot.quantity, marked)) - *paid;
+  return is_long ? rise : -rise;
+}
+
+void BookWalk::finish() {
+  for (const Slot slot : book_.rows().subspan(replay_.position())) {
+    if (date_from(daily_[slot].date) > scope_.to) continue;
+    findings_.doubt_row(
+        "dates out of order", daily_, slot, key,
+        fmt::format("it is left out, though its trade date is {}: {} comes before it in time, and "
+                    "has a date after the period",
+                    to_string(date_from(daily_[slot].date)),
+                    in_quotes(daily_[book_.rows()[replay_.position()]].id())));
+    break;
+  }
+  if (replay_.matcher().unmatched_closes() == 0) return;
+  for (const Lot& lot : replay_.matcher().state(daily_).lots) {
+    if (lot.closing && date_from(daily_[lot.slot].date) >= scope_.from)
+      findings_.doubt_row(
+          "close with no lot", daily_, lot.slot, key,
+          "it found nothing to close, so its gain is not in the report: book the lot that it closes");
+  }
+}
+
+}  // namespace deltamatch

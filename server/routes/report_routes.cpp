@@ -1,0 +1,87 @@
+#include <boost/json/value_from.hpp>
+
+#include "deltamatch/reports.hpp"
+#include "server/routes/request_rows.hpp"
+#include "server/routes/routes.hpp"
+#include "server/routes/table_reply.hpp"
+#include "system/output.hpp"
+
+namespace deltamatch {
+namespace {
+
+std::string base_of(const Call& call) {
+  const std::string given = call.text("base");
+  return given.empty() ? call.live.reports.base : given == "none" ? "" : given;
+}
+
+}  // namespace
+
+Report report_asked(const Call& call, const Snapshot& snapshot, std::string_view name) {
+  const ReportConfig& config = call.live.reports;
+  const std::string base = base_of(call);
+  Reading for_prices;
+  for_prices.instruments = call.reading.instruments;
+  ReportOptions options{read_date("from", call.text("from"), {}),
+                        read_date("to", call.text("to"), {}),
+                        {call.text("account"), call.text("symbol")},
+                        call.text("by").empty() ? std::vector<std::string>() : call.items("by"),
+                        config.groups,
+                        base,
+                        read_prices({config.marks, base.empty() ? std::vector<std::string>() : config.rates,
+                                     call.live.store.folder()},
+                                    for_prices, config.base.empty() ? base : config.base),
+                        call.reading.with({.currency = call.text("currency")}),
+                        1};
+  if (name == "gains" && !options.by.empty())
+    throw HttpError(400, "gains have a row for each close: by is for pnl");
+  return name == "pnl" ? pnl_report(snapshot, std::move(options))
+                       : gains_report(snapshot, std::move(options));
+}
+
+void get_report(const Call& call) {
+  call.allow_only({"from", "to", "by", "base", "currency", "account", "symbol", "version", "as_of",
+                   "timezone", "format", "rows"});
+  const TableForm form = form_asked(call);
+  When when = when_of(call);
+  if (!when.version && !when.as_of) when.version = call.live.store.status().version;
+  const Snapshot snapshot(call.live.store.folder(), when);
+  const Report report = report_asked(call, snapshot, call.exchange.url.path[1]);
+  json::object notes{{"from", to_string(report.from)},
+                     {"to", to_string(report.to)},
+                     {"missing", json::value_from(report.missing)},
+                     {"warnings", to_json(report.warnings)}};
+  call.exchange.out.headers["deltamatch-missing"] = std::to_string(report.missing.size());
+  call.exchange.out.headers["deltamatch-warnings"] = std::to_string(report.warnings.size());
+  if (call.choice("rows", {"true", "false"}) == "true")
+    return reply_with_table(call, form, {report.table, snapshot.version()}, std::move(notes));
+  notes["version"] = snapshot.version();
+  call.exchange.reply(call.reply_object(std::move(notes)));
+}
+
+std::size_t keep_prices(Live& live, bool are_marks, const std::function<std::size_t(Prices&)>& add) {
+  const std::lock_guard lock(live.keeping_prices);
+  Prices prices = read_prices({.store = live.store.folder()}, Reading(), "");
+  const std::size_t count = add(prices);
+  WholeFile file(live.store.folder() / (are_marks ? kKeptMarks : kKeptRates));
+  (are_marks ? marks_table(prices) : rates_table(prices)).write(TableFormat::kCsv, file);
+  file.sync();
+  file.publish();
+  return count;
+}
+
+void post_prices(const Call& call) {
+  call.allow_only({"base", "date_order", "decimal", "encoding"});
+  const bool are_marks = call.exchange.url.path[1] == "marks";
+  Reading reading({.date_order = call.text("date_order"),
+                   .decimal = call.text("decimal"),
+                   .encoding = call.text("encoding")});
+  reading.instruments = call.reading.instruments;
+  MemoryBytes bytes(call.exchange.body);
+  const std::size_t count = keep_prices(call.live, are_marks, [&](Prices& prices) {
+    return are_marks ? read_marks(prices, "http", bytes, reading)
+                     : read_rates(prices, "http", bytes, reading, base_of(call));
+  });
+  call.exchange.reply(call.reply_object({{"accepted", count}}));
+}
+
+}  // namespace deltamatch

@@ -1,0 +1,89 @@
+import io
+import zipfile
+
+import pytest
+from reporting import cells, in_euros, marks, report
+from running import saved
+
+HEADER = "id,time,symbol,currency,side,quantity,price,fee,desk\n"
+ROUND_TRIP = HEADER + "a,2026-02-02,XYZ,USD,buy,10,100,,\nb,2026-03-10,XYZ,USD,sell,10,110,,"
+BANK = "Date,USD,CHF,CYP,\n2026-03-10,1.25,1,N/A,\n2026-02-02,1,0.9,N/A,\n"
+
+
+def test_each_fee_stays_with_its_side_and_each_trade_gives_its_attributes(tmp_path):
+    trades = HEADER + "a,2024-02-02,K,,sell,10,9,2,x\nb,2026-03-10,K,,buy,4,5,1,y"
+    rows, _ = report("gains", saved(tmp_path, trades))
+    assert cells(rows, "direction,proceeds,cost,gain,term,open_desk,close_desk") == ["short,35.2,21,14.2,short,x,y"]
+
+
+@pytest.mark.parametrize("closed, term", [("2025-02-28", "short"), ("2025-03-01", "long")])
+def test_a_leap_days_year_ends_on_the_28th(tmp_path, closed, term):
+    rows, _ = report("gains", saved(tmp_path, HEADER + f"a,2024-02-29,K,,buy,1,9,,\nb,{closed},K,,sell,1,5,,"))
+    assert cells(rows, "term") == [term]
+
+
+def test_a_short_sale_converts_its_proceeds_on_its_own_day(tmp_path):
+    trades = saved(tmp_path, HEADER + "a,2026-02-02,K,USD,sell,10,100,,\nb,2026-03-10,K,USD,buy,10,110,,")
+    rows, _ = report("gains", trades, *in_euros(tmp_path, "2026-02-02,USD,1", "2026-03-10,USD,1.25"))
+    assert cells(rows, "currency,proceeds,cost,gain,fx_gain,trade_currency") == ["EUR,1000,880,120,200,USD"]
+
+
+def test_an_average_pool_costs_what_each_purchase_did(tmp_path):
+    trades = (
+        HEADER + "a,2026-02-02,K,USD,buy,10,100,,\nb,2026-02-09,K,USD,buy,10,100,,\nc,2026-03-10,K,USD,sell,10,100,,"
+    )
+    rates = in_euros(tmp_path, "2026-02-02,USD,1", "2026-02-09,USD,2", "2026-03-10,USD,1")
+    rows, _ = report("gains", saved(tmp_path, trades), "--method", "average", *rates)
+    assert cells(rows, "proceeds,cost,fx_gain") == ["1000,750,250"]
+
+
+def test_a_missing_rate_is_named_and_leaves_the_figures_empty(tmp_path):
+    rows, said = report("gains", saved(tmp_path, ROUND_TRIP), *in_euros(tmp_path, "2026-03-09,USD,1.25"), status=1)
+    assert cells(rows, "quantity,proceeds,cost,gain") == ["10,,,"]
+    assert "no rate from USD to EUR on or before 2026-02-02" in said
+
+
+def zipped(text):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("eurofxref-hist.csv", text)
+    return packed.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        BANK,
+        zipped(BANK),
+        BANK.replace("\n", "\r\n").encode("utf-16"),
+        "Date, USD, CHF, \n10 March 2026, 1.25, 1, \n02 February 2026, 1, 0.9, ",
+        "Rates\nDATE;Currency;Rate;Base\n10.03.2026;CHF;0,8;USD\n02.02.2026;CHF;0,9;USD\n13.01.2026;CHF;2;USD",
+    ],
+)
+def test_cross_rates_follow_from_a_file_as_it_is_saved(tmp_path, content):
+    rows, _ = report("gains", saved(tmp_path, ROUND_TRIP), "--base", "CHF", "--rates", saved(tmp_path, content, "r"))
+    assert cells(rows, "proceeds,cost") == ["880,900"]
+
+
+@pytest.mark.parametrize(
+    "flag, content, message",
+    [
+        ("--marks", "date,symbol,price\n2026-03-31,K,ten", "p.csv:2: price"),
+        ("--marks", "date,symbol,price\n2026-03-31,K,1\n2026-03-31,K,2", "an earlier line has 1"),
+        ("--marks", "date,symbol,price\n03/04/2026,K,1", "--date-order"),
+        ("--marks", "date,symbol,value\n2026-03-31,K,1", "no column called price"),
+        ("--marks", "symbol,price\nK,1", "no header with date"),
+        ("--rates", "date,currency,rate\n2026-03-31,USD,0", "above zero"),
+        ("--rates", "date,currency,rate\n2026-03-31,EUR,0.9", "must be 1"),
+        ("--rates", "Date,EUR,USD\n2026-03-31,1.1,1.2", "European Central Bank"),
+    ],
+)
+def test_a_bad_price_names_its_place(tmp_path, flag, content, message):
+    flags = "--base", "EUR", flag, saved(tmp_path, content, "p.csv")
+    assert message in report("pnl", saved(tmp_path, ROUND_TRIP), *flags, status=2)[1]
+
+
+def test_a_later_file_of_marks_corrects_an_earlier(tmp_path):
+    trades = saved(tmp_path, HEADER + "a,2026-02-02,K,,buy,1,5,,")
+    flags = *marks(tmp_path, "2026-02-02,K,6"), *marks(tmp_path, "2026-02-02,K,8", name="later.csv")
+    assert cells(report("pnl", trades, *flags)[0], "total") == ["3"]
