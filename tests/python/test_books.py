@@ -7,7 +7,7 @@ from datetime import date
 import pandas as pd
 import polars as pl
 import pytest
-from frames import DAY, as_csv, cells, printed, trades
+from sample_frames import DAY, as_csv, cells, printed, trades
 from server import ROOT
 
 import deltamatch

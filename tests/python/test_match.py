@@ -13,7 +13,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.csv
 import pytest
-from frames import DAY, as_csv, assert_as_command, booked, cells, printed, trades
+from sample_frames import DAY, as_csv, assert_as_command, booked, cells, printed, trades
 from server import ROOT, environment
 
 import deltamatch

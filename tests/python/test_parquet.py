@@ -8,7 +8,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from frames import DAY, as_csv, assert_as_command, booked, printed, trades
+from sample_frames import DAY, as_csv, assert_as_command, booked, printed, trades
 from server import ROOT, environment, run
 
 import deltamatch
