@@ -13,7 +13,12 @@ from deltamatch.errors import DataWarning
 
 MOST_NAMED = 10
 # Notes that only say what the defaults are.
-PLAIN_NOTES = ("read with the profile", "times and trade dates with no zone")
+PLAIN_NOTES = (
+    "read with the profile",
+    "times and trade dates with no zone",
+    "ours has no account",
+    "ours has no currency",
+)
 
 
 def warn(messages: Iterable[str]) -> None:

@@ -1,4 +1,7 @@
-"""The compiled engine, from python/native. Empty text is an option that is not given. No object may be shared between threads."""
+"""The compiled engine, from python/native.
+
+Empty text is an option that is not given. Calls on one engine, store or snapshot must take turns.
+"""
 
 from typing import overload
 

@@ -32,7 +32,7 @@ def _dataset(path: str) -> ds.Dataset:
         raise InputError(f"{path}: No such file or directory")
     if os.path.isdir(os.path.join(path, "_delta_log")):
         raise InputError(
-            f"{path}: a Delta table keeps files that are no longer part of it: read it with deltalake, and give the frame"
+            f"{path}: a Delta table keeps files that it no longer uses: read it with deltalake, and give the frame"
         )
     try:
         # A local path, whatever it looks like.

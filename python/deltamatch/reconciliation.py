@@ -72,7 +72,9 @@ def reconcile(
     if rejects == "raise":
         loading.raise_for(joined("rejects", [side.rejects for side in sides]))
     found = ours._compare(their_engine._native, text_of(rules), text_of(trade_date))
-    doubts.warn(dict.fromkeys([*(doubt for side in sides for doubt in side.doubts), *found.notes]))
+    doubts.warn(
+        dict.fromkeys([*(doubt for side in sides for doubt in side.doubts), *doubts.guesses_among(found.notes)])
+    )
     if found.compared == 0:
         doubts.warn(["nothing was compared: check the rows, `trade_date` and the rules' `from`"])
     return Reconciliation(found, sides, floats)

@@ -57,7 +57,7 @@ def _opened(source: object, name: str) -> native.Source:
         source = _from_pandas(source, name)
     if not isinstance(source, ArrowTable):
         raise TypeError(
-            f"{name}: a {type(source).__name__} is no frame and no path: give a table of Polars, pandas, Arrow or DuckDB"
+            f"{name}: a {type(source).__name__} is no frame and no path: give one of Polars, pandas, Arrow or DuckDB"
         )
     return _frame(name, source)
 

@@ -43,7 +43,7 @@ std::string Frame::text_of(std::size_t number) const {
   std::string text;
   CellRoom room;
   for (std::size_t at = 0; at < names_.size(); ++at)
-    text += (at == 0 ? "" : ",") + as_csv_cell(column(run, at).text(number - run.number, room));
+    text.append(at == 0 ? "" : ",").append(as_csv_cell(column(run, at).text(number - run.number, room)));
   return text;
 }
 

@@ -54,7 +54,7 @@ class RowLinks {
  private:
   static void note(std::int64_t hash, std::int64_t& first, std::string& more) {
     if (first == 0) first = hash;
-    if (hash != 0 && hash != first) more += (more.empty() ? "" : " ") + std::to_string(hash);
+    if (hash != 0 && hash != first) more.append(more.empty() ? "" : " ").append(std::to_string(hash));
   }
 
   /// Every padding of an option is one book, and symbols that look alike get a warning only if they meet.

@@ -71,7 +71,7 @@ std::string_view decimal_text(std::string_view bytes, int places, CellRoom& room
     text += 'E' + std::to_string(-std::int64_t{places});
   } else if (const auto fraction = static_cast<std::size_t>(places); fraction > 0) {
     text.insert(0, fraction + 1 - std::min(text.size(), fraction + 1), '0');
-    text.insert(text.size() - fraction, ".");
+    text.insert(text.size() - fraction, 1, '.');
     text.erase(text.find_last_not_of('0') + 1);
     if (text.ends_with('.')) text.pop_back();
   }
@@ -80,7 +80,8 @@ std::string_view decimal_text(std::string_view bytes, int places, CellRoom& room
 
 std::string_view date_text(std::int64_t days, CellRoom& room) {
   if (days < day_number(kFirstDate) || days > day_number(kLastDate))
-    return copied_into(room, absl::FormatCivilTime(absl::CivilDay() + days));
+    return copied_into(room, absl::FormatTime("%E4Y-%m-%d", absl::UnixEpoch() + absl::Hours(24) * days,
+                                              absl::UTCTimeZone()));
   return {room.data(), write_date(room.data(), date_from(days))};
 }
 
@@ -98,7 +99,8 @@ std::string_view timestamp_text(std::int64_t ticks, const ColumnType& type, bool
   std::int64_t since = 0;
   const bool fits = !__builtin_mul_overflow(ticks, tick, &since) && is_in_range(time_from(since));
   if (!fits || (is_local && type.zone && *type.zone != absl::UTCTimeZone())) {
-    return copied_into(room, absl::FormatTime(absl::UnixEpoch() + absl::Nanoseconds(tick) * ticks,
+    return copied_into(room, absl::FormatTime("%E4Y-%m-%d%ET%H:%M:%E*S%Ez",
+                                              absl::UnixEpoch() + absl::Nanoseconds(tick) * ticks,
                                               type.zone.value_or(absl::UTCTimeZone())));
   }
   const Time time = time_from(since);

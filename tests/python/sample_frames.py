@@ -28,7 +28,7 @@ def cells(table, column):
 
 def booked(frame, column, **options):
     """What the engine made of a column."""
-    return cells(deltamatch.match(frame, **options).table("daily"), column)
+    return deltamatch.match(frame, **options).table("daily").to_arrow().sort_by("seq")[column].to_pylist()
 
 
 def as_csv(table, folder):

@@ -125,7 +125,8 @@ def test_nanoseconds_are_kept():
         (pa.array([TIMES[0], datetime(2026, 3, 8, 2, 30)]), "did not happen in America/Chicago"),
         (pa.array([TIMES[0], datetime(9999, 1, 1)], pa.timestamp("us", "UTC")), "years 1678 to 2261"),
         (pa.array([TIMES[0], None], pa.timestamp("us", "UTC")), "time: is required"),
-        (pa.array([date(2026, 3, 2), date(1, 1, 1)]), "time '1-01-01'"),
+        (pa.array([date(2026, 3, 2), date(1, 1, 1)]), "years 1678 to 2261"),
+        (pa.array([TIMES[0], datetime(1, 1, 1)], pa.timestamp("s")), "years 1678 to 2261"),
     ],
 )
 def test_a_time_that_is_none_is_rejected(times, cause):

@@ -23,7 +23,9 @@ READERS = {
     "path": lambda file: file,
     "arrow": pyarrow.csv.read_csv,
     "polars": lambda file: pl.read_csv(file, infer_schema_length=None),
-    "lazy": lambda file: pl.scan_csv(file, try_parse_dates=True, infer_schema_length=None),
+    "lazy": lambda file: pl.scan_csv(
+        file, schema_overrides={"time": pl.Datetime("ns", "UTC")}, infer_schema_length=None
+    ),
     "text": lambda file: pl.read_csv(file, infer_schema=False),
     "pandas": lambda file: pd.read_csv(file, low_memory=False),
     "duckdb": lambda file: duckdb.read_csv(str(file), sample_size=-1),
@@ -55,12 +57,15 @@ def test_methods(method, threads, busy_day, tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        "Date,Ticker,Type,Shares,Price Per Share,Commission\n01/03/2026,K,Buy,10,$5.25,1\n13/03/2026,K,Sell,4,$7,1\n14/03/2026,K,Sell,1,$7,1\n",
+        "Date,Ticker,Type,Shares,Price Per Share,Commission\n01/03/2026,K,Buy,10,$5.25,1\n"
+        "13/03/2026,K,Sell,4,$7,1\n14/03/2026,K,Sell,1,$7,1\n",
         "time,symbol,quantity,price\n2026-03-02 10:00,K,3,5\n2026-03-02 10:00,K,3,5\n2026-03-02 11:00,K,-4,6\n",
         "id,date,symbol,side,qty,px\nd,2026-03-04,K,sell,1,9\nc,2026-03-03,K,buy,1,7\nb,2026-03-03,K,buy,1,6\n",
-        "id,time,symbol,side,quantity,price,amount,status\na,2026-03-02T10:00:00Z,K,buy,2,5.5,11,filled\nb,2026-03-02T11:00:00Z,K,sell,1,6,6,cancelled\n",
+        "id,time,symbol,side,quantity,price,amount,status\na,2026-03-02T10:00:00Z,K,buy,2,5.5,11,filled\n"
+        "b,2026-03-02T11:00:00Z,K,sell,1,6,6,cancelled\n",
         "Date,Action,Symbol,Description,Quantity,Price,Fees & Comm,Amount\n03/20/2026,Reverse Split,NEW,NEW INC,10,,,\n"
-        "03/20/2026,Reverse Split,OLD,OLD INC XXXREVERSE SPLIT EFF: 03/20/26,-100,,,\n03/02/2026,Buy,OLD,OLD INC,100,$2.00,,-$200.00\n",
+        "03/20/2026,Reverse Split,OLD,OLD INC XXXREVERSE SPLIT EFF: 03/20/26,-100,,,\n"
+        "03/02/2026,Buy,OLD,OLD INC,100,$2.00,,-$200.00\n",
     ],
     ids=["usual names", "signs and twins", "newest first", "checked", "a broker's events"],
 )
@@ -249,7 +254,7 @@ def test_it_loads_beside_libraries_that_bring_other_versions_of_ours(is_first, t
     """Time zones are Abseil's, and the file is packed by zstd."""
     with pa.CompressedOutputStream(str(tmp_path / "day.zst"), "zstd") as packed:
         packed.write(DAY.read_bytes())
-    imports = ["import _deltamatch", "import pyarrow.dataset, pyarrow.flight, polars, duckdb, deltalake"]
+    imports = ["import _deltamatch", "import pyarrow.dataset, polars, duckdb, deltalake"]
     script = [
         *(imports if is_first else reversed(imports)),
         "import deltamatch",

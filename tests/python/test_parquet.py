@@ -80,7 +80,11 @@ def test_a_printed_table_gets_the_types_that_python_gives_it(name, tmp_path):
     (file := tmp_path / "day.csv").write_text(
         "id,date,symbol,side,qty,price,stop_price\n007,2026-03-02,=K,buy,3,1.25,x\nb,2026-03-03,=K,sell,1,2,y\n"
     )
-    done = command("write", out := tmp_path / "out.parquet", given=printed("replay", file, "--print", name))
+    done = command(
+        "write",
+        out := tmp_path / "out.parquet",
+        given=printed(*(["report", "gains", file] if name == "gains" else ["replay", file, "--print", name])),
+    )
     assert done.returncode == 0, done.stderr
     assert pq.read_table(out) == deltamatch.match(file).table(name).to_arrow()
 

@@ -123,12 +123,14 @@ def _require_own_order(trades: DataFrame) -> None:
     shuffle = re.search(r"\bExchange (\w+)", plan.getvalue())
     if shuffle and shuffle[1] != "rangepartitioning":
         raise InputError(
-            "the frame was shuffled, so its rows may come in any order: give order_by=, the column that says in which they arrived"
+            "the frame was shuffled, so its rows may come in any order: "
+            "give order_by=, the column that says in which they arrived"
         )
     if not shuffle and len(trades.inputFiles()) > 1:
         doubts.warn(
             [
-                "Spark reads files in an order of its own, which decides between trades of one time and between edits of one trade: give order_by="
+                "Spark reads files in an order of its own, which decides between trades of one time "
+                "and between edits of one trade: give order_by="
             ]
         )
 
