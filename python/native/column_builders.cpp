@@ -8,29 +8,25 @@
 namespace deltamatch::bindings {
 namespace {
 
-/// Divides by a power of ten with one multiplication, which is right only where there is no remainder.
-class ExactDivision {
- public:
-  explicit ExactDivision(int zeros)
-      : zeros_(zeros),
-        largest_((~UInt128{0} >> 1) / static_cast<UInt128>(power_of_ten(zeros))),
-        inverse_(static_cast<UInt128>(power_of_ten(zeros) >> zeros)) {
-    const UInt128 fives = inverse_;
-    for (int step = 0; step < 6; ++step) inverse_ *= 2 - fives * inverse_;
+template <int Places>
+bool write_with(std::span<const Int128> values, std::span<Int128> out) {
+  constexpr std::int64_t kDivisor = power_of_ten(Decimal::kPlaces - Places);
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    if (const auto small = narrow<Places>(Decimal::from_units(values[at]))) [[likely]] {
+      out[at] = *small;
+    } else {
+      if (values[at] % kDivisor != 0) return false;
+      out[at] = values[at] / kDivisor;
+    }
   }
+  return true;
+}
 
-  /// False if there is a remainder.
-  bool operator()(Int128 value, Int128& quotient) const {
-    const UInt128 product = static_cast<UInt128>(value >> (zeros_ & 63)) * inverse_;
-    quotient = static_cast<Int128>(product);
-    return (static_cast<std::uint64_t>(value) & ((std::uint64_t{1} << zeros_) - 1)) == 0 &&
-           product + largest_ <= 2 * largest_;
-  }
-
- private:
-  int zeros_;
-  UInt128 largest_, inverse_;
-};
+/// By places. Each is false if some value needs more.
+constexpr auto kScaledWriters = []<int... Places>(std::integer_sequence<int, Places...>) {
+  return std::array{write_with<Places>...};
+}
+(std::make_integer_sequence<int, Decimal::kPlaces + 1>());
 
 }  // namespace
 
@@ -38,11 +34,28 @@ ArrowTable::Column integer_column(TextArena& memory, std::span<const std::int64_
   return {0, {nullptr, copy_to(memory, values)}};
 }
 
+void TextCells::fill_to(std::size_t rows, std::string_view text) {
+  std::array<char, 16> padded{};
+  text.copy(padded.data(), padded.size());
+  char* out = bytes_.room((rows - count_) * text.size() + padded.size());
+  const char* const start = bytes_.view().data();
+  for (std::int32_t& offset : std::span(offsets_).subspan(count_ + 1, rows - count_)) {
+    text.size() <= padded.size() ? std::memcpy(out, padded.data(), padded.size())
+                                 : std::memcpy(out, text.data(), text.size());
+    out += text.size();
+    offset = static_cast<std::int32_t>(out - start);
+  }
+  bytes_.advance_to(out);
+  count_ = rows;
+}
+
 ArrowTable::Column TextCells::take(TextArena& memory) {
   if (bytes_.size() > INT32_MAX) throw std::length_error("a column has over 2 GiB of text in 4,096 rows");
-  ArrowTable::Column column{0,
-                            {nullptr, copy_to<std::int32_t>(memory, std::span(offsets_).first(count_ + 1)),
-                             copy_to<char>(memory, bytes_.view())}};
+  const std::span<const std::int32_t> offsets(offsets_.data(), count_ + 1);
+  if (offsets.size() != taken_offsets_.size() ||
+      std::memcmp(offsets.data(), taken_offsets_.data(), offsets.size_bytes()) != 0)
+    taken_offsets_ = {copy_to(memory, offsets), offsets.size()};
+  ArrowTable::Column column{0, {nullptr, taken_offsets_.data(), copy_to<char>(memory, bytes_.view())}};
   for (std::size_t row = 0; row < count_; ++row)
     column.nulls += static_cast<int>(offsets_[row] == offsets_[row + 1]);
   if (column.nulls > 0) {
@@ -58,24 +71,20 @@ ArrowTable::Column TextCells::take(TextArena& memory) {
   return column;
 }
 
-void write_scaled(std::span<const Decimal> values, int& places, std::span<Int128> out) {
-  for (;; ++places) {
-    const ExactDivision divide(Decimal::kPlaces - places);
-    std::size_t at = 0;
-    while (at < values.size() && divide(values[at].units(), out[at])) ++at;
-    if (at == values.size()) return;
-  }
+void write_scaled(std::span<const Int128> values, int& places, std::span<Int128> out) {
+  while (!kScaledWriters.at(static_cast<std::size_t>(places))(values, out)) ++places;
 }
 
-void write_doubles(std::span<const Decimal> values, std::span<double> out) {
+void write_doubles(std::span<const Int128> values, std::span<double> out) {
   constexpr std::int64_t kExact = std::int64_t{1} << 53;
   for (std::size_t at = 0; at < values.size(); ++at) {
+    const Decimal value = Decimal::from_units(values[at]);
     // One division of exact doubles is rightly rounded.
-    if (const auto small = narrow<10>(values[at]); small && *small > -kExact && *small < kExact) {
+    if (const auto small = narrow<10>(value); small && *small > -kExact && *small < kExact) {
       out[at] = static_cast<double>(*small) / 1e10;
     } else {
       std::array<char, kMaxDigitsText> text{};
-      std::from_chars(text.data(), write_decimal(text.data(), values[at]), out[at]);
+      std::from_chars(text.data(), write_decimal(text.data(), value), out[at]);
     }
   }
 }

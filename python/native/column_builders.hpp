@@ -42,17 +42,23 @@ class TextCells {
     bytes_.advance_to(out);
     offsets_[++count_] = static_cast<std::int32_t>(bytes_.size());
   }
+  /// Adds it until there are `rows` cells.
+  void fill_to(std::size_t rows, std::string_view text);
+  /// Each call must have the same `memory`.
   ArrowTable::Column take(TextArena& memory);
 
  private:
   TextBuffer bytes_;
   std::vector<std::int32_t> offsets_ = std::vector<std::int32_t>(kRowsPerChunk + 1);
   std::size_t count_ = 0;
+  /// Those last taken. Ids and accounts are often all of one length, and then chunks share them.
+  std::span<const std::int32_t> taken_offsets_;
 };
 
-/// Writes `values` with `places` decimal places, which it first raises as far as they need.
-void write_scaled(std::span<const Decimal> values, int& places, std::span<Int128> out);
+/// These take a `Decimal`'s units. This writes them with `places` decimal places, which it first raises as
+/// far as they need.
+void write_scaled(std::span<const Int128> values, int& places, std::span<Int128> out);
 /// Each is the double nearest to its value.
-void write_doubles(std::span<const Decimal> values, std::span<double> out);
+void write_doubles(std::span<const Int128> values, std::span<double> out);
 
 }  // namespace deltamatch::bindings

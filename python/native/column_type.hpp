@@ -30,6 +30,9 @@ struct ColumnType {
 
   /// The type of its cells, which in a dictionary is not its own.
   [[nodiscard]] const ColumnType& plain() const { return values ? *values : *this; }
+  [[nodiscard]] bool is_text() const {
+    return plain().kind == Kind::kText || plain().kind == Kind::kTextView;
+  }
   [[nodiscard]] bool is_number() const {
     return plain().kind >= Kind::kSigned && plain().kind <= Kind::kDecimal;
   }

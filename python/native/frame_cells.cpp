@@ -24,6 +24,7 @@ FrameCells::FrameCells(const Frame& frame, const Frame::Run& run, const Layout& 
       is_typed_(is_typed),
       cells_(kRows * stride_),
       rooms_(std::make_unique_for_overwrite<CellRoom[]>(kRows * stride_)) {
+  for (auto* figures : {&quantities_, &prices_, &fees_, &times_}) figures->fill(FrameColumn::kAbsent);
   for (std::size_t at = 0; at < layout.names.size(); ++at) {
     columns_.push_back(frame.column(run, at));
     // A time with no zone goes by its text, since the clocks may have skipped or repeated it.
@@ -55,20 +56,19 @@ void FrameCells::fill(std::size_t first) {
 }
 
 void FrameCells::fill_typed(std::size_t count) {
-  const auto fill_figure = [&](std::size_t at, std::int64_t TypedCells::*figure) {
-    for (std::size_t row = 0; row < count; ++row)
-      typed_[row].*figure = at < columns_.size() ? columns_[at].nanos(first_ + row) : FrameColumn::kAbsent;
+  const auto fill_figures = [&](std::size_t at, std::span<std::int64_t> figures) {
+    if (at < columns_.size()) columns_[at].nanos(first_, figures.first(count));
   };
-  fill_figure(layout_.cell(Field::kQuantity), &TypedCells::quantity);
-  fill_figure(layout_.cell(Field::kPrice), &TypedCells::price);
-  fill_figure(fee_cell_of(layout_), &TypedCells::fee);
-  for (std::size_t row = 0; row < count; ++row) typed_[row].has_fee = typed_[row].fee != FrameColumn::kAbsent;
+  fill_figures(layout_.cell(Field::kQuantity), quantities_);
+  fill_figures(layout_.cell(Field::kPrice), prices_);
+  fill_figures(fee_cell_of(layout_), fees_);
   if (!has_typed_time_) return;
   const std::size_t at = layout_.cell(Field::kTime);
+  columns_[at].times(first_, std::span(times_).first(count));
   for (std::size_t row = 0; row < count; ++row) {
-    typed_[row].time = columns_[at].time(first_ + row);
     // The decoder would take the text that an earlier row left here.
-    if (!typed_[row].time) cells_[row * stride_ + at] = columns_[at].text(first_ + row, rooms_of(at)[row]);
+    if (times_[row] == FrameColumn::kAbsent)
+      cells_[row * stride_ + at] = columns_[at].text(first_ + row, rooms_of(at)[row]);
   }
 }
 

@@ -22,7 +22,11 @@ class FrameCells {
   }
   /// For `RowDecoder::decode_typed`.
   [[nodiscard]] const std::string_view* text_cells() const { return &cells_[at_ * stride_]; }
-  [[nodiscard]] const TypedCells& typed() const { return typed_[at_]; }
+  [[nodiscard]] TypedCells typed() const {
+    const bool has_time = times_[at_] != FrameColumn::kAbsent;
+    return {quantities_[at_], prices_[at_], fees_[at_], fees_[at_] != FrameColumn::kAbsent,
+            has_time ? std::optional(time_from(times_[at_])) : std::nullopt};
+  }
   /// All as text, ending in the layout's empty cell.
   std::span<std::string_view> cells();
 
@@ -45,7 +49,7 @@ class FrameCells {
   std::vector<std::size_t> eager_, put_off_, with_comma_;
   std::vector<std::string_view> cells_;
   std::unique_ptr<CellRoom[]> rooms_;
-  std::array<TypedCells, kRows> typed_{};
+  std::array<std::int64_t, kRows> quantities_{}, prices_{}, fees_{}, times_{};
   std::size_t first_ = 0, at_ = 0;
 };
 

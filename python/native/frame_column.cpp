@@ -3,75 +3,75 @@
 #include <charconv>
 
 #include "engine/rows/validation.hpp"
+#include "python/native/arrow_values.hpp"
 #include "python/native/value_text.hpp"
-#include "values/packing.hpp"
 #include "values/text.hpp"
 
 namespace deltamatch::bindings {
+namespace {
 
-[[gnu::always_inline]] inline std::int64_t FrameColumn::integer(std::size_t row) const {
-  const bool is_unsigned = type_.kind == ColumnType::Kind::kUnsigned;
-  if (type_.width == 8) return value<std::int64_t>(row);
-  if (type_.width == 4)
-    return is_unsigned ? std::int64_t{value<std::uint32_t>(row)} : value<std::int32_t>(row);
-  if (type_.width == 2)
-    return is_unsigned ? std::int64_t{value<std::uint16_t>(row)} : value<std::int16_t>(row);
-  return is_unsigned ? std::int64_t{value<std::uint8_t>(row)} : std::int64_t{value<std::int8_t>(row)};
+std::int64_t integer_at(const ColumnType& type, const ArrowArray& array, std::size_t row) {
+  return with_integers(type, array, [&](auto values) { return static_cast<std::int64_t>(values[row]); });
 }
 
-[[gnu::always_inline]] inline std::string_view FrameColumn::stored_text(std::size_t row) const {
-  const auto data = [&](std::size_t buffer) { return static_cast<const char*>(array_.buffers[2 + buffer]); };
-  if (type_.kind == ColumnType::Kind::kText) return {data(0) + integer(row), data(0) + integer(row + 1)};
-  // A view holds a short text itself, and says where a longer one is.
-  constexpr std::size_t kLongestInside = 12;
-  const auto [size, prefix, buffer, offset] = value<std::array<std::uint32_t, 4>>(row);
-  return {size <= kLongestInside ? bytes_of(row) + sizeof size : data(buffer) + offset, size};
+bool is_present(const ColumnType& type, const ArrowArray& array, std::size_t row) {
+  return type.kind != ColumnType::Kind::kNull && Bits::present_in(array)[row];
 }
 
-[[gnu::noinline]] std::string_view FrameColumn::written(std::size_t row, CellRoom& room,
-                                                        bool is_local) const {
+std::string_view written(const ColumnType& type, const ArrowArray& array, std::size_t row, CellRoom& room,
+                         bool is_local) {
+  if (!is_present(type, array, row)) return {};
+  const auto integer = [&] { return integer_at(type, array, row); };
   char* const out = room.data();
-  switch (type_.kind) {
+  switch (type.kind) {
     case ColumnType::Kind::kNull:
-      return {};
+      break;
     case ColumnType::Kind::kText:
     case ColumnType::Kind::kTextView:
-      return trim(stored_text(row));
+      return with_texts(type, array, [&](auto texts) { return trim(texts[row]); });
     case ColumnType::Kind::kBool:
-      return bit(1, row) ? "true" : "false";
+      return Bits{array.buffers[1], array.offset}[row] ? "true" : "false";
     case ColumnType::Kind::kSigned:
-      return {out, std::to_chars(out, room.end(), integer(row)).ptr};
+      return {out, std::to_chars(out, room.end(), integer()).ptr};
     case ColumnType::Kind::kUnsigned:
-      return {out, std::to_chars(out, room.end(), static_cast<std::uint64_t>(integer(row))).ptr};
+      return {out, std::to_chars(out, room.end(), static_cast<std::uint64_t>(integer())).ptr};
     case ColumnType::Kind::kFloat:
-      return type_.width == 4 ? float_text(value<float>(row), room) : float_text(value<double>(row), room);
+      return type.width == 4 ? float_text(Values<float>(array)[row], room)
+                             : float_text(Values<double>(array)[row], room);
     case ColumnType::Kind::kDecimal:
-      return decimal_text({bytes_of(row), type_.width}, type_.places, room);
+      return decimal_text({static_cast<const char*>(array.buffers[1]) +
+                               (static_cast<std::size_t>(array.offset) + row) * type.width,
+                           type.width},
+                          type.places, room);
     case ColumnType::Kind::kDate:
       return date_text(
-          type_.width == 4
-              ? integer(row)
-              : std::chrono::floor<std::chrono::days>(std::chrono::milliseconds(integer(row))).count(),
+          type.width == 4
+              ? integer()
+              : std::chrono::floor<std::chrono::days>(std::chrono::milliseconds(integer())).count(),
           room);
     case ColumnType::Kind::kClock:
-      return clock_text(integer(row), type_.places, room);
+      return clock_text(integer(), type.places, room);
     case ColumnType::Kind::kTimestamp:
-      return timestamp_text(integer(row), type_, is_local, room);
+      return timestamp_text(integer(), type, is_local, room);
   }
   return {};
 }
 
-[[gnu::always_inline]] inline std::string_view FrameColumn::cell(std::size_t row, CellRoom& room,
-                                                                 bool is_local) const {
-  const auto of = [&](const FrameColumn& column, std::size_t at) __attribute__((always_inline)) {
-    if (column.is_null(at)) return std::string_view();
-    const bool is_text =
-        column.type_.kind == ColumnType::Kind::kText || column.type_.kind == ColumnType::Kind::kTextView;
-    return is_text ? trim(column.stored_text(at)) : column.written(at, room, is_local);
-  };
-  if (!type_.values) return of(*this, row);
-  return is_null(row) ? std::string_view()
-                      : of({*type_.values, *array_.dictionary, 0}, static_cast<std::size_t>(integer(row)));
+/// `value` × `factor`; negative if it does not fit.
+template <class Integer>
+std::int64_t product_of(Integer value, std::int64_t factor) {
+  std::int64_t product = 0;
+  return __builtin_mul_overflow(value, factor, &product) || product < 0 ? -1 : product;
+}
+
+}  // namespace
+
+[[gnu::noinline]] std::string_view FrameColumn::cell(std::size_t row, CellRoom& room, bool is_local) const {
+  row += first_;
+  if (!type_.values) return written(type_, array_, row, room, is_local);
+  if (!is_present(type_, array_, row)) return {};
+  return written(*type_.values, *array_.dictionary, static_cast<std::size_t>(integer_at(type_, array_, row)),
+                 room, is_local);
 }
 
 std::string_view FrameColumn::text(std::size_t row, CellRoom& room) const {
@@ -82,48 +82,73 @@ std::string_view FrameColumn::local_text(std::size_t row, CellRoom& room) const 
   return cell(row, room, true);
 }
 
-void FrameColumn::texts(std::size_t first, std::span<CellRoom> rooms, bool is_local, std::string_view* cells,
-                        std::size_t stride) const {
-  for (std::size_t at = 0; at < rooms.size(); ++at)
-    cells[at * stride] = cell(first + at, rooms[at], is_local);
-}
-
-std::int64_t FrameColumn::nanos(std::size_t row) const {
-  if (is_null(row)) return kAbsent;
-  constexpr std::int64_t kPerOne = power_of_ten(9);
-  if (type_.kind == ColumnType::Kind::kFloat && type_.width == 8) {
-    // No two decimals of 15 digits share a double, so one that gives this double is its shortest text.
-    if (const auto number = value<double>(row); number >= 0 && number < 1e6) {
-      const auto guess = static_cast<std::int64_t>(
-          number * 1e9 + 0.5);  // NOLINT(bugprone-incorrect-roundings): checked next
-      if (static_cast<double>(guess) / 1e9 == number) return guess;
-    }
-  } else if ((type_.kind == ColumnType::Kind::kSigned || type_.kind == ColumnType::Kind::kUnsigned) &&
-             !type_.values) {
-    const std::int64_t whole = integer(row);
-    return whole >= 0 && whole <= INT64_MAX / kPerOne ? whole * kPerOne : -1;
-  } else if (type_.kind == ColumnType::Kind::kDecimal && type_.width == sizeof(Int128) && type_.places >= 0 &&
-             type_.places <= 9) {
-    const auto units = value<Int128>(row);
-    std::int64_t scaled = 0;
-    return units < 0 || __builtin_mul_overflow(
-                            units, kPowersOfTen[static_cast<std::size_t>(9 - type_.places)], &scaled)
-               ? -1
-               : scaled;
+[[gnu::flatten]] void FrameColumn::texts(std::size_t first, std::span<CellRoom> rooms, bool is_local,
+                                         std::string_view* cells, std::size_t stride) const {
+  if (!type_.is_text()) {
+    for (std::size_t at = 0; at < rooms.size(); ++at)
+      cells[at * stride] = cell(first + at, rooms[at], is_local);
+    return;
   }
-  CellRoom room;
-  const std::string_view shown = text(row, room);
-  return shown.empty() ? kAbsent : read_nanos(shown);
+  const auto fill = [=, present = Bits::present_in(array_), from = first_ + first](auto text_at) {
+    for (std::size_t at = 0; at < rooms.size(); ++at)
+      cells[at * stride] = present[from + at] ? trim(text_at(from + at)) : std::string_view();
+  };
+  if (!type_.values)
+    return with_texts(type_, array_, [&](auto own) { fill([=](std::size_t row) { return own[row]; }); });
+  with_texts(*type_.values, *array_.dictionary, [&](auto words) {
+    with_integers(type_, array_, [&](auto indexes) {
+      fill([=, present = Bits::present_in(*array_.dictionary)](std::size_t row) {
+        const auto index =
+            static_cast<std::size_t>(indexes[row]);  // NOLINT(bugprone-signed-char-misuse): it is a number
+        return present[index] ? words[index] : std::string_view();
+      });
+    });
+  });
 }
 
-std::optional<Time> FrameColumn::time(std::size_t row) const {
-  std::int64_t since = 0;
-  if (is_null(row) ||
-      __builtin_mul_overflow(value<std::int64_t>(row),
-                             kPowersOfTen[static_cast<std::size_t>(9 - type_.places)], &since) ||
-      !is_in_range(time_from(since)))
-    return std::nullopt;
-  return time_from(since);
+void FrameColumn::nanos(std::size_t first, std::span<std::int64_t> out) const {
+  const auto by_text = [this](std::size_t row) __attribute__((noinline)) {
+    CellRoom room;
+    const std::string_view shown = text(row - first_, room);
+    return shown.empty() ? kAbsent : read_nanos(shown);
+  };
+  const auto fill = [out, present = Bits::present_in(array_), from = first_ + first](auto nanos_at) {
+    for (std::size_t at = 0; at < out.size(); ++at)
+      out[at] = present[from + at] ? nanos_at(from + at) : kAbsent;
+  };
+  using Kind = ColumnType::Kind;
+  if (type_.kind == Kind::kFloat && type_.width == sizeof(double)) {
+    fill([by_text, numbers = Values<double>(array_)](std::size_t row) {
+      // No two decimals of 15 digits share a double, so one that gives this double is its shortest text.
+      const double number = numbers[row];
+      const auto guess = number >= 0 && number < 1e6
+                             ? static_cast<std::int64_t>(number * 1e9 + 0.5)
+                             : 0;  // NOLINT(bugprone-incorrect-roundings): checked next
+      return static_cast<double>(guess) / 1e9 == number ? guess : by_text(row);
+    });
+  } else if ((type_.kind == Kind::kSigned || type_.kind == Kind::kUnsigned) && !type_.values) {
+    with_integers(type_, array_, [&](auto wholes) {
+      fill([=](std::size_t row) { return product_of(wholes[row], power_of_ten(9)); });
+    });
+  } else if (type_.kind == Kind::kDecimal && type_.width == sizeof(Int128) && type_.places >= 0 &&
+             type_.places <= 9) {
+    fill([units = Values<Int128>(array_), factor = power_of_ten(9 - type_.places)](std::size_t row) {
+      return product_of(units[row], factor);
+    });
+  } else {
+    fill(by_text);
+  }
+}
+
+void FrameColumn::times(std::size_t first, std::span<std::int64_t> out) const {
+  const Bits present = Bits::present_in(array_);
+  const Values<std::int64_t> ticks(array_);
+  const std::int64_t tick = power_of_ten(9 - type_.places);
+  for (std::size_t row = first_ + first; std::int64_t & since : out) {
+    if (!present[row] || __builtin_mul_overflow(ticks[row], tick, &since) || !is_in_range(time_from(since)))
+      since = kAbsent;
+    ++row;
+  }
 }
 
 }  // namespace deltamatch::bindings

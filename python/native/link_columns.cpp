@@ -37,8 +37,6 @@ class RowLinks {
     for_each_attribute(trade.attributes, [&](AttributeColumn column, std::string_view value) {
       if (columns[column] == "to_symbol" || columns[column] == "underlying") reach(value);
     });
-    const auto option = OptionSymbol::parse(trade.symbol);
-    if (option && (is_delivery(trade.action) || trade.action == Action::kAmend)) reach(option->root);
   }
 
   std::vector<ArrowTable::Column> columns(TextArena& memory) const {
@@ -57,8 +55,10 @@ class RowLinks {
     if (hash != 0 && hash != first) more.append(more.empty() ? "" : " ").append(std::to_string(hash));
   }
 
-  /// Every padding of an option is one book, and symbols that look alike get a warning only if they meet.
+  /// An option goes with its root, which it delivers and whose events warn of it. Symbols that look alike get
+  /// their warning only if they meet.
   std::int64_t hash_of_symbol(std::string_view symbol) {
+    if (const auto option = OptionSymbol::parse(symbol)) symbol = option->root;
     const auto [known, is_new] = symbols_.try_emplace(std::string(symbol));
     if (is_new && !symbol.empty()) known->second = hash_of_name(' ' + outline_of(symbol));
     return known->second;

@@ -3,6 +3,7 @@
 #include "engine/queries.hpp"
 #include "python/native/answers.hpp"
 #include "python/native/column_builders.hpp"
+#include "python/native/netted_book.hpp"
 #include "system/threads.hpp"
 
 namespace deltamatch::bindings {
@@ -20,20 +21,41 @@ class MatchPart {
  public:
   explicit MatchPart(std::span<const KeyId> books) : books_(books) {}
 
-  void make(const Core& core, bool as_floats, const Interruption& interruption) {
+  [[gnu::flatten]] void make(const Core& core, bool as_floats, const Interruption& interruption) {
     const DailyTable& daily = core.daily();
     const auto cells = std::make_unique<Cells>();
     BookKey key;
-    const OnMatch add = [&](const Pairing& match) __attribute__((flatten)) {
-      cells->add(key, match, daily[match.open], daily[match.close]);
-      if (cells->rows < kRowsPerChunk) return;
+    const auto end_row = [&] {
+      if (++cells->rows < kRowsPerChunk) return;
       interruption.check();
+      cells->end_book(key);
       end_chunk(*cells, as_floats);
     };
+    const OnMatch add = [&](const Pairing& match) __attribute__((flatten)) {
+      const Row open = daily[match.open];
+      const Row close = daily[match.close];
+      cells->set({open.id(), open.time, match.open_price}, {close.id(), close.time, match.close_price},
+                 match.open_side == Side::kBuy, match.quantity, match.fees, match.pnl);
+      end_row();
+    };
+    NettedBook netted;
+    const auto add_netted = [&](const NettedBook::Leg& open, const NettedBook::Leg& close, bool is_long,
+                                Decimal quantity, Decimal fees, Decimal pnl) {
+      cells->set({netted.id_of(open), open.time, widen<9>(open.price)},
+                 {netted.id_of(close), close.time, widen<9>(close.price)}, is_long, quantity, fees, pnl);
+      end_row();
+    };
+    const std::vector<Slot> slots = slots_of(core);
+    std::span<const Slot> coming = slots;
     for (std::size_t at = 0; at < books_.size(); ++at) {
-      look_ahead(core, books_.subspan(at));
+      if (at + kBurst < books_.size()) daily.keys.prefetch(books_[at + kBurst]);
       key = daily.keys[books_[at]];
-      core.delta().book(books_[at])->replay(daily, {.on_match = &add});
+      const Book& book = *core.delta().book(books_[at]);
+      const bool is_netted = netted.read(book, daily, coming);
+      coming = coming.subspan(book.rows().size());
+      if (!is_netted) daily.look_at_first(coming);
+      is_netted ? netted.pair(add_netted) : book.replay(daily, {.on_match = &add});
+      cells->end_book(key);
     }
     if (cells->rows > 0) end_chunk(*cells, as_floats);
   }
@@ -41,7 +63,8 @@ class MatchPart {
   void rescale(const std::array<int, kFigures>& wanted) {
     for (const Scaled& run : scaled_) {
       if (run.places == wanted[run.figure]) continue;
-      for (Int128& value : run.values) value *= power_of_ten(wanted[run.figure] - run.places);
+      const std::int64_t factor = power_of_ten(wanted[run.figure] - run.places);
+      for (Int128& value : run.values) value *= factor;
     }
   }
 
@@ -50,27 +73,37 @@ class MatchPart {
 
  private:
   struct Cells {
-    void add(const BookKey& key, const Pairing& match, const Row& open, const Row& close) {
-      account.add(key.account);
-      symbol.add(key.symbol);
-      currency.add(key.currency);
-      direction.add(match.open_side == Side::kBuy ? std::string_view("long") : std::string_view("short"));
-      open_id.add(open.id());
-      close_id.add(close.id());
-      open_time[rows] = open.time;
-      close_time[rows] = close.time;
-      figures[0][rows] = match.quantity;
-      figures[1][rows] = match.open_price;
-      figures[2][rows] = match.close_price;
-      figures[3][rows] = match.fees;
-      figures[4][rows++] = match.pnl;
+    struct Leg {
+      std::string_view id;
+      std::int64_t time;
+      Decimal price;
+    };
+
+    void set(const Leg& open, const Leg& close, bool is_long, Decimal quantity, Decimal fees, Decimal pnl) {
+      static constexpr std::array<std::string_view, 2> kDirections{"short", "long"};
+      const std::size_t row = rows;
+      direction.add(kDirections[static_cast<std::size_t>(is_long)]);
+      open_id.add(open.id);
+      close_id.add(close.id);
+      open_time[row] = open.time;
+      close_time[row] = close.time;
+      figures[0][row] = quantity.units();
+      figures[1][row] = open.price.units();
+      figures[2][row] = close.price.units();
+      figures[3][row] = fees.units();
+      figures[4][row] = pnl.units();
+    }
+    void end_book(const BookKey& key) {
+      account.fill_to(rows, key.account);
+      symbol.fill_to(rows, key.symbol);
+      currency.fill_to(rows, key.currency);
     }
 
     std::size_t rows = 0;
     TextCells account, symbol, currency, direction, open_id, close_id;
     /// The room to spare keeps one row's cells out of each other's way in the cache.
     std::array<std::int64_t, kRowsPerChunk + 8> open_time{}, close_time{};
-    std::array<std::array<Decimal, kRowsPerChunk + 4>, kFigures> figures;
+    std::array<std::array<Int128, kRowsPerChunk + 4>, kFigures> figures{};
   };
   struct Scaled {
     std::size_t figure;
@@ -78,18 +111,21 @@ class MatchPart {
     std::span<Int128> values;
   };
 
-  /// A book, its list of rows, a row and its tail are a chain of misses, so each is asked for a book sooner
-  /// than the next.
-  static void look_ahead(const Core& core, std::span<const KeyId> books) {
-    if (books.size() <= 4) return;
-    core.delta().prefetch_book(books[4]);
-    prefetch(core.delta().book(books[3])->rows().data());
-    core.daily().look_at_first(core.delta().book(books[2])->rows());
-    core.daily().look_into_first(core.delta().book(books[1])->rows());
-    core.daily().keys.prefetch(books[1]);
+  /// The rows of all its books, end to end.
+  [[nodiscard]] std::vector<Slot> slots_of(const Core& core) const {
+    std::vector<Slot> slots;
+    for (std::size_t at = 0; at < books_.size(); ++at) {
+      if (at + 2 * kBurst < books_.size()) {
+        core.delta().prefetch_book(books_[at + 2 * kBurst]);
+        prefetch(core.delta().book(books_[at + kBurst])->rows().data());
+      }
+      const std::span<const Slot> rows = core.delta().book(books_[at])->rows();
+      slots.insert(slots.end(), rows.begin(), rows.end());
+    }
+    return slots;
   }
 
-  ArrowTable::Column figure_column(std::size_t figure, std::span<const Decimal> values, bool as_floats) {
+  ArrowTable::Column figure_column(std::size_t figure, std::span<const Int128> values, bool as_floats) {
     if (as_floats) {
       const std::span<double> out = allocate<double>(*memory_, values.size());
       write_doubles(values, out);

@@ -71,7 +71,7 @@ def test_reconcile_gives_the_commands_tables(tmp_path):
     with deltamatch.Store(tmp_path / "store") as store:
         store.load(DAY)
         for ours in (pd.read_csv(DAY), DAY, store):
-            found = deltamatch.reconcile(ours, pl.read_csv(THEIRS, skip_rows=1))
+            found = deltamatch.reconcile(ours, pl.read_csv(THEIRS, separator=";"))
             assert len(found.breaks) > 0
             for name in ("breaks", "pairs", "fixes"):
                 assert as_csv(getattr(found, name), tmp_path) == printed("reconcile", DAY, THEIRS, "--print", name)

@@ -1,6 +1,7 @@
 """`match`, against the command."""
 
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -75,6 +76,22 @@ def test_columns_and_conventions_are_those_of_a_file(text, tmp_path):
     result = deltamatch.match(pl.read_csv(file))
     assert len(result.unmatched) > 0
     assert_as_command(result, file, tmp_path)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_shortcut_for_books_that_only_net_gives_what_the_matcher_does(seed, tmp_path):
+    chance = random.Random(seed)
+
+    def figure(lowest):
+        return f"{chance.uniform(lowest, 1) * 10 ** chance.choice([1, 1, 3, 8]):.{chance.choice([0, 0, 2, 9])}f}"
+
+    lines = ["id,time,symbol,side,quantity,price,fee"]
+    for number in range(6000):
+        when = f"2026-03-02T10:{chance.randrange(60):02}:00Z"
+        side, fee = chance.choice(["buy", "sell"]), chance.choice(["", "0.01", figure(-0.2)])
+        lines.append(f"t{number},{when},S{int(chance.random() ** 3 * 300)},{side},{figure(0.1)},{figure(-0.2)},{fee}")
+    (file := tmp_path / "day.csv").write_text("\n".join(lines))
+    assert_as_command(deltamatch.match(pl.read_csv(file, infer_schema=False)), file, tmp_path, tables=["matches"])
 
 
 def test_options(tmp_path):

@@ -1,7 +1,7 @@
 """Which rows must be matched together.
 
-All the books of a symbol are in one group, which takes care of transfers and of events that name no account. Symbols
-are joined by a row that reaches several, and by an edit that may move a trade or that leaves its symbol to be found.
+All the books of a symbol and of its options are in one group, which takes care of transfers and of events that name no
+account. Symbols are joined by a row that reaches several, and by an edit that may move a trade or names no symbol.
 """
 
 from collections.abc import Iterable
