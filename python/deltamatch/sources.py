@@ -53,6 +53,8 @@ def _opened(source: object, name: str) -> native.Source:
         return _frame(path, read_parquet(path)) if is_parquet(path) else native.Source(path)
     if isinstance(source, LazyTable):
         source = source.collect()
+    if type(source).__module__ == "polars.dataframe.frame":
+        source = _from_polars(source, name)
     if hasattr(source, "reset_index") and hasattr(source, "columns"):
         source = _from_pandas(source, name)
     if not isinstance(source, ArrowTable):
@@ -67,6 +69,23 @@ def _frame(name: str, table: ArrowTable, is_part: bool = False) -> native.Source
         return native.Source(name, table.__arrow_c_stream__(), is_part)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+
+
+def _from_polars(frame: Any, name: str) -> pa.Table:
+    """Polars would number each categorical's words anew, on one thread, which takes a sixth as long as matching."""
+    # This names a column that cannot be read, where Arrow would only name its type.
+    _frame(name, frame.clear())
+    categories = {column: getattr(kind, "categories", None) for column, kind in frame.schema.items()}
+    words = {
+        column: own.to_series() for column, own in categories.items() if own is not None and hasattr(own, "to_series")
+    }
+    table = pa.table(frame.with_columns(frame[column].to_physical() for column in words))
+    for column, series in words.items():
+        dictionary = series.to_arrow()
+        chunks = [pa.DictionaryArray.from_arrays(codes, dictionary, safe=False) for codes in table[column].chunks]
+        kind = pa.dictionary(table[column].type, dictionary.type)
+        table = table.set_column(table.column_names.index(column), column, pa.chunked_array(chunks, kind))
+    return table
 
 
 def _from_pandas(frame: Any, name: str) -> pa.Table:

@@ -193,6 +193,11 @@ def test_a_type_that_is_no_cell_is_refused_by_name(column, words):
         deltamatch.match(trades(extra=column))
 
 
+def test_a_type_that_only_polars_has_is_refused_by_name():
+    with pytest.raises(deltamatch.InputError, match='the column "quantity" holds'):
+        deltamatch.match(pl.DataFrame(trades()).cast({"quantity": pl.Int128}))
+
+
 def test_a_column_of_pandas_with_mixed_values_is_refused_by_name():
     with pytest.raises(deltamatch.InputError, match="column price"):
         deltamatch.match(trades().to_pandas().assign(price=[1, "x"]))
