@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -48,7 +48,7 @@ class Table:
     def to_polars(self) -> polars.DataFrame:
         import polars
 
-        return polars.DataFrame(self._rows)
+        return cast(polars.DataFrame, polars.from_arrow(self._rows, rechunk=False))
 
     def to_pandas(self, **options: Any) -> pandas.DataFrame:
         """`options` are those of Arrow's `to_pandas`."""

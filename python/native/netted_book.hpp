@@ -66,21 +66,25 @@ class NettedBook {
     Leg* const first_sell = legs_.data() + buys_;
     Leg* buy = legs_.data();
     Leg* sells_end = legs_.data() + size_;
-    Decimal buy_fee_used;
-    Decimal sell_fee_used;
+    // Of the sell in hand and of the buy. The side is an index, since a branch on it would often be
+    // mispredicted.
+    std::array<Int128, 2> fee_used{};
     while (buy != first_sell && sells_end != first_sell) {
       Leg* const sell = sells_end - 1;
-      const std::int64_t nanos = std::min(buy->quantity, sell->quantity);
-      const Decimal quantity = widen<9>(nanos);
-      const auto share_of = [&](Leg& leg, Decimal& used) {
-        const Decimal share = fee_share(widen<9>(leg.fee) - used, quantity, widen<9>(leg.quantity));
-        leg.quantity -= nanos;
-        used = Decimal::from_units((used.units() + share.units()) & -static_cast<Int128>(leg.quantity != 0));
-        return share;
+      const std::array<Leg*, 2> legs{sell, buy};
+      const auto larger = static_cast<std::size_t>(buy->quantity > sell->quantity);
+      const std::size_t smaller = 1 - larger;
+      const auto fee_left = [&](std::size_t side) {
+        return Decimal::from_units(widen<9>(legs[side]->fee).units() - fee_used[side]);
       };
-      const Decimal fees = share_of(*buy, buy_fee_used) + share_of(*sell, sell_fee_used);
+      const std::int64_t nanos = std::exchange(legs[smaller]->quantity, 0);
+      const Decimal quantity = widen<9>(nanos);
+      const Decimal share = fee_share(fee_left(larger), quantity, widen<9>(legs[larger]->quantity));
+      const Decimal fees = share + fee_left(smaller);
+      legs[larger]->quantity -= nanos;
+      fee_used[larger] = legs[larger]->quantity == 0 ? 0 : fee_used[larger] + share.units();
+      fee_used[smaller] = 0;
       const bool is_long = buy->place < sell->place;
-      const std::array<const Leg*, 2> legs{sell, buy};
       take(*legs[static_cast<std::size_t>(is_long)], *legs[static_cast<std::size_t>(!is_long)], is_long,
            quantity, fees, profit(quantity, {widen<9>(sell->price), 1}, {widen<9>(buy->price), 1}, fees));
       buy += static_cast<int>(buy->quantity == 0);
