@@ -27,6 +27,8 @@ def start_cluster(scratch: Path, mebibytes: int = 1024) -> SparkSession:
         "spark.executor.memory": f"{mebibytes}m",
         "spark.driver.host": "127.0.0.1",
         "spark.local.dir": str(scratch),
+        # What a job leaves on disk stays until the cluster stops, so that it can be measured.
+        "spark.cleaner.referenceTracking": "false",
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
         "spark.sql.shuffle.partitions": "4",

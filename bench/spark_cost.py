@@ -20,7 +20,7 @@ from pyspark.sql import SparkSession
 
 import deltamatch.spark
 
-DAYS = 4
+DAYS = 3
 
 
 def write_days(file: Path, folder: Path) -> int:
@@ -48,13 +48,17 @@ def bytes_in(folder: Path) -> int:
 
 
 def match_days(spark: SparkSession, folder: Path, days: int, rows: int) -> tuple[float, float]:
+    held = bytes_in(folder / "spark")
     began, used = time.perf_counter(), processor_seconds()
     trades = spark.read.parquet(*(str(folder / f"day-{number}.parquet") for number in range(days)))
     result = deltamatch.spark.match(trades, order_by="time", partitions=EXECUTORS * days)
     result.matches.write.parquet(str(folder / "matches"), mode="overwrite")
     cost = time.perf_counter() - began, processor_seconds() - used
-    result.unpersist()
-    print(f"| {days * rows:,} | {cost[0]:.0f} | {cost[1]:.0f} | {peak_bytes_of_python() >> 20} |", flush=True)
+    held = bytes_in(folder / "spark") - held
+    print(
+        f"| {days * rows:,} | {cost[0]:.0f} | {cost[1]:.0f} | {peak_bytes_of_python() >> 20} | {held >> 20} |",
+        flush=True,
+    )
     return cost
 
 
@@ -63,7 +67,9 @@ def main() -> None:
         folder = Path(scratch)
         rows = write_days(make_day(Path(sys.argv[1]) / "day.csv"), folder)
         spark = start_cluster(folder / "spark", 2048)
-        print("| rows | seconds | processor seconds | peak MiB of a Python worker |\n|--:|--:|--:|--:|")
+        print(
+            "| rows | seconds | processor seconds | peak MiB of a Python worker | MiB on disk |\n|--:|--:|--:|--:|--:|"
+        )
         # The first run also pays for compiling Spark's code.
         _, one, several = (match_days(spark, folder, days, rows) for days in (1, 1, DAYS))
         more = (DAYS - 1) * rows

@@ -150,7 +150,7 @@ def test_what_cannot_be_matched_is_refused_on_the_driver(spark, monkeypatch):
     with pytest.raises(deltamatch.InputError, match="order_by must name"):
         deltamatch.spark.match(trades, order_by="arrival")
     with pytest.raises(deltamatch.InputError, match="no column for symbol"):
-        deltamatch.spark.match(trades.drop("symbol"))
+        deltamatch.spark.match(trades.drop("action", "ref", "symbol"))
     with pytest.raises(deltamatch.RejectedRows, match="side 'sideways': is not buy or sell") as raised:
         deltamatch.spark.match(trades)
     assert raised.value.rejects.count() == 1
