@@ -1,7 +1,4 @@
-"""What a row costs in `deltamatch.spark.match`: spark_cost.py SCRATCH.
-
-The cost is the difference between a history of one day and one of several, which leaves out Spark's own start.
-"""
+"""What a row costs in `deltamatch.spark.match`, from Parquet to all its matches as Parquet: spark_cost.py SCRATCH."""
 
 import re
 import sys
@@ -47,34 +44,27 @@ def bytes_in(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
 
 
-def match_days(spark: SparkSession, folder: Path, days: int, rows: int) -> tuple[float, float]:
-    held = bytes_in(folder / "spark")
-    began, used = time.perf_counter(), processor_seconds()
+def match_days(spark: SparkSession, folder: Path, days: int) -> None:
     trades = spark.read.parquet(*(str(folder / f"day-{number}.parquet") for number in range(days)))
     result = deltamatch.spark.match(trades, order_by="time", partitions=EXECUTORS * days)
     result.matches.write.parquet(str(folder / "matches"), mode="overwrite")
-    cost = time.perf_counter() - began, processor_seconds() - used
-    held = bytes_in(folder / "spark") - held
-    print(
-        f"| {days * rows:,} | {cost[0]:.0f} | {cost[1]:.0f} | {peak_bytes_of_python() >> 20} | {held >> 20} |",
-        flush=True,
-    )
-    return cost
 
 
 def main() -> None:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        rows = write_days(make_day(Path(sys.argv[1]) / "day.csv"), folder)
+        rows = DAYS * write_days(make_day(Path(sys.argv[1]) / "day.csv"), folder)
         spark = start_cluster(folder / "spark", 2048)
-        print(
-            "| rows | seconds | processor seconds | peak MiB of a Python worker | MiB on disk |\n|--:|--:|--:|--:|--:|"
-        )
-        # The first run also pays for compiling Spark's code.
-        _, one, several = (match_days(spark, folder, days, rows) for days in (1, 1, DAYS))
-        more = (DAYS - 1) * rows
-        print(f"\nA row: {(several[1] - one[1]) / more * 1e6:.1f} microseconds of a processor,", end=" ")
-        print(f"{bytes_in(folder / 'matches') / (DAYS * rows):.0f} bytes of matches as Parquet")
+        # The first run also pays for starting Spark and for compiling its code.
+        match_days(spark, folder, 1)
+        began, used, held = time.perf_counter(), processor_seconds(), bytes_in(folder / "spark")
+        match_days(spark, folder, DAYS)
+        print(f"{rows:,} rows in {EXECUTORS * DAYS} partitions: {time.perf_counter() - began:.0f} seconds\n")
+        print("| | |\n|---|--:|")
+        print(f"| processor microseconds a row | {(processor_seconds() - used) / rows * 1e6:.0f} |")
+        print(f"| bytes a row left on the executors' disks | {(bytes_in(folder / 'spark') - held) / rows:.0f} |")
+        print(f"| bytes a row of matches as Parquet | {bytes_in(folder / 'matches') / rows:.0f} |")
+        print(f"| peak MiB of a Python worker | {peak_bytes_of_python() >> 20} |")
         spark.stop()
 
 

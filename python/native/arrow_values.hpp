@@ -84,8 +84,10 @@ auto with_integers(const ColumnType& type, const ArrowArray& array, Visit visit)
     return type.kind == ColumnType::Kind::kUnsigned ? visit(Values<std::make_unsigned_t<Signed>>(array))
                                                     : visit(Values<Signed>(array));
   };
-  if (type.width <= 2) return type.width == 1 ? of_width(std::int8_t()) : of_width(std::int16_t());
-  return type.width == 4 ? of_width(std::int32_t()) : of_width(std::int64_t());
+  if (type.width == 1) return of_width(std::int8_t());
+  if (type.width == 2) return of_width(std::int16_t());
+  if (type.width == 4) return of_width(std::int32_t());
+  return of_width(std::int64_t());
 }
 
 }  // namespace deltamatch::bindings

@@ -99,7 +99,7 @@ std::string_view FrameColumn::local_text(std::size_t row, CellRoom& room) const 
     with_integers(type_, array_, [&](auto indexes) {
       fill([=, present = Bits::present_in(*array_.dictionary)](std::size_t row) {
         const auto index =
-            static_cast<std::size_t>(indexes[row]);  // NOLINT(bugprone-signed-char-misuse): it is a number
+            static_cast<std::size_t>(static_cast<std::make_unsigned_t<decltype(indexes[row])>>(indexes[row]));
         return present[index] ? words[index] : std::string_view();
       });
     });
@@ -116,21 +116,20 @@ void FrameColumn::nanos(std::size_t first, std::span<std::int64_t> out) const {
     for (std::size_t at = 0; at < out.size(); ++at)
       out[at] = present[from + at] ? nanos_at(from + at) : kAbsent;
   };
-  using Kind = ColumnType::Kind;
-  if (type_.kind == Kind::kFloat && type_.width == sizeof(double)) {
+  if (type_.kind == ColumnType::Kind::kFloat && type_.width == sizeof(double)) {
     fill([by_text, numbers = Values<double>(array_)](std::size_t row) {
       // No two decimals of 15 digits share a double, so one that gives this double is its shortest text.
       const double number = numbers[row];
-      const auto guess = number >= 0 && number < 1e6
-                             ? static_cast<std::int64_t>(number * 1e9 + 0.5)
-                             : 0;  // NOLINT(bugprone-incorrect-roundings): checked next
+      // NOLINTNEXTLINE(bugprone-incorrect-roundings): the guess is checked.
+      const auto guess = number >= 0 && number < 1e6 ? static_cast<std::int64_t>(number * 1e9 + 0.5) : 0;
       return static_cast<double>(guess) / 1e9 == number ? guess : by_text(row);
     });
-  } else if ((type_.kind == Kind::kSigned || type_.kind == Kind::kUnsigned) && !type_.values) {
+  } else if ((type_.kind == ColumnType::Kind::kSigned || type_.kind == ColumnType::Kind::kUnsigned) &&
+             !type_.values) {
     with_integers(type_, array_, [&](auto wholes) {
       fill([=](std::size_t row) { return product_of(wholes[row], power_of_ten(9)); });
     });
-  } else if (type_.kind == Kind::kDecimal && type_.width == sizeof(Int128) && type_.places >= 0 &&
+  } else if (type_.kind == ColumnType::Kind::kDecimal && type_.width == sizeof(Int128) && type_.places >= 0 &&
              type_.places <= 9) {
     fill([units = Values<Int128>(array_), factor = power_of_ten(9 - type_.places)](std::size_t row) {
       return product_of(units[row], factor);
