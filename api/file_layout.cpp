@@ -11,6 +11,8 @@ namespace deltamatch {
 namespace {
 
 constexpr std::size_t kMostKindsShown = 60;
+/// Those that a profile can give a column, but for the fee, which follows them.
+constexpr auto kNamedFields = static_cast<std::size_t>(Field::kFee);
 
 std::string use_of(std::size_t cell, const Layout& layout) {
   std::vector<std::string> uses;
@@ -31,12 +33,18 @@ std::string use_of(std::size_t cell, const Layout& layout) {
   return uses.empty() ? "not kept" : fmt::format("{}", fmt::join(uses, ", and "));
 }
 
-std::vector<std::string> describe_columns(const Layout& layout) {
-  std::vector<std::string> lines;
-  for (std::size_t cell = 0; cell < layout.names.size(); ++cell)
-    lines.push_back(
-        fmt::format("{:>2} {}: {}", cell + 1, in_quotes(layout.names[cell]), use_of(cell, layout)));
-  return lines;
+void describe_columns(const Layout& layout, FileLayout& found) {
+  found.fields.assign(kFieldNames.begin(), kFieldNames.begin() + kNamedFields + 1);
+  for (std::size_t cell = 0; cell < layout.names.size(); ++cell) {
+    FileLayout::Column& column =
+        found.by_column.emplace_back(FileLayout::Column{layout.names[cell], use_of(cell, layout), ""});
+    for (std::size_t field = kNamedFields; field-- > 0;) {
+      if (layout.cells[field] == cell && layout.reads(static_cast<Field>(field)))
+        column.field = kFieldNames[field];
+    }
+    if (std::ranges::count(layout.fee, cell, &Layout::FeePart::amount) > 0) column.field = "fee";
+    found.columns.push_back(fmt::format("{:>2} {}: {}", cell + 1, in_quotes(column.name), column.use));
+  }
 }
 
 RowKinds kinds_in(TradeFile& file) {
@@ -64,24 +72,31 @@ std::vector<std::string> describe_kinds(const RowKinds& kinds) {
 
 }  // namespace
 
-FileLayout layout_of(const std::string& path, const Reading& reading, const Settings& settings) try {
-  const auto bytes = open_file(path);
+FileLayout layout_of(const std::string& path, const Reading& reading, const Settings& settings) {
+  return layout_of(path, *open_file(path), reading, settings);
+}
+
+FileLayout layout_of(const std::string& name, ByteSource& bytes, const Reading& reading,
+                     const Settings& settings) try {
   Reading counting = reading;
   counting.counts_kinds = true;
-  TradeFile file(path, *bytes, counting, settings);
+  TradeFile file(name, bytes, counting, settings);
   const RowKinds kinds = kinds_in(file);
   const auto [format, source, layout] = file.describe();
   FileLayout found{format, true, source != nullptr ? starter_conventions(*source) : ""};
+  for (const std::string& note : file.notes()) found.notes.push_back(printable(note));
   if (layout == nullptr) return found;
   found.profile += starter_columns(*layout) + starter_words(kinds);
-  found.columns = describe_columns(*layout);
+  describe_columns(*layout, found);
   found.kinds = describe_kinds(kinds);
   return found;
 } catch (const UnknownLayout& unknown) {
   if (unknown.columns.empty()) throw;
   const std::vector<std::string_view> columns(unknown.columns.begin(), unknown.columns.end());
   const Layout layout(columns, profile_for_header(columns, reading));
-  return {unknown.what(), false, starter_columns(layout), describe_columns(layout)};
+  FileLayout found{unknown.what(), false, starter_columns(layout)};
+  describe_columns(layout, found);
+  return found;
 }
 
 }  // namespace deltamatch

@@ -347,7 +347,7 @@ void add_live_commands(CLI::App& app, Flags& flags, Commands& commands) {
   serve.add_option("--partition", flags.partition, "The partition that this worker keeps, from 0")
       ->type_name("K")
       ->transform(whole_number());
-  serve.add_flag("--demo", flags.demo, "Feed it a made-up day, in a temporary store")
+  serve.add_flag("--demo", flags.demo, "Show a made-up fund, in a temporary store")
       ->excludes("--store", "--follow", "--nats");
   add_method_flag(serve, flags);
   add_common_flags(serve, flags);

@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "server/serve.hpp"
+#include "server/sessions/demo_feed.hpp"
 
 namespace deltamatch {
 namespace {
@@ -38,10 +39,7 @@ ExitCode run_serve(const Flags& flags) {
     own.store = std::filesystem::temp_directory_path() / "deltamatch-demo-XXXXXX";
     if (mkdtemp(own.store.data()) == nullptr)
       throw std::system_error(errno, std::generic_category(), own.store);
-    own.sessions.clear();
-    own.followed.clear();
-    config.counterparties.clear();
-    config.nats = {};
+    configure_demo(config);
   }
   const absl::Cleanup remove_demo_store = [&] {
     if (std::error_code ignored; flags.demo) std::filesystem::remove_all(own.store, ignored);

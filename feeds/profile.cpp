@@ -359,9 +359,7 @@ const Profile* built_in_named(std::string_view name) {
 }
 
 std::string built_in_names() {
-  std::vector<std::string_view> names;
-  for (const BuiltIn& built_in : built_in_profiles()) names.push_back(built_in.name);
-  return fmt::format("{}", fmt::join(names, ", "));
+  return fmt::format("{}", fmt::join(built_in_profile_names(), ", "));
 }
 
 }  // namespace
@@ -376,6 +374,12 @@ bool is_unfilled(std::string_view status) {
   constexpr auto kWords =
       std::to_array<std::string_view>({"cancelled", "canceled", "rejected", "failed", "working", "unfilled"});
   return std::ranges::any_of(kWords, [&](std::string_view word) { return same_ignoring_case(status, word); });
+}
+
+std::vector<std::string> built_in_profile_names() {
+  std::vector<std::string> names;
+  for (const BuiltIn& built_in : built_in_profiles()) names.emplace_back(built_in.name);
+  return names;
 }
 
 bool is_built_in_profile(std::string_view name) {

@@ -65,8 +65,9 @@ class Exchange {
   Url url;
   Headers headers;
   std::string body;
-  /// The name of its token, once that is known.
+  /// The name and the role of its token, once those are known. With no tokens it has no role.
   std::string sender;
+  std::string_view role;
 
   struct Reply {
     unsigned status = 200;

@@ -64,6 +64,7 @@ Worker::Host as_host(Live& live) {
 void keep_house(Live& live) {
   do {
     live.reader.keep_house();
+    live.views.release_idle();
   } while (live.stop.sleep_for(std::chrono::milliseconds(250)));
 }
 

@@ -21,8 +21,8 @@ void restore(const Path& folder, Seq version, const Path& to, FileSystem* files)
   }
 
   stored.copy_batches(days, version, to / manifest.journal_name());
-  for (const std::string_view name : {kKeptMarks, kKeptRates}) {
-    if (exists(folder / name)) copy_file(folder / name, to / name);
+  for (const std::string_view name : {kKeptMarks, kKeptRates, kKeptProfiles}) {
+    if (exists(folder / name)) copy(folder / name, to / name);
   }
   // Last, so that a restore that was interrupted is not taken for a store.
   write_manifest(stored.files, to, manifest);

@@ -26,7 +26,9 @@ void write(const Event& event, const Lineage& lineage, RowWriter& out) {
   out.word(to_string(row.side));
   for (const auto* figure : {&row.quantity, &row.price, &row.fee}) out.decimal(*figure);
   event.match != nullptr ? out.decimal(event.match->pnl) : out.absent();
-  out.text(event.received != nullptr && &event.received->row != &row ? event.received->row.id : "");
+  const bool is_step = event.received != nullptr && &event.received->row != &row;
+  out.text(is_step ? event.received->row.id : "");
+  out.time(is_step ? event.received->row.time : std::nullopt);
   out.end_row();
 }
 
@@ -68,15 +70,16 @@ void write_lineage(const Lineage& lineage, RowWriter& out, const RowDone& row_do
 }  // namespace
 
 Table lineage_table(const std::vector<Lineage>& lineages) {
-  return to_table({{"trade", "event", "seq", "version", "file", "line", "id", "time", "trade_date", "account",
-                    "symbol", "currency", "side", "quantity", "price", "fee", "pnl", "event_id"},
-                   lineages.size(),
-                   [&lineages](std::size_t part) {
-                     return 1 + lineages[part].edits.size() + lineages[part].matches.size();
-                   },
-                   [&lineages](std::size_t part, RowWriter& out, const RowDone& row_done) {
-                     write_lineage(lineages[part], out, row_done);
-                   }});
+  return to_table(
+      {{"trade", "event", "seq", "version", "file", "line", "id", "time", "trade_date", "account", "symbol",
+        "currency", "side", "quantity", "price", "fee", "pnl", "event_id", "event_time"},
+       lineages.size(),
+       [&lineages](std::size_t part) {
+         return 1 + lineages[part].edits.size() + lineages[part].matches.size();
+       },
+       [&lineages](std::size_t part, RowWriter& out, const RowDone& row_done) {
+         write_lineage(lineages[part], out, row_done);
+       }});
 }
 
 }  // namespace deltamatch

@@ -48,7 +48,7 @@ RowWriter::RowWriter(TableFormat format, const std::vector<std::string>& columns
     : format_(format),
       json_(format == TableFormat::kJson),
       cell_end_(format == TableFormat::kAligned ? kCellEnd
-                : format == kRawCells           ? '\xFF'
+                : format == kRawCells           ? kRawCellEnd
                                                 : ','),
       out_(out) {
   if (!json_) return;

@@ -14,6 +14,7 @@ namespace deltamatch {
 
 /// Cells as they are, each followed by a byte that UTF-8 never has.
 constexpr auto kRawCells = static_cast<TableFormat>(0xFF);
+constexpr char kRawCellEnd = '\xFF';
 
 /// Writes rows of one table, a cell at a time. Rows are written in pieces, on several threads, so what goes
 /// around and between them is left to `TableText`.

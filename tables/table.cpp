@@ -61,7 +61,7 @@ void Table::for_each_row(const std::function<void(std::span<const std::string_vi
   std::vector<std::string_view> cells;
   visit_rows(*parts_, kRawCells, "", {}, UINT64_MAX, [&](std::string_view text) {
     for (cells.clear(); !text.empty(); text.remove_prefix(cells.back().size() + 1))
-      cells.push_back(text.substr(0, text.find('\xFF')));
+      cells.push_back(text.substr(0, text.find(kRawCellEnd)));
     visit(cells);
   });
 }

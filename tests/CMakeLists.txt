@@ -24,12 +24,12 @@ add_test(NAME files_and_commands COMMAND deltamatch_tests --test-suite-exclude=e
 # Debian's own Python, for which its pytest and selenium are installed.
 set(pytest ${CMAKE_COMMAND} -E env DELTAMATCH_PROGRAM=$<TARGET_FILE:deltamatch_cli>
   /usr/bin/python3 -B -m pytest)
-add_test(NAME server COMMAND ${pytest} --ignore live/test_page.py live WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+add_test(NAME server COMMAND ${pytest} live WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME events COMMAND ${pytest} events WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME reading COMMAND ${pytest} reading WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME reports COMMAND ${pytest} reports WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME desk COMMAND ${pytest} desk WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-add_test(NAME page COMMAND ${pytest} live/test_page.py WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+add_test(NAME page COMMAND ${pytest} page WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 # In the environment that scripts/python-env makes.
 foreach(suite python cluster docs compatibility)
   add_test(NAME ${suite} COMMAND ${CMAKE_COMMAND} -E env DELTAMATCH_PROGRAM=$<TARGET_FILE:deltamatch_cli>

@@ -11,6 +11,7 @@
 
 namespace deltamatch {
 
+class ByteSource;
 struct Profile;
 class Instruments;
 
@@ -52,6 +53,9 @@ struct ReadOptions {
 ReadOptions overlay(ReadOptions preferred, const ReadOptions& fallback);
 
 bool is_built_in_profile(std::string_view name);
+std::vector<std::string> built_in_profile_names();
+/// The folder of a store in which its server saves profiles.
+constexpr std::string_view kKeptProfiles = "profiles";
 
 /// Options that have been checked, with their profile loaded. Making one throws an `InputError`.
 struct Reading {
@@ -88,7 +92,20 @@ struct FileLayout {
   std::string profile;
   /// For a person: a line for each column, and one for each kind of row.
   std::vector<std::string> columns{}, kinds{};
+
+  struct Column {
+    std::string name, use;
+    /// One of `fields`, if it holds any.
+    std::string field;
+  };
+  std::vector<Column> by_column{};
+  /// Those that `ReadOptions::columns` can name.
+  std::vector<std::string> fields{};
+  /// What was assumed.
+  std::vector<std::string> notes{};
 };
 FileLayout layout_of(const std::string& path, const Reading& reading, const Settings& settings);
+FileLayout layout_of(const std::string& name, ByteSource& bytes, const Reading& reading,
+                     const Settings& settings);
 
 }  // namespace deltamatch

@@ -1,42 +1,60 @@
-// Talking to the server. The stream is read with fetch, since EventSource cannot send a token.
+// Requests to the server.
 
 export class Refusal extends Error {
-  constructor(status, message) {
-    super(message);
-    this.status = status;
+  constructor(status, body) {
+    super(body.error);
+    Object.assign(this, { status, body });
   }
 }
 
-export function setToken(token) { sessionStorage.setItem('token', token); }
+let reads = new AbortController();
 
-async function request(route, parameters, options) {
-  const token = sessionStorage.getItem('token');
-  const headers = token ? {Authorization: `Bearer ${token}`} : {};
-  const reply = await fetch(`v1/${route}?${new URLSearchParams(parameters)}`, {headers, ...options});
-  if (!reply.ok) throw new Refusal(reply.status, (await reply.json()).error);
-  return reply;
+// A read that waits on a server that has gone would hold up the next.
+export function abandonReads() {
+  reads.abort();
+  reads = new AbortController();
 }
 
-export async function get(route, parameters = {}) { return (await request(route, parameters)).json(); }
+export const hasToken = () => sessionStorage.getItem("token") !== null;
 
-export function post(route, body) { return request(route, {}, {method: 'POST', body: JSON.stringify(body)}); }
+export function setToken(token) {
+  if (token === null) sessionStorage.removeItem("token");
+  else sessionStorage.setItem("token", token);
+}
 
-// Calls `take(name, data, id)` for each event, until the stream ends or is silent for too long.
-export async function listen(parameters, take) {
-  const silence = new AbortController();
-  const reply = await request('stream', parameters, {signal: silence.signal});
-  const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let pieces = [];;) {
-    const timer = setTimeout(() => silence.abort(), 10000);
-    const {value, done} = await reader.read().finally(() => clearTimeout(timer));
-    if (done) return;
-    pieces.push(value);
-    if (!value.includes('\n')) continue;
-    const events = pieces.join('').split('\n\n');
-    pieces = [events.pop()];
-    for (const event of events) {
-      const field = name => event.split('\n').find(line => line.startsWith(name))?.slice(name.length + 2);
-      take(field('event'), JSON.parse(field('data')), field('id'));
-    }
+export const isSendable = (token) => /^[!-~]+$/.test(token);
+
+export const withoutBlanks = (values) =>
+  Object.fromEntries(Object.entries(values).filter(([, value]) => (value ?? "") !== "" && value !== false));
+
+async function request(route, parameters, options, lost) {
+  const token = sessionStorage.getItem("token");
+  const headers = token && isSendable(token) ? { Authorization: `Bearer ${token}` } : {};
+  let reply;
+  let body;
+  try {
+    reply = await fetch(`v1/${route}?${new URLSearchParams(withoutBlanks(parameters))}`, { headers, ...options });
+    body = await (reply.ok && parameters.format ? reply.blob() : reply.json());
+  } catch {
+    throw new Error(lost);
   }
+  if (!reply.ok) throw new Refusal(reply.status, body);
+  return body;
 }
+
+export const get = (route, parameters = {}, signal = reads.signal) =>
+  request(route, parameters, { signal }, "The server does not answer.");
+
+// `body` is a file, or a value to send as JSON.
+export const post = (route, body, parameters = {}) =>
+  request(
+    route,
+    parameters,
+    { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) },
+    parameters.dry_run || route === "inspect"
+      ? "The server does not answer, or the file has changed since it was chosen."
+      : "The server did not answer, so this may or may not have been written. Look in History before you try again.",
+  );
+
+// A table's rows as `view` gives them, with every cell as text.
+export const rowsOf = async (table, parameters = {}) => (await get("view", { table, ...parameters })).rows;

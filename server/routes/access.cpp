@@ -126,6 +126,7 @@ void Access::require(Right needed, Exchange& exchange) const {
     if (CRYPTO_memcmp(token.digest.data(), digest.data(), digest.size()) != 0 || token.right < held) continue;
     held = token.right;
     exchange.sender = token.name;
+    exchange.role = kRoles.at(static_cast<std::size_t>(held) - 1);
   }
   if (held >= needed) return;
   if (held == Right::kRead) throw HttpError(403, "this token may only read");

@@ -1,4 +1,5 @@
 #include <boost/json/parse.hpp>
+#include <boost/json/value_from.hpp>
 #include <boost/json/value_to.hpp>
 
 #include "deltamatch/changes.hpp"
@@ -14,10 +15,15 @@ constexpr std::size_t kLongestText = 4096;
 
 void carry_out(const Call& call, DeskOrder order) {
   order.author = call.author();
-  if (rehearse(call, [&](LiveStore& copy) {
-        return json::object{{"version", BreakDesk(copy).carry_out(order)}};
-      }))
-    return;
+  const auto try_in = [&](LiveStore& copy) {
+    json::object reply{{"version", BreakDesk(copy).carry_out(order)}};
+    if (order.kind != DeskOrder::Kind::kPositions) return reply;
+    TextOutput breaks;
+    table_of(Snapshot(copy.folder()), "position_breaks").write(TableFormat::kJson, breaks);
+    reply["position_breaks"] = json::parse(breaks.text);
+    return reply;
+  };
+  if (rehearse(call, try_in)) return;
   call.exchange.reply(call.reply_object({{"version", call.live.carry_out(order)}}));
 }
 
@@ -37,6 +43,17 @@ std::string text_in(const json::object& body, std::string_view key) {
   return text;
 }
 
+/// Up to `limit` of each table's, and how many each has.
+void add_first_changes(const Table& changes, std::uint64_t limit, json::object& reply) {
+  std::map<std::string, std::uint64_t> counts;
+  json::array first;
+  changes.for_each_object([&](std::string_view text) {
+    json::value change = json::parse(text);
+    if (++counts[std::string(change.at("table").as_string())] <= limit) first.push_back(std::move(change));
+  });
+  reply.insert({{"change_counts", json::value_from(counts)}, {"changes", std::move(first)}});
+}
+
 }  // namespace
 
 bool rehearse(const Call& call, absl::FunctionRef<json::object(LiveStore&)> write) {
@@ -48,9 +65,15 @@ bool rehearse(const Call& call, absl::FunctionRef<json::object(LiveStore&)> writ
     LiveStore copy(rehearsal.folder(), {});
     for (const auto& member : write(copy)) reply.insert(member);
   }
+  const Table changes = rehearsal.changes();
+  if (const auto limit = call.number("limit"); limit && form.is_object) {
+    add_first_changes(changes, *limit, reply);
+    call.exchange.reply(reply);
+    return true;
+  }
   auto body = call.new_spool();
   if (form.is_object) body->write(open_at(reply, "changes"));
-  rehearsal.changes().write(form.format, *body);
+  changes.write(form.format, *body);
   if (form.is_object) body->write("}\n");
   call.exchange.reply(form.content_type(), std::move(body));
   return true;
@@ -58,7 +81,7 @@ bool rehearse(const Call& call, absl::FunctionRef<json::object(LiveStore&)> writ
 
 void post_action(const Call& call) {
   using enum DeskOrder::Kind;
-  call.allow_only({"dry_run", "format"});
+  call.allow_only({"dry_run", "format", "limit"});
   DeskOrder order{std::ranges::find(kBreakActions, call.exchange.url.path.back(), [](const auto& action) {
                     return action.first;
                   })->second};
@@ -79,7 +102,7 @@ void post_action(const Call& call) {
 }
 
 void post_sign_off(const Call& call) {
-  call.allow_only({"timezone", "dry_run", "format"});
+  call.allow_only({"timezone", "dry_run", "format", "limit"});
   DeskOrder order{DeskOrder::Kind::kSignOff};
   std::string date;
   try {
@@ -100,7 +123,7 @@ void post_sign_off(const Call& call) {
 
 void post_positions(const Call& call) {
   call.allow_only({"date", "counterparty", "timezone", "date_order", "decimal", "encoding", "account",
-                   "currency", "sheet", "table", "dry_run", "format"});
+                   "currency", "sheet", "table", "dry_run", "format", "limit"});
   DeskOrder order{.kind = DeskOrder::Kind::kPositions, .counterparty = call.text("counterparty")};
   Reading reading = reading_for(call, call.live.reading_of(order.counterparty, call.statement_reading));
   // That is how they write their trades.

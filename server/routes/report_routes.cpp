@@ -4,10 +4,11 @@
 #include "server/routes/request_rows.hpp"
 #include "server/routes/routes.hpp"
 #include "server/routes/table_reply.hpp"
-#include "system/output.hpp"
 
 namespace deltamatch {
 namespace {
+
+constexpr std::uint64_t kPricesShown = 20;
 
 std::string base_of(const Call& call) {
   const std::string given = call.text("base");
@@ -38,6 +39,13 @@ Report report_asked(const Call& call, const Snapshot& snapshot, std::string_view
                        : gains_report(snapshot, std::move(options));
 }
 
+json::object notes_of(const Report& report) {
+  return {{"from", to_string(report.from)},
+          {"to", to_string(report.to)},
+          {"missing", json::value_from(report.missing)},
+          {"warnings", to_json(report.warnings)}};
+}
+
 void get_report(const Call& call) {
   call.allow_only({"from", "to", "by", "base", "currency", "account", "symbol", "version", "as_of",
                    "timezone", "format", "rows"});
@@ -46,10 +54,7 @@ void get_report(const Call& call) {
   if (!when.version && !when.as_of) when.version = call.live.store.status().version;
   const Snapshot snapshot(call.live.store.folder(), when);
   const Report report = report_asked(call, snapshot, call.exchange.url.path[1]);
-  json::object notes{{"from", to_string(report.from)},
-                     {"to", to_string(report.to)},
-                     {"missing", json::value_from(report.missing)},
-                     {"warnings", to_json(report.warnings)}};
+  json::object notes = notes_of(report);
   call.exchange.out.headers["deltamatch-missing"] = std::to_string(report.missing.size());
   call.exchange.out.headers["deltamatch-warnings"] = std::to_string(report.warnings.size());
   if (call.choice("rows", {"true", "false"}) == "true")
@@ -58,30 +63,28 @@ void get_report(const Call& call) {
   call.exchange.reply(call.reply_object(std::move(notes)));
 }
 
-std::size_t keep_prices(Live& live, bool are_marks, const std::function<std::size_t(Prices&)>& add) {
-  const std::lock_guard lock(live.keeping_prices);
-  Prices prices = read_prices({.store = live.store.folder()}, Reading(), "");
-  const std::size_t count = add(prices);
-  WholeFile file(live.store.folder() / (are_marks ? kKeptMarks : kKeptRates));
-  (are_marks ? marks_table(prices) : rates_table(prices)).write(TableFormat::kCsv, file);
-  file.sync();
-  file.publish();
-  return count;
-}
-
 void post_prices(const Call& call) {
-  call.allow_only({"base", "date_order", "decimal", "encoding"});
+  call.allow_only({"base", "date_order", "decimal", "encoding", "dry_run"});
   const bool are_marks = call.exchange.url.path[1] == "marks";
   Reading reading({.date_order = call.text("date_order"),
                    .decimal = call.text("decimal"),
                    .encoding = call.text("encoding")});
   reading.instruments = call.reading.instruments;
   MemoryBytes bytes(call.exchange.body);
-  const std::size_t count = keep_prices(call.live, are_marks, [&](Prices& prices) {
+  const auto add = [&](Prices& prices) {
     return are_marks ? read_marks(prices, "http", bytes, reading)
                      : read_rates(prices, "http", bytes, reading, base_of(call));
-  });
-  call.exchange.reply(call.reply_object({{"accepted", count}}));
+  };
+  if (call.choice("dry_run", {"false", "true"}) == "false")
+    return call.exchange.reply(call.reply_object({{"accepted", call.live.keep_prices(are_marks, add)}}));
+  Prices alone;
+  const std::size_t count = add(alone);
+  const Table table = are_marks ? marks_table(alone) : rates_table(alone);
+  reply_with_rows(call, {TableFormat::kJson, true}, {table, call.live.store.status().version},
+                  {{"dry_run", true}, {"accepted", count}}, [&](Output& out) {
+                    table.write_page(TableFormat::kJson, out, {}, kPricesShown);
+                    return std::string();
+                  });
 }
 
 }  // namespace deltamatch

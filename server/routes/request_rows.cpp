@@ -1,6 +1,7 @@
 #include "server/routes/request_rows.hpp"
 
 #include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 
 #include <charconv>
 
@@ -16,7 +17,8 @@ constexpr std::size_t kMostRequestsKept = 32;
 std::mutex lending;
 std::vector<std::vector<Rows>> runs_to_lend;
 
-/// The readers' advice names the command's flags.
+}  // namespace
+
 std::string with_parameters(const std::string& advice) {
   return absl::StrReplaceAll(
       advice, {{"give --date-order dmy or --date-order mdy", "give date_order=dmy or date_order=mdy"},
@@ -27,8 +29,6 @@ std::string with_parameters(const std::string& advice) {
                {"check --", "check the parameter "}});
 }
 
-}  // namespace
-
 Reading reading_for(const Call& call, const Reading& usual) {
   if (call.exchange.url.query.empty()) return usual;
   ReadOptions given{call.text("profile"), call.text("timezone"), call.text("date_order"),
@@ -36,8 +36,14 @@ Reading reading_for(const Call& call, const Reading& usual) {
                     call.text("currency")};
   given.sheet = call.text("sheet");
   given.table = call.text("table");
-  if (!given.profile.empty() && !is_built_in_profile(given.profile))
-    throw HttpError(400, "profile " + in_quotes(given.profile) + ": a request can name only a built-in one");
+  given.columns = absl::StrSplit(call.text("columns"), '\n', absl::SkipEmpty());
+  if (!given.profile.empty() && !is_built_in_profile(given.profile)) {
+    const std::filesystem::path saved = saved_profile(call, given.profile);
+    if (!exists(saved))
+      throw HttpError(
+          400, "profile " + in_quotes(given.profile) + ": a request can name only a built-in or a saved one");
+    given.profile = saved;
+  }
   return usual.with(given);
 }
 

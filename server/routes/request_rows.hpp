@@ -39,6 +39,11 @@ class RequestRows {
 /// With the request's own parameters laid over it.
 Reading reading_for(const Call& call, const Reading& usual);
 
+/// Where the store keeps a profile of this name. Throws an `HttpError` for a name that none can have.
+std::filesystem::path saved_profile(const Call& call, const std::string& name);
+/// The readers' advice names the command's flags.
+std::string with_parameters(const std::string& advice);
+
 json::array to_json(const std::vector<Reject>& rejects);
 json::array to_json(const std::vector<Warning>& warnings);
 [[noreturn]] void refuse_rows(const std::string& why, const std::vector<Reject>& rejects);

@@ -1,6 +1,6 @@
 #include "server/routes/router.hpp"
 
-#include "page_files.hpp"
+#include "server/page_files.hpp"
 
 namespace deltamatch {
 namespace {
@@ -19,7 +19,7 @@ void get_page_file(const Call& call) {
                      : name.ends_with(".js")  ? "text/javascript; charset=utf-8"
                                               : kJsonType;
   call.exchange.out.headers["content-security-policy"] = kPagePolicy;
-  call.exchange.reply(type, std::string(std::ranges::find(kPageFiles, name, &PageFile::name)->text));
+  call.exchange.reply(type, std::string(std::ranges::find(page_files(), name, &PageFile::name)->text));
 }
 
 /// It says who may ask, and which threads answer. A route that writes is a POST, and any other a GET.
@@ -42,6 +42,10 @@ std::vector<Route> all_routes() {
                             {{"v1", "positions"}, Duty::kWrite, post_positions},
                             {{"v1", "sign-off"}, Duty::kApprove, post_sign_off},
                             {{"v1", "diff"}, Duty::kRead, get_diff},
+                            {{"v1", "view"}, Duty::kRead, get_view},
+                            {{"v1", "me"}, Duty::kRead, get_me},
+                            {{"v1", "profiles"}, Duty::kRead, get_profiles},
+                            {{"v1", "inspect"}, Duty::kWrite, post_inspect},
                             {{"v1", "pnl"}, Duty::kRead, get_report},
                             {{"v1", "gains"}, Duty::kRead, get_report},
                             {{"v1", "marks"}, Duty::kWrite, post_prices},
@@ -62,7 +66,7 @@ std::vector<Route> all_routes() {
     routes.push_back({{"v1", std::string(table)}, Duty::kRead, get_table});
   for (const auto& [name, kind] : kBreakActions)
     routes.push_back({{"v1", "breaks", std::string(name)}, Duty::kWrite, post_action});
-  for (const PageFile& file : kPageFiles)
+  for (const PageFile& file : page_files())
     routes.push_back({{std::string(file.name)}, Duty::kOpen, get_page_file});
   return routes;
 }
@@ -104,7 +108,7 @@ void Router::answer(Exchange& exchange, const Done& done) {
   const Route& route = route_of(exchange);
   const Call call{exchange, live_, reading_, statement_reading_};
   // These wait for nothing, and must be answered however busy the server is.
-  if (route.duty == Duty::kOpen || route.answer == get_metrics) {
+  if (route.duty == Duty::kOpen || route.answer == get_metrics || route.answer == get_me) {
     route.answer(call);
     return done(nullptr);
   }

@@ -18,6 +18,7 @@ void post_action(const Call& call);
 void post_positions(const Call& call);
 void post_sign_off(const Call& call);
 void post_prices(const Call& call);
+void post_inspect(const Call& call);
 void post_roll(const Call& call);
 void post_vacuum(const Call& call);
 void post_reload(const Call& call);
@@ -26,10 +27,13 @@ void get_table(const Call& call);
 void get_explain(const Call& call);
 void get_diff(const Call& call);
 void get_report(const Call& call);
+void get_view(const Call& call);
+void get_profiles(const Call& call);
 void get_changes(const Call& call);
 void get_stream(const Call& call);
 void get_tree(const Call& call);
 
+void get_me(const Call& call);
 void get_status(const Call& call);
 void get_activity(const Call& call);
 void get_health(const Call& call);
@@ -37,8 +41,9 @@ void get_metrics(const Call& call);
 
 /// `pnl` or `gains`, by the request's parameters.
 Report report_asked(const Call& call, const Snapshot& snapshot, std::string_view name);
-/// Lets `add` add to the marks or the rates that the store keeps, and returns what it does.
-std::size_t keep_prices(Live& live, bool are_marks, const std::function<std::size_t(Prices&)>& add);
+/// Its period, and what it has to say.
+json::object notes_of(const Report& report);
+void diff_asked(const Call& call, When when, absl::FunctionRef<void(const TableAt&)> take);
 
 /// With `dry_run=true`, runs `write` on a copy of the store, and replies with what it returns and with what
 /// that changed. Otherwise it does nothing, and returns false.

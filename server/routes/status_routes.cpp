@@ -39,6 +39,16 @@ void get_status(const Call& call) {
   call.exchange.reply(heartbeat(call.live, version, &root));
 }
 
+void get_me(const Call& call) {
+  call.allow_only({});
+  json::object reply = heartbeat(call.live, call.live.store.status().version, nullptr);
+  reply.insert({{"name", call.exchange.sender},
+                {"role", call.exchange.role},
+                {"lots", call.live.store.status().unmatched},
+                {"has_groups", !call.live.reports.groups.empty()}});
+  call.exchange.reply(reply);
+}
+
 void get_activity(const Call& call) {
   call.allow_only({});
   json::array samples;

@@ -71,17 +71,18 @@ void get_table(const Call& call) {
   });
 }
 
-void get_diff(const Call& call) {
-  call.allow_only({"since", "version", "as_of", "timezone", "account", "symbol", "format"});
-  const TableForm form = form_asked(call);
-  When when = when_of(call);
+void diff_asked(const Call& call, When when, absl::FunctionRef<void(const TableAt&)> take) {
   if (!when.version && !when.as_of) when.version = call.live.store.status().version;
   const Snapshot until(call.live.store.folder(), when);
   const Snapshot since(call.live.store.folder(),
                        read_since(call.text("since"), until, {.timezone = call.text("timezone")}));
-  reply_with_table(
-      call, form,
-      {changes_between(since, until, {call.text("account"), call.text("symbol")}), until.version()});
+  take({changes_between(since, until, {call.text("account"), call.text("symbol")}), until.version()});
+}
+
+void get_diff(const Call& call) {
+  call.allow_only({"since", "version", "as_of", "timezone", "account", "symbol", "format"});
+  const TableForm form = form_asked(call);
+  diff_asked(call, when_of(call), [&](const TableAt& found) { reply_with_table(call, form, found); });
 }
 
 void get_explain(const Call& call) {

@@ -75,8 +75,8 @@ void post_trades(const Call& call, WriteQueue& queue, const Done& done) {
     throw conflict(
         "wrong_role",
         "a worker books only what its stream gives: post to /v1/publish, or use `replay --to nats://…`");
-  call.allow_only({"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency", "sheet",
-                   "table", "source", "partial", "dry_run", "format"});
+  call.allow_only({"profile", "columns", "timezone", "date_order", "decimal", "encoding", "account",
+                   "currency", "sheet", "table", "source", "partial", "dry_run", "format", "limit"});
   const auto posted = std::make_shared<PostedBatch>(call, call.reading);
   const auto book_in = [&](LiveStore& copy) {
     copy.book({&posted->booking, 1});
@@ -94,8 +94,9 @@ void post_trades(const Call& call, WriteQueue& queue, const Done& done) {
 }
 
 void post_statement(const Call& call) {
-  call.allow_only({"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency", "sheet",
-                   "table", "source", "partial", "counterparty", "replace", "date", "dry_run", "format"});
+  call.allow_only({"profile", "columns", "timezone", "date_order", "decimal", "encoding", "account",
+                   "currency", "sheet", "table", "source", "partial", "counterparty", "replace", "date",
+                   "dry_run", "format", "limit"});
   StatementTerms terms{call.text("counterparty"), call.choice("replace", {"false", "true"}) == "true"};
   if (DeskOrder dated; !call.text("date").empty()) {
     set_day(dated, "date", call.text("date"), {});
@@ -121,8 +122,8 @@ void post_statement(const Call& call) {
 }
 
 void post_to_stream(const Call& call) {
-  call.allow_only({"profile", "timezone", "date_order", "decimal", "encoding", "account", "currency", "sheet",
-                   "table", "source"});
+  call.allow_only({"profile", "columns", "timezone", "date_order", "decimal", "encoding", "account",
+                   "currency", "sheet", "table", "source"});
   if (call.live.worker == nullptr)
     throw conflict("wrong_role", "this server is no cluster's worker: post to /v1/trades");
   RequestRows rows(call, call.reading);

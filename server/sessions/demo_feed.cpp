@@ -1,72 +1,152 @@
 #include "server/sessions/demo_feed.hpp"
 
-#include <fmt/format.h>
-
-#include <random>
+#include "server/sessions/demo_market.hpp"
 
 namespace deltamatch {
 namespace {
 
-constexpr std::array kAccounts{"ALPHA", "BASIS", "CARRY", "DELTA1", "EVENT", "FLOW"};
-constexpr std::array kSymbols{"AAPL", "AMZN", "GOOG", "JPM", "META", "MSFT", "NVDA", "TSLA", "WMT", "XOM"};
+using namespace std::chrono;
 
-class Desk {
+constexpr std::size_t kDemoDays = 10;
+constexpr int kFillsADay = 60;
+constexpr std::array<const char*, 2> kBrokers{"north", "south"};
+constexpr std::string_view kEventHeader =
+    "action,id,ref,time,account,symbol,currency,side,quantity,price,fee,ratio,to_account,to_symbol,cost_"
+    "share\n";
+
+/// The weekdays before today, oldest first.
+std::vector<Date> past_days() {
+  std::vector<Date> dates;
+  for (Date date = floor<days>(system_clock::now()); dates.size() < kDemoDays;) {
+    date -= days(1);
+    if (weekday(date).iso_encoding() <= 5) dates.insert(dates.begin(), date);
+  }
+  return dates;
+}
+
+/// What else happens on a day, which both sides book alike. `{}` is its date.
+std::string_view events_of(std::size_t day) {
+  switch (day) {
+    case 0:
+      return "new,K1,,{0}T15:00:00Z,GROWTH,ACME,USD,buy,400,120,4,,,,\n";
+    case 2:
+      return "split,E1,,{0}T13:00:00Z,GROWTH,ACME,,,,,,2:1,,,\n";
+    case 3:
+      return "spinoff,E2,,{0}T13:00:00Z,GROWTH,ACME,,,,,,1:4,,ACMX,0.1\n";
+    case 4:
+      return "transfer,E3,,{0}T16:00:00Z,GROWTH,ACME,,,200,,,,GROWTH-HEDGE,,\n";
+    case 6:
+      return "new,K2,,{0}T17:00:00Z,GROWTH,ACME,USD,sell,250,58.4,2.5,,,,\n";
+    default:
+      return "";
+  }
+}
+
+class DemoDesk {
  public:
-  std::string next_rows() {
-    std::string rows = "action,id,ref,time,account,symbol,currency,side,quantity,price,fee,venue\n";
-    for (int count = 5 + below(40); count > 0; --count) rows += fill();
-    const int recent = std::max(1, fills_ - below(500));
-    if (below(10) == 0) rows += fmt::format("amend,C{},F{},,,,,,,,0.25,\n", fills_, recent);
-    if (below(40) == 0) rows += fmt::format("cancel,B{},F{},,,,,,,,,\n", fills_, recent);
-    // The bust of a fill that is yet to come stays pending for a while.
-    if (ticks_ % 300 == 0) rows += fmt::format("cancel,P{},F{},,,,,,,,,\n", fills_, fills_ + 10'000);
-    if (ticks_++ % 600 == 0) rows += fmt::format("new,R{},,{},FLOW,XOM,USD,buy,100,TBD,,\n", fills_, now());
-    return rows;
+  explicit DemoDesk(Live& live) : live_(live) {}
+
+  void book_the_past() {
+    const std::vector<Date> dates = past_days();
+    for (std::size_t day = 0; day < dates.size(); ++day) {
+      trade_through(day, dates[day]);
+      if (day + 4 != dates.size()) continue;
+      DeskOrder signing;
+      signing.kind = DeskOrder::Kind::kSignOff;
+      signing.author = "demo";
+      set_day(signing, "date", to_string(dates[day]), {});
+      live_.carry_out(signing);
+    }
+    book(fmt::format("{}amend,A1,K1,,,,,,,,4.8,,,,\nexpire,E4,,{}T21:00:00Z,INCOME,ZZZ,,,,,,,,,\n",
+                     kEventHeader, to_string(dates.back())));
+    MemoryBytes bytes(marks_);
+    live_.keep_prices(true, [&](Prices& prices) { return read_marks(prices, "demo", bytes, reading_); });
+  }
+
+  void trade_now() {
+    std::string rows(DemoFill::kHeader);
+    for (int count = 1 + market_.below(3); count > 0; --count)
+      rows += market_.fill(floor<milliseconds>(system_clock::now())).line();
+    book(rows);
   }
 
  private:
-  int below(int count) { return static_cast<int>(random_() % static_cast<unsigned>(count)); }
-  static std::string now() {
-    return to_string(std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now()) +
-                     std::chrono::nanoseconds());
+  void trade_through(std::size_t day, Date date) {
+    std::string ours(DemoFill::kHeader);
+    std::array<std::string, 2> theirs{ours, ours};
+    std::array<int, 2> faults{};
+    for (int count = 0; count < kFillsADay; ++count) {
+      const DemoFill fill = market_.fill(date + hours(14) + minutes(30 + 6 * count));
+      const std::size_t broker = fill.account.starts_with("GROWTH") ? 0 : 1;
+      ours += fill.line();
+      const bool is_latest = day + 1 + broker == kDemoDays;
+      theirs[broker] += is_latest && count % 3 == 0
+                            ? with_fault(fill, 4 * static_cast<int>(broker) + faults[broker]++, ours)
+                            : fill.line();
+    }
+    book(ours);
+    const std::string events = fmt::format(fmt::runtime(events_of(day)), to_string(date));
+    if (!events.empty()) {
+      book(std::string(kEventHeader) + events);
+      book(std::string(kEventHeader) + events, kBrokers[0]);
+    }
+    book(theirs[0], kBrokers[0]);
+    // The second broker's last statement has not come.
+    if (day + 1 < kDemoDays) book(theirs[1], kBrokers[1]);
+    for (std::size_t symbol = 0; symbol < DemoMarket::kSymbols.size(); ++symbol)
+      marks_ +=
+          fmt::format("{},{},{}e-2\n", to_string(date), DemoMarket::kSymbols[symbol], market_.cents(symbol));
+    marks_ += fmt::format("{0},ACME,{1}\n{0},ACMX,{2}\n", to_string(date),
+                          day < 2   ? 120 + day
+                          : day < 3 ? 61
+                                    : 52 + day,
+                          22 + day);
   }
 
-  /// A desk trades back towards flat, which is why few rows stay unmatched.
-  std::string fill() {
-    const auto account = static_cast<std::size_t>(below(kAccounts.size()));
-    const auto symbol = static_cast<std::size_t>(below(kSymbols.size()));
-    int& position = positions_[account][symbol];
-    const bool buys = below(12'000) - 6000 > position;
-    const int quantity = 10 * (1 + below(20));
-    position += buys ? quantity : -quantity;
-    drifts_[symbol] = std::clamp(drifts_[symbol] + below(11) - 5, -2000, 2000);
-    const int cents = 9000 + 3700 * static_cast<int>(symbol) + drifts_[symbol];
-    return fmt::format("new,F{},,{},{},{},USD,{},{},{}e-2,{}e-3,{}\n", ++fills_, now(), kAccounts[account],
-                       kSymbols[symbol], buys ? "buy" : "sell", quantity, cents, 5 * quantity,
-                       below(3) == 0 ? "XNYS" : "XNAS");
+  /// The broker's copy of the fill. It may add to ours.
+  static std::string with_fault(DemoFill fill, int fault, std::string& ours) {
+    if (fault == 0) fill.fee_cents += 150;
+    if (fault == 1) fill.account = fill.account == "GROWTH" ? "GROWTH-HEDGE" : "GROWTH";
+    if (fault == 2) fill.quantity += 5;
+    if (fault == 4) fill.cents *= 10;
+    if (fault == 5) fill.buys = !fill.buys;
+    if (fault == 6) return "";
+    const std::string line = fill.line();
+    fill.id += "B";
+    if (fault == 3) ours += fill.line();
+    return line;
   }
 
-  std::mt19937 random_{std::random_device()()};
-  std::array<std::array<int, kSymbols.size()>, kAccounts.size()> positions_{};
-  std::array<int, kSymbols.size()> drifts_{};
-  int fills_ = 0;
-  int ticks_ = 0;
+  /// With a broker, as its statement.
+  void book(const std::string& text, const std::string& broker = {}) {
+    MemoryBytes bytes(text);
+    Rows run;
+    for (RowReader file("demo", bytes, reading_, live_.reading_settings); file.read(run);)
+      broker.empty() ? live_.take("demo", {&run, 1}) : live_.take_statement("demo", {&run, 1}, {broker});
+    live_.sources.heard_from("demo");
+  }
+
+  Live& live_;
+  const Reading reading_;
+  DemoMarket market_;
+  std::string marks_ = "date,symbol,price\n";
 };
 
 }  // namespace
 
+void configure_demo(Config& config) {
+  config.serve.sessions.clear();
+  config.serve.followed.clear();
+  config.nats = {};
+  config.counterparties = {{{kBrokers[0], {"GROWTH*"}}, {}, ""}, {{kBrokers[1], {"INCOME*"}}, {}, ""}};
+  config.reports = {"", {}, {}, {{"GROWTH*", "Growth Fund"}, {"INCOME*", "Income Fund"}}};
+}
+
 void run_demo_feed(Live& live) {
-  const Reading reading;
-  Desk desk;
-  Rows run;
   live.sources.set("demo", Sources::State::kUp);
-  do {
-    const std::string rows = desk.next_rows();
-    MemoryBytes bytes(rows);
-    for (RowReader file("demo", bytes, reading, live.reading_settings); file.read(run);)
-      live.take("demo", {&run, 1});
-    live.sources.heard_from("demo");
-  } while (live.stop.sleep_for(std::chrono::milliseconds(100)));
+  DemoDesk desk(live);
+  desk.book_the_past();
+  while (live.stop.sleep_for(seconds(1))) desk.trade_now();
 }
 
 }  // namespace deltamatch

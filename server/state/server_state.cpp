@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "net/log.hpp"
+#include "system/output.hpp"
 
 namespace deltamatch {
 namespace {
@@ -73,6 +74,18 @@ Seq Live::roll(std::optional<Time> if_began_before) {
   const Seq sealed = worker != nullptr ? store.status().sealed_version : store.roll();
   if (sealed != before) log_info(fmt::format("sealed the day at version {}", sealed));
   return sealed;
+}
+
+std::size_t Live::keep_prices(bool are_marks, const std::function<std::size_t(Prices&)>& add) {
+  const std::lock_guard lock(keeping_prices);
+  Prices prices = read_prices({.store = store.folder()}, Reading(), "");
+  const std::size_t count = add(prices);
+  WholeFile file(store.folder() / (are_marks ? kKeptMarks : kKeptRates));
+  (are_marks ? marks_table(prices) : rates_table(prices)).write(TableFormat::kCsv, file);
+  file.sync();
+  file.publish();
+  views.forget_all();
+  return count;
 }
 
 std::uint64_t Live::count_relayed(const std::string& source, std::span<Rows> runs) {

@@ -3,10 +3,12 @@
 #include "cluster/worker.hpp"
 #include "config/report_config.hpp"
 #include "deltamatch/live_reader.hpp"
+#include "deltamatch/reports.hpp"
 #include "server/state/consumers.hpp"
 #include "server/state/metrics.hpp"
 #include "server/state/shared_pieces.hpp"
 #include "server/state/sources.hpp"
+#include "server/state/views.hpp"
 
 namespace deltamatch {
 
@@ -33,6 +35,8 @@ struct Live {
   }
   /// Returns the sealed version. Workers seal only a day that began before this time, if it is given.
   Seq roll(std::optional<Time> if_began_before);
+  /// Lets `add` add to the marks or the rates that the store keeps, and returns what it does.
+  std::size_t keep_prices(bool are_marks, const std::function<std::size_t(Prices&)>& add);
   /// Of rows that went to the stream. Returns how many there were.
   std::uint64_t count_relayed(const std::string& source, std::span<Rows> runs);
 
@@ -41,6 +45,7 @@ struct Live {
   Sources sources;
   Consumers consumers;
   SharedPieces pieces;
+  Views views;
   LiveStore store;
   LiveReader reader{store};
   /// Null unless this is a cluster's worker.

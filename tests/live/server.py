@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = os.environ.get("DELTAMATCH_PROGRAM", str(ROOT / "build" / "deltamatch"))
-PATIENCE = 60
+PATIENCE = int(os.environ.get("DELTAMATCH_PATIENCE", 60))
 
 
 def eventually(condition):

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 namespace deltamatch {
@@ -9,7 +10,7 @@ struct PageFile {
   std::string_view text;
 };
 
-constexpr PageFile kPageFiles[] = {
-@PAGE_TEXTS@};
+/// Those of server/page, and the chart library.
+std::span<const PageFile> page_files();
 
 }  // namespace deltamatch
