@@ -26,10 +26,10 @@ class Server:
 
 
 @contextmanager
-def deltamatch(program: Path, *flags: str) -> Iterator[Server]:
-    """With an empty store."""
+def deltamatch(program: Path, *flags: str, store: Path | None = None) -> Iterator[Server]:
+    """With an empty store, unless it is given one."""
     with tempfile.TemporaryDirectory() as folder, open(Path(folder, "log"), "w") as log:
-        command = [str(program), "serve", "--listen", "127.0.0.1:0", "--store", f"{folder}/store", *flags]
+        command = [str(program), "serve", "--listen", "127.0.0.1:0", "--store", str(store or f"{folder}/store"), *flags]
         with subprocess.Popen(command, stderr=log) as process:
             try:
                 while not (found := re.search(r"listening on (\S+),", Path(log.name).read_text())):

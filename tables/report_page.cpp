@@ -50,8 +50,8 @@ std::string cell_html(std::string_view column, std::string_view cell) {
   if (is("_difference"))
     return cell == "0" ? "" : fmt::format("{} {}", column.substr(0, column.find('_')), shortened(cell));
   if (is("price")) return "at " + shortened(cell);
-  if (is("fee")) return "fee " + shortened(cell);
-  if (is("_cost")) return "cost " + shortened(cell);
+  if (is("fee")) return "· fee " + shortened(cell);
+  if (is("_cost")) return "· cost " + shortened(cell);
   if (column == "unexplained_quantity") return shortened(cell) + " unexplained";
   if (column == "kind" || column == "cause" || column == "fields" || column == "pass")
     return absl::StrReplaceAll({cell.data(), cell.size()}, {{"_", " "}, {";", ", "}});

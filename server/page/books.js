@@ -23,6 +23,7 @@ const LOOKS = {
   unmatched: {
     first: ["account", "symbol", "id", "trade_date", "side", "quantity", "price", "fee", "currency"],
     onOpen: (row) => change({ id: row.id, trade: row.seq }, true),
+    hide: ["seq"],
     empty: "There are no open lots here.",
   },
   matches: {

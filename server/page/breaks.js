@@ -84,7 +84,8 @@ class Choice {
   }
 }
 
-function detailPanel(signal, state) {
+// `buttonsFor` gives the actions on one break, which a narrow screen needs beside it.
+function detailPanel(signal, state, buttonsFor) {
   const hint = [
     h("p.faint", "Open a break to see both sides, its cause and the suggested fix."),
     mayWrite() &&
@@ -108,7 +109,7 @@ function detailPanel(signal, state) {
     if (seq !== state.seq) return;
     const isOther = seq && state.opened?.seq !== seq;
     [drawn, state.opened] = [content, row];
-    fill(element, parts);
+    fill(element, parts, row && buttonsFor(row));
     if (isOther) element.scrollIntoView({ block: "nearest" });
   });
   return { element, refresh };
@@ -120,7 +121,18 @@ export function mount(root, signal, start) {
   const state = { seq: start.break, opened: null };
   const nameOf = isOpenTab ? breakName : (row) => `No. ${row.seq}: ${row.kind}`;
   const choice = mayWrite() && (isOpenTab || tab === "resolutions") && new Choice(nameOf, () => table.grid.draw());
-  const detail = isOpenTab && detailPanel(signal, state);
+  const detail =
+    isOpenTab &&
+    detailPanel(signal, state, (row) => {
+      const alone = Object.entries(ACTIONS).filter(([name]) => name !== "pair");
+      return (
+        choice &&
+        h(
+          "div.bar.narrow",
+          alone.map(([name, { label }]) => button(`${label} this…`, () => act(name, [row], () => table.reload()))),
+        )
+      );
+    });
 
   const onDone = () => {
     choice.set([]);

@@ -3,7 +3,7 @@
 import { button, fill, form, h, notice } from "./dom.js";
 import { poll } from "./link.js";
 import { post } from "./server.js";
-import { counted, smallTable } from "./words.js";
+import { cellText, counted, smallTable } from "./words.js";
 
 const CHANGES_SHOWN = 20;
 const CHANGED_TABLES = {
@@ -17,20 +17,30 @@ const CHANGED_TABLES = {
 export const rehearse = (route, body, parameters = {}) =>
   post(route, body, { ...parameters, dry_run: true, limit: CHANGES_SHOWN });
 
+function changeItem(row) {
+  const state = (label, text) => text && h("span.line", h("span.faint", label), cellText(row.table, text));
+  const name = [row.id, row.symbol, row.account && `in ${row.account}`].filter(Boolean).join(" ");
+  return h(
+    "li",
+    h("b", name),
+    state(row.after ? "From" : "Goes", row.before),
+    state(row.before ? "To" : "New", row.after),
+  );
+}
+
 export function changesOf(preview) {
   const parts = Object.entries(CHANGED_TABLES).filter(([table]) => preview.change_counts[table]);
   if (!parts.length) return h("p.faint", "No row, lot or break would change.");
   return parts.map(([table, title]) => {
     const count = preview.change_counts[table];
     const rows = preview.changes.filter((row) => row.table === table);
-    const columns = ["change", "account", "symbol", "id", "before", "after"];
     return [
       h(
         "h4",
         `${title}: ${counted(count, "change")}`,
         count > rows.length && `, of which these are the first ${rows.length}`,
       ),
-      smallTable(`${title} that would change`, columns, rows),
+      h("ul.changes", rows.map(changeItem)),
     ];
   });
 }

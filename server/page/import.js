@@ -14,7 +14,7 @@ const OF_PRICES = ["date_order", "decimal", "encoding"];
 const OF_TABLES = [...OF_PRICES, "timezone", "account", "currency", "sheet", "table"];
 // Each route's label, the settings that it takes, and the view that shows what it wrote.
 const KINDS = {
-  trades: ["Our trades, events or opening lots", [...OF_TABLES, "profile", "columns"], address("books")],
+  trades: ["Our trades or lots", [...OF_TABLES, "profile", "columns"], address("books")],
   statements: [
     "A counterparty's trades",
     [...OF_TABLES, "profile", "columns", "counterparty", "date", "replace"],

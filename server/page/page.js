@@ -28,6 +28,7 @@ function showView() {
   if (mounted?.key !== key) {
     const hadFocus = byId("view").contains(document.activeElement);
     mounted?.end.abort();
+    scrollTo(0, 0);
     const end = new AbortController();
     const root = h(`div.view`);
     fill(byId("view"), root);

@@ -93,12 +93,12 @@ export function timeline(rows, mayEdit) {
     );
   const trade = mayEdit && standing(rows);
   return [
-    h("ol.timeline", stepsOf(rows).map(item)),
     trade &&
       h(
-        "div.bar",
+        "div.bar.edits",
         button("Amend…", () => amend(trade)),
         button("Cancel it…", () => cancel(trade)),
       ),
+    h("ol.timeline", stepsOf(rows).map(item)),
   ];
 }

@@ -23,6 +23,7 @@ export const spoken = (term) => term.replaceAll("_", " ").replaceAll(";", ", ");
 
 export function heading(column) {
   const text = spoken(column)
+    .replace(/^(our|their)s /, "$1 ")
     .replace("realized", "realised")
     .replace(/\bid(s?)$/, "ID$1")
     .replace("pnl", "P&L");

@@ -1,23 +1,11 @@
-import os
-import shutil
-
 import pytest
 from browsing import Page
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
-
-QUIET = "disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
+from chromium import open_browser
 
 
 @pytest.fixture(scope="session")
 def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in ["headless", *QUIET.split(), *["no-sandbox"] * (os.geteuid() == 0)]:
-        options.add_argument("--" + flag)
-    options.ignore_local_proxy_environment_variables()
-    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
+    with open_browser() as driver:
         yield driver
 
 

@@ -21,7 +21,7 @@ def test_a_break_shows_both_sides_and_its_fix_is_previewed_and_accepted(page, se
     page.open("symbol", "KO")
     page.says("Only the fee differs", "aside")
     assert page.text(".differs").split() == ["Fee", "≠", "1", "3"]
-    page.says("fee 3", "aside .small")
+    page.says("fee 3", "aside .changes")
     page.browser.refresh()
     page.says("Only the fee differs", "aside")
     page.click("Accept")

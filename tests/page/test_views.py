@@ -18,6 +18,7 @@ def test_an_unknown_file_is_corrected_saved_as_a_profile_and_only_then_written(v
         )
     page.says("1 new, 1 rejected")
     page.says("buy 3 K at 5")
+    assert "fee" in page["[name=column-0]"].text.split("\n")
     page.type("name", "odd\n")
     page.says("Saved the profile odd")
     page.wait(lambda: page.browser.current_url, lambda url: "profile=odd" in url)
