@@ -11,6 +11,7 @@ install(FILES README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 # The docs link to these for the names of columns.
 install(DIRECTORY feeds/profiles DESTINATION ${CMAKE_INSTALL_DOCDIR}/feeds)
+install(FILES packaging/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME deltamatch)
 # The service names the package's own paths, so a plain install leaves it out.
 install(FILES packaging/deltamatch.service DESTINATION /lib/systemd/system COMPONENT service EXCLUDE_FROM_ALL)
 install(FILES packaging/serve.toml DESTINATION /etc/deltamatch COMPONENT service EXCLUDE_FROM_ALL)

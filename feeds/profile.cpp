@@ -11,6 +11,7 @@
 
 #include "built_in_profiles.hpp"
 #include "toml/toml_table.hpp"
+#include "values/nearest.hpp"
 #include "values/text.hpp"
 
 namespace deltamatch {
@@ -336,8 +337,9 @@ Profile with_columns(Profile profile, const std::vector<std::string>& columns) {
     const auto* named = std::ranges::find(kFieldNames, trim(choice.substr(0, mark)));
     const auto field = static_cast<std::size_t>(named - kFieldNames.begin());
     if (mark == std::string_view::npos || field > kColumnFields.size())
-      throw InputError(fmt::format("the column {} is not FIELD=HEADER, with one of {}, fee",
-                                   in_quotes(choice), fmt::join(kColumnFields, ", ")));
+      throw InputError(fmt::format("the column {} is not FIELD=HEADER, with one of {}, fee{}",
+                                   in_quotes(choice), fmt::join(kColumnFields, ", "),
+                                   did_you_mean(choice.substr(0, mark), kFieldNames)));
     const std::string_view header = trim(choice.substr(mark + 1));
     const ColumnNames names = header.empty() ? ColumnNames() : ColumnNames{column_name(header)};
     if (field == kColumnFields.size()) {

@@ -1,6 +1,7 @@
 #include "feeds/unread_columns.hpp"
 
 #include <algorithm>
+#include "values/nearest.hpp"
 
 namespace deltamatch {
 namespace {
@@ -12,7 +13,7 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
 bool suggests_fee(std::string_view name) {
   return (has_any_part(name, {"commission", "stampduty", "levy", "fees", "feeamount", "brokerage", "charges",
                               "courtage", "gebühr", "avgift"}) ||
-          name.ends_with("fee") ||
+          slips_between(name, "commission") <= 2 || name.ends_with("fee") ||
           is_one_of(name,
                     {"tax", "taxes", "sec", "taf", "stt", "gst", "vat", "frais", "provision", "kosten"})) &&
          !has_any_part(name, {"currency", "rate", "type", "account", "foreignfee", "coinfee", "coffee"});
@@ -35,6 +36,10 @@ std::optional<Field> suggested_field(const std::string& name, const Profile& pro
   const auto is_open = [&](Field field) { return !profile.own_columns[static_cast<std::size_t>(field)]; };
   for (const Field field : {Field::kAccount, Field::kCurrency}) {
     if (!layout.has(field) && is_open(field) && is_listed(profile.more_columns, field)) return field;
+  }
+  for (const Field field : {Field::kAccount, Field::kCurrency, Field::kMultiplier}) {
+    const bool is_slip = slips_between(name, kFieldNames[static_cast<std::size_t>(field)]) == 1;
+    if (is_slip && !layout.has(field) && is_open(field)) return field;
   }
   if (!layout.has(Field::kTime) && is_open(Field::kTime) && !layout.has_opening_lots &&
       (name.starts_with("time") || (name.ends_with("time") && has_any_part(name, {"exec", "fill", "trade"}))))

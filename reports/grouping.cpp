@@ -1,6 +1,7 @@
 #include "reports/grouping.hpp"
 
 #include <fmt/format.h>
+#include "values/nearest.hpp"
 
 namespace deltamatch {
 namespace {
@@ -38,8 +39,8 @@ Grouping::Column Grouping::column_named(const std::string& name) const {
   if (const auto attribute = attributes.find(name)) return {Kind::kAttribute, *attribute};
   std::vector<std::string> known(kGroupingNames.begin(), kGroupingNames.end());
   for (std::size_t at = 0; at < attributes.size(); ++at) known.push_back(printable(attributes[at]));
-  throw InputError(
-      fmt::format("cannot group by {}: the choices are {}", in_quotes(name), fmt::join(known, ", ")));
+  throw InputError(fmt::format("cannot group by {}: the choices are {}{}", in_quotes(name),
+                               fmt::join(known, ", "), did_you_mean(name, known)));
 }
 
 std::string Grouping::group_of(std::string_view account) const {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "deltamatch/reading.hpp"
+#include "values/nearest.hpp"
 #include "values/text.hpp"
 
 namespace deltamatch::toml_table {
@@ -34,8 +35,8 @@ toml::table parse_file(const std::string& path) {
 void allow_only(const toml::table& table, std::span<const std::string_view> keys) {
   for (const auto& [key, value] : table) {
     if (std::find(keys.begin(), keys.end(), key.str()) != keys.end()) continue;
-    fail(key.source(),
-         fmt::format("unknown key {}; the keys here are {}", in_quotes(key.str()), fmt::join(keys, ", ")));
+    fail(key.source(), fmt::format("unknown key {}; the keys here are {}{}", in_quotes(key.str()),
+                                   fmt::join(keys, ", "), did_you_mean(key.str(), keys)));
   }
 }
 

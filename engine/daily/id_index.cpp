@@ -27,6 +27,15 @@ constexpr std::size_t kScanLimit = 8;
   rising_.searches = 0;
 }
 
+[[gnu::noinline]] void IdIndex::hash_strays_above(std::string_view name) {
+  for (std::size_t count = rising_.strays_above(name, rising_at_insert_); count > 0; --count) {
+    const std::uint32_t value = rising_.take_highest();
+    const std::string_view stray = RisingName{this}(value);
+    insert(hash_text(stray), value);
+    if (ceiling_.empty() || rising_.is_below(stray, ceiling_)) ceiling_ = stray;
+  }
+}
+
 std::uint32_t* IdIndex::entry_of(std::string_view name, std::uint64_t hash) {
   std::uint32_t* hashed = entries_.find(hash, [&](std::uint32_t value) {
     if (value >= kShared) return shared_ids_[value - kShared].name == name;

@@ -44,6 +44,7 @@ class IdIndex {
     if (rising_.searches != 0) [[unlikely]]
       hash_lowest();
     if (surely_rises(name)) return Novelty::kNewAndHighest;
+    if (rising_.end() > rising_at_insert_) hash_strays_above(name);
     if (entries_.find(hash, [](std::uint32_t) { return true; }) != nullptr) return Novelty::kMayBeHeld;
     if (rising_.would_rise(name)) return Novelty::kNewAndHighest;
     return rising_.find(name) != nullptr ? Novelty::kMayBeHeld : Novelty::kNew;
@@ -97,12 +98,14 @@ class IdIndex {
 
   void insert(std::uint64_t hash, std::uint32_t value) {
     entries_.insert(hash, value);
+    rising_at_insert_ = rising_.end();
     undo_.record([this, hash, value] { entries_.erase(hash, value); });
     if (expected_ != 0 && ++hashed_ == kSample) [[unlikely]]
       reserve_expected();
   }
   void reserve_expected();
   void hash_lowest();
+  void hash_strays_above(std::string_view name);
   [[nodiscard]] std::uint32_t* entry_of(std::string_view name, std::uint64_t hash);
   bool share_id(std::string_view name, std::uint64_t hash, Slot carrier);
   void enlist(SharedId& shared, Slot trade);
@@ -116,6 +119,8 @@ class IdIndex {
   RisingIds<RisingName> rising_{{this}, undo_};
   /// No hashed name lies above the rising ones and below this; if it is empty, none lies above them.
   std::string ceiling_;
+  /// The rising ids from here on came after every hashed name, so the ceiling holds without them.
+  std::size_t rising_at_insert_ = 0;
   std::size_t expected_ = 0;
   std::size_t hashed_ = 0;
   std::size_t slots_before_ = 0;

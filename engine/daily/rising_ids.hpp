@@ -33,6 +33,36 @@ class RisingIds {
     highest_ = id;
   }
 
+  /// How many were ever pushed and not taken back.
+  [[nodiscard]] std::size_t end() const { return values_.size(); }
+
+  /// How many ids of another series, all pushed since `end()` was `since`, keep `id` from rising; 0 if it is
+  /// not so. An event's id among a venue's fills would otherwise stand above all the fills that follow.
+  [[nodiscard]] std::size_t strays_above(std::string_view id, std::size_t since) const {
+    if (size() < kFewestInSeries || id.empty()) return 0;
+    const auto is_of_series = [&](std::string_view other) {
+      return other.size() == id.size() && other[0] == id[0];
+    };
+    for (std::size_t count = 0; count <= kMostStrays && since + count <= end(); ++count) {
+      const std::string_view below = name_at(end() - 1 - count);
+      if (is_of_series(below)) return is_below(below, id) ? count : 0;
+      if (is_below(below, id)) return 0;
+    }
+    return 0;
+  }
+
+  /// There must be another below it.
+  std::uint32_t take_highest() {
+    const std::uint32_t value = values_[end() - 1];
+    undo_.record([this, value] {
+      values_.push_back(value);
+      highest_ = name_of_(value);
+    });
+    values_.resize(end() - 1);
+    highest_ = name_at(end() - 1);
+    return value;
+  }
+
   std::uint32_t take_lowest() {
     undo_.record([this] { --first_; });
     return values_[first_++];
@@ -90,6 +120,9 @@ class RisingIds {
 
  private:
   static constexpr std::size_t kGuidedProbes = 6;
+  static constexpr std::size_t kMostStrays = 16;
+  /// Random ids rise far less often than this.
+  static constexpr std::size_t kFewestInSeries = 32;
 
   /// Of its last digits, which only guides a search.
   static double number_in(std::string_view id) {

@@ -8,6 +8,7 @@
 #include "feeds/csv/records.hpp"
 #include "feeds/fix/message.hpp"
 #include "values/formula_guard.hpp"
+#include "values/nearest.hpp"
 #include "values/text.hpp"
 
 namespace deltamatch {
@@ -23,11 +24,30 @@ std::string describe(const Layout& layout, const Profile& profile, std::uint32_t
                        fmt::join(layout.missing(), ", "), fmt::join(shown, ", "), line,
                        fmt::join(layout.unmet, ", "));
   }
+  std::string guesses;
+  for (const std::string_view field : layout.missing()) {
+    if (const std::string near = nearest(field, layout.names); !near.empty())
+      guesses += fmt::format(" --column '{}={}'", field, printable(near));
+  }
+  if (!guesses.empty()) guesses = ". Did you mean" + guesses + '?';
   return fmt::format(
       "found no column for {} among {} on line {}: name each, as --column {}=HEADER, or map them in a "
       "--profile, which "
-      "`deltamatch inspect` can start",
-      fmt::join(layout.missing(), ", "), fmt::join(shown, ", "), line, layout.missing().front());
+      "`deltamatch inspect` can start{}",
+      fmt::join(layout.missing(), ", "), fmt::join(shown, ", "), line, layout.missing().front(), guesses);
+}
+
+/// A column that was named may be absent from one of several files, but not while one nearly like it is
+/// there.
+void require_no_slip(const Layout& layout, const ReadOptions& options) {
+  for (const std::string_view choice : options.columns) {
+    const std::string_view header = trim(choice.substr(choice.find('=') + 1));
+    const auto is_it = [&](const std::string& name) { return fold(name) == fold(header); };
+    if (header.starts_with('#') || std::ranges::any_of(layout.names, is_it)) continue;
+    if (const std::string near = nearest(header, layout.names); !near.empty())
+      throw InputError(
+          fmt::format("it has no column {}. Did you mean {}?", in_quotes(header), in_quotes(near)));
+  }
 }
 
 std::shared_ptr<const Layout> without_joined_attributes(std::shared_ptr<const Layout> layout,
@@ -121,6 +141,7 @@ std::optional<CsvHeader> find_header(const FileStart& start, bool needs_time,
             static_cast<std::uint32_t>(std::ranges::count(rest.substr(0, record.size() - 1), '\n'));
         const std::string_view above = start.text.substr(0, start.text.size() - rest.size());
         const Format::Preamble with_header{above.size() + record.size(), lines + inner_lines + 1, titles};
+        require_no_slip(layout, start.reading.options);
         return CsvHeader{delimiter, &profile,
                          with_side_found(without_joined_attributes(with_title(fitted, above), start), profile,
                                          rest.substr(record.size()), delimiter),

@@ -22,7 +22,8 @@ struct Settings {
   Method method = Method::kFifo;
   /// By account, or by shell pattern as the multipliers are.
   std::map<std::string, Method, std::less<>> account_methods{};
-  /// Contract sizes by shell pattern over the symbol, as `ES*`. The longest pattern that fits wins.
+  /// Contract sizes by shell pattern over the symbol, as `ES[HMUZ][0-9]*`. The longest pattern that fits
+  /// wins.
   std::map<std::string, Decimal, std::less<>> multipliers{};
   /// False in a store of format 1, whose books were matched with each key taken as an account's name.
   bool has_method_patterns = true;

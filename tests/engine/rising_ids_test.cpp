@@ -13,14 +13,18 @@ Trade buy_with_id(std::string id) {
 
 TEST_SUITE("engine") {
   TEST_CASE("an id is known again whether or not it came in rising order") {
-    for (std::uint32_t seed = 0; seed < 12; ++seed) {
+    for (std::uint32_t seed = 0; seed < 24; ++seed) {
       CAPTURE(seed);
       std::mt19937 random(seed);
       const std::string prefix(std::size_t{seed % 4} * 6, 'T');
       const unsigned one_in = seed < 4 ? 3 : 60;
       unsigned highest = 0;
       const auto next_id = [&] {
-        return prefix + std::to_string(random() % one_in == 0 ? random() % (highest + 1) : highest += 2);
+        // Later seeds mix in other series, above and below, some of which repeat.
+        const char series = seed >= 12 && random() % 9 == 0 ? "AMVX"[random() % 4] : 'E';
+        const unsigned number = random() % one_in == 0 ? random() % (highest + 1) : highest += 2;
+        if (seed < 12) return prefix + std::to_string(number);
+        return series + prefix + std::to_string(10'000 + (series == 'E' ? number : number / 64));
       };
       Engine engine;
       std::set<std::string> sent;
