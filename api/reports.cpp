@@ -7,6 +7,7 @@
 #include "feeds/instruments.hpp"
 #include "store/period.hpp"
 #include "tables/report_tables.hpp"
+#include "values/currency_code.hpp"
 
 namespace deltamatch {
 namespace {
@@ -41,9 +42,21 @@ void fill_period(ReportScope& scope) {
   scope.from = options.from.value_or(std::min(first, scope.to));
 }
 
+void find_mixed_symbols(ReportScope& scope) {
+  absl::flat_hash_map<std::string_view, std::string_view> currencies;
+  const BookKeys& keys = scope.core.daily().keys;
+  for (KeyId key = 0; !scope.options.prices.marks.empty() && key < keys.size(); ++key) {
+    const BookKey book = keys[key];
+    if (!book.currency.empty() && scope.core.delta().book(key) != nullptr &&
+        currencies.emplace(book.symbol, book.currency).first->second != book.currency)
+      scope.in_several_currencies.insert(book.symbol);
+  }
+}
+
 /// `loaded` is whatever keeps `core` alive.
 Report report_on(const Core& core, const std::shared_ptr<void>& loaded, ReportOptions options,
                  MakeTable make) {
+  options.base = currency_code(options.base);
   std::vector<std::string> by;
   for (const std::string& name : options.by) {
     if (name != "currency" && std::ranges::count(by, name) == 0) by.push_back(name);
@@ -58,10 +71,14 @@ Report report_on(const Core& core, const std::shared_ptr<void>& loaded, ReportOp
       new ReportScope{core, std::move(options), {}, {}, std::move(books), is_future},
       [loaded](const ReportScope* own) { delete own; });
   fill_period(*scope);
+  find_mixed_symbols(*scope);
   if (scope->from > scope->to)
     throw InputError(fmt::format("the period starts on {}, after its end on {}", to_string(scope->from),
                                  to_string(scope->to)));
   Findings findings;
+  if (const Filter& filter = scope->options.filter;
+      scope->books.empty() && !(filter.account + filter.symbol).empty())
+    findings.doubt("no book", {}, [] { return "no book has that account and symbol. Capitals count"; });
   try {
     Report report{make(scope, findings), scope->from, scope->to, {}, {}};
     for (auto& [subject, message] : findings.missing) report.missing.push_back(std::move(message));

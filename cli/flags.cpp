@@ -14,9 +14,6 @@ Config Flags::to_config() const {
   if (!nats.empty() || is_nats_url(url)) merged.nats.url = nats.empty() ? url : nats;
   if (!stream.empty()) merged.nats.stream = stream;
   if (partition) merged.nats.partition = partition;
-  if (!base.empty()) merged.reports.base = base;
-  if (!marks.empty()) merged.reports.marks = marks;
-  if (!rates.empty()) merged.reports.rates = rates;
   if (format == "xlsx" && out.empty() && isatty(STDOUT_FILENO) != 0)
     throw InputError("a workbook is not for a terminal: add > NAME.xlsx");
   return merged;

@@ -16,11 +16,30 @@ std::string table_asked(const Flags& flags) {
   return flags.print == "pnl" || flags.print == "gains" ? flags.print : flags.action;
 }
 
+std::string base_of(const Flags& flags, const Config& config) {
+  return flags.base.empty() ? config.reports.base : flags.base;
+}
+
+/// Those of the config, then those that the store keeps, and then those of the flags.
+Prices prices_for(const Flags& flags, const Config& config, Reading reading) {
+  const ReportConfig& own = config.reports;
+  const std::string base = base_of(flags, config);
+  if (base.empty() && !flags.rates.empty())
+    throw InputError("--rates needs --base, the currency to convert to");
+  // These two flags are about the trades, if there are any.
+  if (!flags.files.empty()) reading.options.encoding = reading.options.decimal = "";
+  Prices prices = read_prices(own.price_files(base, flags.store), reading, own.base_of_rates(base));
+  for (const std::string& path : flags.marks) read_marks(prices, path, reading);
+  for (const std::string& path : flags.rates) read_rates(prices, path, reading, base);
+  return prices;
+}
+
 ExitCode tell(const std::vector<std::string>& missing, const std::vector<Warning>& warnings, bool strict) {
   std::string text;
   for (const std::string& line : name_warnings(warnings)) text += line + '\n';
   for (const std::string& line : missing) text += "missing: " + line + '\n';
-  if (!missing.empty()) text += "the figures that need those are left empty\n";
+  if (!missing.empty())
+    text += "the figures that need those are left empty: --marks and --rates give prices\n";
   std::cerr << text;
   return missing.empty() && (warnings.empty() || !strict) ? kAllWell : kNeedsAttention;
 }
@@ -38,7 +57,7 @@ ExitCode ask_server(const Flags& flags, const Config& config, const When& when) 
   Query query{{"from", flags.from},
               {"to", flags.to},
               {"by", fmt::format("{}", fmt::join(flags.by, ","))},
-              {"base", config.reports.base},
+              {"base", base_of(flags, config)},
               {"currency", config.input.currency},
               {"account", flags.filter.account},
               {"symbol", flags.filter.symbol}};
@@ -90,24 +109,16 @@ ExitCode run_report(const Flags& flags) {
     throw InputError("gains have a row for each close: --by is for pnl");
   if (!flags.urls.empty()) return ask_server(flags, config, when);
 
-  const ReportConfig& own = config.reports;
-  if (own.base.empty() && !flags.rates.empty())
-    throw InputError("--rates needs --base, the currency to convert to");
   const Reading reading(config.input);
-  // The flags of input are those of the trades, if there are any.
-  Reading for_prices = reading;
-  if (!flags.files.empty()) for_prices.options.encoding = for_prices.options.decimal = "";
-  ReportOptions options{
-      read_date("--from", flags.from, config.input),
-      read_date("--to", flags.to, config.input),
-      flags.filter,
-      flags.by,
-      own.groups,
-      own.base,
-      read_prices({own.marks, own.base.empty() ? std::vector<std::string>() : own.rates, flags.store},
-                  for_prices, own.base),
-      reading,
-      config.threads};
+  ReportOptions options{read_date("--from", flags.from, config.input),
+                        read_date("--to", flags.to, config.input),
+                        flags.filter,
+                        flags.by,
+                        config.reports.groups,
+                        base_of(flags, config),
+                        prices_for(flags, config, reading),
+                        reading,
+                        config.threads};
   if (!flags.store.empty()) {
     const auto& snapshot = never_destroyed<Snapshot>(flags.store, when);
     const ExitCode code = print_report(snapshot, std::move(options), {}, flags);

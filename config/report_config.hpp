@@ -4,10 +4,21 @@
 #include <string>
 #include <vector>
 
+#include "deltamatch/reports.hpp"
+
 namespace deltamatch {
 
 /// `[reports]` and `[groups]`.
 struct ReportConfig {
+  /// For a report in the currency `asked`, which may be none.
+  [[nodiscard]] PriceFiles price_files(const std::string& asked, const std::filesystem::path& store) const {
+    return {marks, asked.empty() ? std::vector<std::string>() : rates, store};
+  }
+  /// Its own rates are for its own base, whatever a report asks for.
+  [[nodiscard]] const std::string& base_of_rates(const std::string& asked) const {
+    return base.empty() ? asked : base;
+  }
+
   std::string base;
   std::vector<std::string> marks, rates;
   /// By account or pattern.

@@ -120,6 +120,8 @@ void RowDecoder::doubt_unread(const Layout::Unread& column, std::string_view tex
         "--profile";
   } else if (column.field == Field::kTime) {
     is_doubted = text.find(':') != std::string_view::npos && read.find(':') == std::string_view::npos;
+  } else if (column.field == Field::kMultiplier) {
+    is_doubted = size_if_number(text, source_.decimal_mark).value_or(1) != 1;
   } else if (column.field == Field::kPrice || column.field == Field::kQuantity) {
     const auto size = size_if_number(text, source_.decimal_mark);
     is_doubted = size && size != size_if_number(read, source_.decimal_mark);

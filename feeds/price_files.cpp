@@ -7,7 +7,9 @@
 #include "feeds/instruments.hpp"
 #include "feeds/profile.hpp"
 #include "feeds/side_table.hpp"
+#include "feeds/source.hpp"
 #include "feeds/time_text.hpp"
+#include "values/currency_code.hpp"
 
 namespace deltamatch {
 namespace {
@@ -21,6 +23,7 @@ class PriceCells {
  public:
   PriceCells(const SideTable& table, const ReadOptions& options) : table_(table), mark_(table.mark) {
     date_ = required(kPriceDateNames);
+    if (!options.timezone.empty()) zone_ = zone_named(options.timezone);
     if (!options.date_order.empty())
       order_ = options.date_order == "dmy" ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
     for (auto row = table.rows.begin(); order_ == DateOrder::kUnknown && row != table.rows.end(); ++row)
@@ -48,6 +51,18 @@ class PriceCells {
     table_.on_line(table_.header.number, [&] { throw InputError(why); });
   }
 
+  /// Such a column may say what the figures are in, or turn a rate round.
+  void refuse_other_currencies(std::initializer_list<std::optional<std::size_t>> known) const {
+    for (std::size_t at = 0; at < table_.header.cells.size(); ++at) {
+      const std::string name = fold(table_.header.cells[at]);
+      if (std::ranges::count(known, std::optional(at)) == 0 &&
+          (has_any_part(name, {"currency", "ccy"}) ||
+           std::ranges::count(Spellings{"from", "to", "quote"}, name) > 0))
+        fail_on_header("the column " + in_quotes(table_.header.cells[at]) +
+                       " is not read: rename it to currency, or for rates to base, or remove it");
+    }
+  }
+
   void learn_mark(std::size_t column) {
     const auto is_open = [&] { return mark_ == DecimalMark::kUnknown || mark_ == DecimalMark::kLikelyPoint; };
     for (auto row = table_.rows.begin(); is_open() && row != table_.rows.end(); ++row)
@@ -57,7 +72,12 @@ class PriceCells {
   /// Nothing for a cell that says that there is none.
   [[nodiscard]] std::optional<Decimal> figure(const SideTable::Line& row, std::size_t column) const {
     const std::string& cell = row.cells[column];
-    if (std::ranges::count(Spellings{"N/A", "#N/A", "NA", "n/a", "NaN", "nan", "null", "-"}, cell) > 0)
+    const bool is_total = row.cells[date_].empty()
+                              ? std::ranges::count(row.cells, "") + 1 == std::ssize(row.cells)
+                              : fold(row.cells[date_]).starts_with("total");
+    // A spreadsheet's errors start with that sign.
+    if (is_total || (cell.starts_with('#') && !cell.starts_with("##")) ||
+        std::ranges::count(Spellings{"N/A", "NA", "n/a", "NaN", "nan", "null", "-"}, cell) > 0)
       return std::nullopt;
     const auto figure = read_written_number(cell, mark_, table_.header.cells[column]);
     if (figure && abs(*figure) >= kFigureLimit)
@@ -70,17 +90,21 @@ class PriceCells {
     return row.cells[column];
   }
 
-  /// Returns whether the series lacked that date.
-  bool add(Prices::Series& series, const SideTable::Line& row, std::size_t column, Decimal value) const {
+  void add(Prices::Series& series, const SideTable::Line& row, std::size_t column, Decimal value) const {
     const std::string& name = table_.header.cells[date_];
-    const std::optional<Date> date = read_stamp(text(row, date_), order_, name).date;
+    const Stamp stamp = read_stamp(text(row, date_), order_, name);
+    std::optional<Date> date = stamp.date;
+    if (date && stamp.clock && stamp.offset && zone_)
+      date = date_from(absl::ToCivilDay(absl::FromChrono(std::chrono::floor<std::chrono::seconds>(
+                                            *date + *stamp.clock - *stamp.offset)),
+                                        *zone_) -
+                       absl::CivilDay());
     if (!date) throw RowError(name, row.cells[date_], "has no date");
-    const auto [entry, is_new] = series.emplace(*date, value);
+    const auto entry = series.emplace(*date, value).first;
     if (entry->second != value)
       throw RowError(
           table_.header.cells[column], row.cells[column],
           fmt::format("an earlier line has {} for {}", entry->second.to_string(), to_string(*date)));
-    return is_new;
   }
 
  private:
@@ -88,6 +112,7 @@ class PriceCells {
   DecimalMark mark_;
   DateOrder order_ = DateOrder::kUnknown;
   std::size_t date_ = 0;
+  std::optional<absl::TimeZone> zone_;
 };
 
 std::size_t lay_over(Prices::ByPair& older, Prices::ByPair& newer) {
@@ -98,6 +123,17 @@ std::size_t lay_over(Prices::ByPair& older, Prices::ByPair& newer) {
     older[key] = std::move(series);
   }
   return count;
+}
+
+/// A mark that names its currency comes before one that does not, so it must go when a later one corrects it.
+void withdraw_corrected(Prices::ByPair& older, const Prices::ByPair& newer) {
+  for (const auto& [key, series] : newer) {
+    if (!key.second.empty()) continue;
+    for (auto named = older.upper_bound(key); named != older.end() && named->first.first == key.first;
+         ++named) {
+      for (const auto& [date, mark] : series) named->second.erase(date);
+    }
+  }
 }
 
 void add_rate(Prices::ByPair& rates, const PriceCells& cells, const SideTable::Line& row, std::size_t column,
@@ -111,7 +147,7 @@ void add_rate(Prices::ByPair& rates, const PriceCells& cells, const SideTable::L
         fmt::format(
             "must be 1, since these are units for one {}: add a column called base if they are for another",
             printable(base)));
-  cells.add(rates[{currency, base}], row, column, *rate);
+  cells.add(rates[{currency_code(currency), currency_code(base)}], row, column, *rate);
 }
 
 /// The European Central Bank has a column for each currency, in units for one euro.
@@ -143,7 +179,9 @@ std::size_t read_marks(Prices& prices, const std::string& name, ByteSource& byte
     const std::size_t symbol = cells.required(Spellings{"symbol", "ticker", "instrument"});
     const std::size_t price =
         cells.required(Spellings{"price", "mark", "markprice", "settle", "close", "closeprice", "last"});
-    const auto currency = cells.column(Spellings{"currency", "ccy", "currencyprimary"});
+    const auto currency =
+        cells.column(Spellings{"currency", "ccy", "currencyprimary", "currencycode", "pricecurrency"});
+    if (!currency) cells.refuse_other_currencies({});
     cells.learn_mark(price);
     for (const SideTable::Line& row : table.rows) {
       table.on_line(row.number, [&] {
@@ -156,11 +194,12 @@ std::size_t read_marks(Prices& prices, const std::string& name, ByteSource& byte
                                                                            : std::string(sign);
         cells.add(
             marks[{without_padding(reading.instruments ? reading.instruments->symbol_for(given) : given),
-                   code}],
+                   currency_code(code)}],
             row, price, *mark);
       });
     }
   }
+  withdraw_corrected(prices.marks, marks);
   return lay_over(prices.marks, marks);
 }
 
@@ -169,13 +208,14 @@ std::size_t read_rates(Prices& prices, const std::string& name, ByteSource& byte
   Prices::ByPair rates;
   for (const SideTable& table : read_side_tables(name, bytes, reading.options, kPriceDateNames)) {
     PriceCells cells(table, reading.options);
-    const auto currency = cells.column(Spellings{"currency", "ccy"});
+    const auto currency = cells.column(Spellings{"currency", "ccy", "currencycode"});
     if (!currency) {
       read_rate_columns(rates, table, cells);
       continue;
     }
     const std::size_t rate = cells.required(Spellings{"rate"});
-    const auto own_base = cells.column(Spellings{"base"});
+    const auto own_base = cells.column(Spellings{"base", "basecurrency"});
+    cells.refuse_other_currencies({currency, own_base});
     if (!own_base && base.empty())
       cells.fail_on_header("the rates do not say for which currency: give a base, or add that column");
     cells.learn_mark(rate);
@@ -189,17 +229,21 @@ std::size_t read_rates(Prices& prices, const std::string& name, ByteSource& byte
   return lay_over(prices.rates, rates);
 }
 
+void read_marks(Prices& prices, const std::string& path, const Reading& reading) {
+  read_marks(prices, path, *open_side_file(path), reading);
+}
+
+void read_rates(Prices& prices, const std::string& path, const Reading& reading, const std::string& base) {
+  read_rates(prices, path, *open_side_file(path), reading, base);
+}
+
 Prices read_prices(const PriceFiles& files, const Reading& reading, const std::string& base) {
   Prices prices;
-  const auto is_kept = [&](std::string_view name) {
-    return !files.store.empty() && exists(files.store / name);
-  };
-  if (const std::string path = files.store / kKeptMarks; is_kept(kKeptMarks))
-    read_marks(prices, path, *open_side_file(path), Reading());
-  if (const std::string path = files.store / kKeptRates; is_kept(kKeptRates))
-    read_rates(prices, path, *open_side_file(path), Reading(), base);
-  for (const std::string& path : files.marks) read_marks(prices, path, *open_side_file(path), reading);
-  for (const std::string& path : files.rates) read_rates(prices, path, *open_side_file(path), reading, base);
+  for (const std::string& path : files.marks) read_marks(prices, path, reading);
+  for (const std::string& path : files.rates) read_rates(prices, path, reading, base);
+  if (files.store.empty()) return prices;
+  if (exists(files.store / kKeptMarks)) read_marks(prices, files.store / kKeptMarks, Reading());
+  if (exists(files.store / kKeptRates)) read_rates(prices, files.store / kKeptRates, Reading(), base);
   return prices;
 }
 

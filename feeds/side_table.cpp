@@ -109,7 +109,8 @@ std::vector<SideTable> read_side_tables(const std::string& name, ByteSource& byt
   }
   if (tables.empty())
     throw InputError(
-        fmt::format("{}: found no header with {} and another column", printable(name), keys.front()));
+        fmt::format("{}: found no header with {} and another column: it must be CSV or a workbook",
+                    printable(name), keys.front()));
   return tables;
 }
 

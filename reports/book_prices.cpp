@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/rows/option_symbol.hpp"
+#include "values/currency_code.hpp"
 
 namespace deltamatch {
 namespace {
@@ -31,7 +32,7 @@ auto series_of(const Prices::ByPair& all, const std::string& first) {
 BookPrices::BookPrices(const ReportOptions& options, const BookKey& book, Findings& findings)
     : options_(options),
       book_(book),
-      currency_(book.currency.empty() ? options.reading.options.currency : book.currency),
+      currency_(currency_code(book.currency.empty() ? options.reading.options.currency : book.currency)),
       findings_(findings) {
   if (!options.prices.marks.empty()) find_marks();
   if (converts()) find_crosses();
@@ -41,6 +42,7 @@ void BookPrices::find_marks() {
   std::vector<const Prices::Series*> others;
   for (const auto& [key, series] : series_of(options_.prices.marks, without_padding(book_.symbol))) {
     const bool fits = key.second.empty() || key.second == currency_;
+    if (key.second.empty()) bare_marks_ = &series;
     (fits ? marks_ : others).push_back(&series);
     if (!fits) marked_in_ += (marked_in_.empty() ? "" : " and ") + printable(key.second);
   }
@@ -63,7 +65,9 @@ std::optional<Decimal> BookPrices::mark(Date date, const EventMemory& events) {
   std::optional<Dated> best;
   for (const Prices::Series* series : marks_) {
     const auto found = latest_by(series, date);
-    if (found && (!best || found->date >= best->date)) best = found;
+    if (!found || (best && found->date < best->date)) continue;
+    best = found;
+    is_bare_ = series == bare_marks_;
   }
   if (!best) {
     findings_.lack(fmt::format("mark {} {}", book_.symbol, currency_), [&] {
@@ -78,6 +82,13 @@ std::optional<Decimal> BookPrices::mark(Date date, const EventMemory& events) {
     findings_.doubt("old mark", symbol, [&] {
       return fmt::format("its mark for {} is that of {}, which is {} days old", to_string(date),
                          to_string(best->date), (date - best->date).count());
+    });
+  }
+  if (best->value == 0 && !OptionSymbol::parse(book_.symbol)) {
+    findings_.doubt("mark of zero", symbol, [&] {
+      return fmt::format(
+          "its mark of {} is 0, so it is valued at nothing. If there was no price, leave that line out",
+          to_string(best->date));
     });
   }
   for (const TakenEvent& event : events.taken) {

@@ -32,6 +32,8 @@ class BookPrices {
 
   /// `events` are those that the book has had by then.
   std::optional<Decimal> mark(Date date, const EventMemory& events);
+  /// Whether the last mark that was found names no currency.
+  [[nodiscard]] bool is_mark_bare() const { return is_bare_; }
   std::optional<Rate> rate(Date date);
 
  private:
@@ -49,6 +51,8 @@ class BookPrices {
   std::string currency_;
   Findings& findings_;
   std::vector<const Prices::Series*> marks_;
+  const Prices::Series* bare_marks_ = nullptr;
+  bool is_bare_ = false;
   /// Set if the symbol has marks only in currencies that will not do.
   std::string marked_in_;
   std::vector<Cross> crosses_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/delta/lot_figures.hpp"
 #include "engine/rows/option_symbol.hpp"
 #include "engine/rows/remarks.hpp"
 
@@ -190,8 +191,15 @@ std::span<const Lot> BookWalk::open_lots() {
 }
 
 std::optional<Decimal> BookWalk::unrealized(const Lot& lot, Date date) {
-  if (!last_mark_ || last_mark_->first != date)
+  if (!last_mark_ || last_mark_->first != date) {
     last_mark_ = {date, prices.mark(date, replay_.matcher().events)};
+    if (prices.is_mark_bare() && scope_.in_several_currencies.contains(key.symbol)) {
+      findings_.doubt("mark in no currency", {"", key.symbol, ""}, [] {
+        return "it is traded in several currencies, and one mark is used for them all: give the marks a "
+               "currency column";
+      });
+    }
+  }
   const std::optional<Decimal> mark = last_mark_->second;
   const std::optional<Rate> rate = prices.rate(date);
   if (!mark || !rate) return std::nullopt;
@@ -204,6 +212,26 @@ std::optional<Decimal> BookWalk::unrealized(const Lot& lot, Date date) {
   if (!paid) return std::nullopt;
   const Decimal rise = rate->convert(cost(lot.quantity, marked)) - *paid;
   return is_long ? rise : -rise;
+}
+
+std::optional<Decimal> BookWalk::unrealized_in_transit(Lot lot, Date date) {
+  for (const Slot slot : book_.rows().subspan(replay_.position())) {
+    const Row row = daily_[slot];
+    if (date_from(row.date) > date) break;
+    if (row.action != Action::kSplit && row.action != Action::kSpinoff) continue;
+    const std::optional<Ratio> ratio =
+        row.action == Action::kSplit ? std::get<Split>(daily_.event(slot)).ratio : std::nullopt;
+    if (!ratio) {
+      findings_.doubt_row(
+          "event after a transfer", daily_, slot, key,
+          "it follows a transfer of the same day, which is valued at a mark that comes after both");
+      break;
+    }
+    scale_lots({&lot, 1}, *ratio, daily_);
+    // A book takes a split once for each date.
+    break;
+  }
+  return unrealized(lot, date);
 }
 
 void BookWalk::finish() {

@@ -2,6 +2,8 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <set>
+
 #include "engine/core.hpp"
 #include "engine/delta/lot_pool.hpp"
 #include "reports/book_prices.hpp"
@@ -16,6 +18,8 @@ struct ReportScope {
   std::vector<KeyId> books;
   /// By what `--instruments` says: nothing if it names no kind.
   std::function<std::optional<bool>(std::string_view symbol)> is_future;
+  /// The symbols that have books in more than one currency.
+  std::set<std::string_view> in_several_currencies{};
 };
 
 /// A piece of a lot that was closed, in the report's currency. Without a rate it has no figures.
@@ -46,6 +50,9 @@ class BookWalk {
   std::span<const Lot> open_lots();
   /// Market value less cost, in the report's currency.
   std::optional<Decimal> unrealized(const Lot& lot, Date date);
+  /// The same for a lot that is being transferred. The day's mark comes after the day's later splits, and the
+  /// lot does not.
+  std::optional<Decimal> unrealized_in_transit(Lot lot, Date date);
   /// Warns of the period's closes that found nothing to close.
   void finish();
 

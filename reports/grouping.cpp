@@ -16,7 +16,8 @@ Grouping::Grouping(const ReportScope& scope) : scope_(scope) {
   for (const std::string& name : scope.options.by) columns_.push_back(column_named(name));
   has_attributes_ = has(Kind::kAttribute);
   if (has(Kind::kGroup) && scope.options.groups.empty())
-    throw InputError("there are no groups: name each one's accounts under [groups] in --config");
+    throw InputError(
+        "there are no groups: name each one's accounts under [groups] in --config, or in Python as groups=");
 
   using namespace std::chrono;
   for (ends_.push_back(scope.from - days(1)); ends_.back() < scope.to;) {

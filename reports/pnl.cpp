@@ -53,7 +53,7 @@ class BookPnl {
       if (!other.empty() && selects(scope_.options.filter.account, other) &&
           grouping_.puts_together(walk_->key.account, other))
         return;
-      const std::optional<Decimal> worth = walk_->unrealized(lot, date);
+      const std::optional<Decimal> worth = walk_->unrealized_in_transit(lot, date);
       sums_of(lot.slot, part_).transferred.add(worth && !came ? -*worth : worth);
     };
     BookWalk walk(scope_, key, pool, findings, {on_gain, on_transfer});

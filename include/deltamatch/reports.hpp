@@ -27,11 +27,13 @@ struct Prices {
 std::size_t read_marks(Prices& prices, const std::string& name, ByteSource& bytes, const Reading& reading);
 std::size_t read_rates(Prices& prices, const std::string& name, ByteSource& bytes, const Reading& reading,
                        const std::string& base);
+void read_marks(Prices& prices, const std::string& path, const Reading& reading);
+void read_rates(Prices& prices, const std::string& path, const Reading& reading, const std::string& base);
 /// In a form that they read back.
 Table marks_table(const Prices& prices);
 Table rates_table(const Prices& prices);
 
-/// Where prices come from, in rising order of rank: what a store keeps, and then each file.
+/// Where prices come from, in rising order of rank: each file, and then what a store keeps.
 struct PriceFiles {
   std::vector<std::string> marks{}, rates{};
   /// May be empty.

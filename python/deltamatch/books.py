@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from datetime import date
+from datetime import date, datetime, time
 from threading import Lock
 from typing import Literal, TypedDict, Unpack
 
@@ -78,14 +78,17 @@ def _request(name: str, options: ReportOptions, folder: str) -> native.ReportReq
         raise InputError(f"there is no report {name!r}: the reports are pnl and gains")
     if name == "gains" and options.get("by"):
         raise InputError("gains have a row for each close: `by` is for pnl")
+    for option in ("account", "symbol", "base"):
+        if not isinstance(options.get(option, ""), str):
+            raise TypeError(f"{option} is one text here; for several accounts or symbols, give a shell pattern")
     group_of: dict[str, str] = {}
     for group, accounts in options.get("groups", {}).items():
         for account in _listed(accounts):
             if group_of.setdefault(account, group) != group:
                 raise InputError(f"the account {account!r} is in two groups, {group_of[account]!r} and {group!r}")
     return native.ReportRequest(
-        text_of(options.get("start")),
-        text_of(options.get("end")),
+        _day(options.get("start")),
+        _day(options.get("end")),
         options.get("account", ""),
         options.get("symbol", ""),
         _listed(options.get("by", [])),
@@ -95,6 +98,11 @@ def _request(name: str, options: ReportOptions, folder: str) -> native.ReportReq
         list(opened(options.get("rates", []), "rates")),
         folder,
     )
+
+
+def _day(value: date | str | None) -> str:
+    """pandas has no type for a date, and gives its midnight."""
+    return text_of(value.date() if isinstance(value, datetime) and value.time() == time() else value)
 
 
 def _listed(names: str | Sequence[str]) -> list[str]:

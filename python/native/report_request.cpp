@@ -1,7 +1,7 @@
 #include "python/native/report_request.hpp"
 
+#include "feeds/side_table.hpp"
 #include "python/native/frame_table.hpp"
-#include "values/text.hpp"
 
 namespace deltamatch::bindings {
 namespace {
@@ -10,13 +10,7 @@ namespace {
 template <class Read>
 void read_prices_in(const NamedSource& source, Read read) {
   if (source.frame == nullptr) {
-    std::unique_ptr<FileBytes> file;
-    try {
-      file = open_file(source.name);
-    } catch (const InputError& error) {
-      throw InputError(printable(source.name) + ": " + error.what());
-    }
-    read(*file);
+    read(*open_side_file(source.name));
     return;
   }
   TextOutput csv;
@@ -45,9 +39,8 @@ ReportOptions report_options(const ReportRequest& request, const Config& config)
   Reading reading = options.reading;
   reading.options.encoding = reading.options.decimal = "";
   Prices& prices = options.prices;
-  prices = read_prices(
-      {usual.marks, options.base.empty() ? std::vector<std::string>() : usual.rates, request.store}, reading,
-      options.base);
+  prices =
+      read_prices(usual.price_files(options.base, request.store), reading, usual.base_of_rates(options.base));
   for (const NamedSource& source : request.marks)
     read_prices_in(source, [&](ByteSource& bytes) { read_marks(prices, source.name, bytes, reading); });
   for (const NamedSource& source : request.rates)

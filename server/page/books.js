@@ -1,6 +1,6 @@
 // From positions down to lots, and from a lot to its story.
 
-import { button, field, fill, form, h, input, notice } from "./dom.js";
+import { button, field, fill, form, h, input, notice, showValue } from "./dom.js";
 import { enter } from "./entry.js";
 import { follow, mayWrite } from "./link.js";
 import { change, tabAmong, tabs } from "./route.js";
@@ -70,7 +70,7 @@ function storyPanel(signal, state) {
     const stories = trades.has(trade) ? [trades.get(trade)] : [...trades.values()];
     fill(
       body,
-      stories.map((rows) => timeline(rows, mayWrite() && !at)),
+      stories.map((rows) => timeline(rows, mayWrite() && !at, trades.size > 1)),
     );
   });
   const show = (params) => {
@@ -128,7 +128,8 @@ export function mount(root, signal, start) {
       chip("symbol", `Symbol ${symbol}`),
       chip("at", `As at ${params.at}`),
     );
-    [id.value, at.value] = [params.id ?? "", params.at ?? ""];
+    showValue(id, params.id);
+    showValue(at, params.at);
     if (entering) entering.hidden = Boolean(params.at);
     story.show(params);
     table.show({ table: tab, account, symbol, ...pastOf(params.at) }, params);

@@ -3,7 +3,7 @@
 import { ACTIONS, act, undo } from "./break-actions.js";
 import { breakName, describeBreak } from "./break-detail.js";
 import { button, fill, h, notice, toast } from "./dom.js";
-import { follow, mayWrite } from "./link.js";
+import { follow, link, mayWrite } from "./link.js";
 import { change, tabAmong, tabs } from "./route.js";
 import { get, rowsOf } from "./server.js";
 import { LiveTable } from "./table.js";
@@ -23,12 +23,12 @@ const LOOKS = {
   breaks: {
     first: [
       "seq",
-      "age",
-      "kind",
-      "cause",
-      "account",
       "symbol",
       "side",
+      "cause",
+      "kind",
+      "account",
+      "age",
       "ours_quantity",
       "theirs_quantity",
       "ours_price",
@@ -46,11 +46,13 @@ const LOOKS = {
 
 // The rows that are ticked, each as it was seen then. They are all named here, whether or not the table shows them.
 class Choice {
-  rows = new Map();
+  // They outlast the view, so that a look elsewhere does not drop them.
+  static kept = new Map();
   names = h("div.chips");
 
-  constructor(nameOf, onChange) {
-    Object.assign(this, { nameOf, onChange });
+  constructor(key, nameOf, onChange) {
+    if (!Choice.kept.has(key)) Choice.kept.set(key, new Map());
+    Object.assign(this, { nameOf, onChange, rows: Choice.kept.get(key) });
     this.draw();
   }
 
@@ -112,7 +114,13 @@ function detailPanel(signal, state, buttonsFor) {
     fill(element, parts, row && buttonsFor(row));
     if (isOther) element.scrollIntoView({ block: "nearest" });
   });
-  return { element, refresh };
+  link.addEventListener("beat", () => element.classList.toggle("stale", !link.isUp), { signal });
+  const turn = () => {
+    [drawn, state.opened] = ["", null];
+    fill(element, h("p.faint", "Loading…"));
+    refresh();
+  };
+  return { element, turn };
 }
 
 export function mount(root, signal, start) {
@@ -120,7 +128,10 @@ export function mount(root, signal, start) {
   const isOpenTab = tab === "breaks";
   const state = { seq: start.break, opened: null };
   const nameOf = isOpenTab ? breakName : (row) => `No. ${row.seq}: ${row.kind}`;
-  const choice = mayWrite() && (isOpenTab || tab === "resolutions") && new Choice(nameOf, () => table.grid.draw());
+  const choice =
+    mayWrite() &&
+    (isOpenTab || tab === "resolutions") &&
+    new Choice(link.status.store + tab, nameOf, () => table.grid.draw());
   const detail =
     isOpenTab &&
     detailPanel(signal, state, (row) => {
@@ -166,7 +177,7 @@ export function mount(root, signal, start) {
   };
   const actionButton = ([name, { label, key }]) =>
     Object.assign(
-      button(`${label}…`, () => run(name, state.opened)),
+      button(`${label}…`, () => run(name, table.grid.rowAt(table.grid.active) ?? state.opened)),
       { value: name, title: `Key: ${key.toUpperCase()}` },
     );
   const narrowed = h("span");
@@ -179,7 +190,7 @@ export function mount(root, signal, start) {
   return (params) => {
     if (detail && state.seq !== params.break) {
       state.seq = params.break;
-      detail.refresh();
+      detail.turn();
     }
     fill(narrowed, params.account && button(`Account ${params.account} ×`, () => change({ account: "" }), ".chip"));
     table.show({ table: tab, account: params.account }, params);

@@ -17,6 +17,18 @@ const CHANGED_TABLES = {
 export const rehearse = (route, body, parameters = {}) =>
   post(route, body, { ...parameters, dry_run: true, limit: CHANGES_SHOWN });
 
+// What a write was agreed to do. Lots and P&L are left out, as other trades move those all the time.
+export const gistOf = (preview) =>
+  JSON.stringify([
+    preview.accepted,
+    preview.duplicates,
+    preview.rejected,
+    preview.changes?.filter((row) => row.table === "daily").map((row) => [row.before, row.after]),
+  ]);
+
+export const CHANGED_SINCE =
+  "The books have changed since the preview, so nothing was written. This is what it would do now.";
+
 function changeItem(row) {
   const state = (label, text) => text && h("span.line", h("span.faint", label), cellText(row.table, text));
   const name = [row.id, row.symbol, row.account && `in ${row.account}`].filter(Boolean).join(" ");

@@ -50,6 +50,11 @@ export const valuesOf = (element) =>
       .map(([name, value]) => [name, value.trim()]),
   );
 
+// Shows what the address holds. What was typed since stays, until the address has something else.
+export function showValue(control, value = "") {
+  if (control.dataset.shown !== value) control.value = control.dataset.shown = value;
+}
+
 export const notice = (kind, ...children) =>
   h(`p.notice.${kind}`, { role: kind === "bad" ? "alert" : "note" }, children);
 

@@ -1,7 +1,7 @@
 // Forms that book one row. Each is previewed, and only the row that was previewed is booked.
 
-import { ask, changesOf, rehearse } from "./dialog.js";
-import { field, fill, h, input, notice, select, toast } from "./dom.js";
+import { ask, CHANGED_SINCE, changesOf, gistOf, rehearse } from "./dialog.js";
+import { field, fill, h, input, notice, select, toast, valuesOf } from "./dom.js";
 import { tradesRoute } from "./link.js";
 import { post, withoutBlanks } from "./server.js";
 import { heading } from "./words.js";
@@ -40,33 +40,36 @@ function fieldFor(spec, value, hints = HINTS) {
   );
 }
 
-// `rowOf` makes the row from the form's values.
-function previewAndBook(title, fields, rowOf) {
+// Venues reuse ids, so an edit may find another trade than the one that is open. The preview says which it found.
+function requireTarget(preview, { id, account, symbol, time }) {
+  const before = preview.changes.find((row) => row.table === "daily")?.before ?? "";
+  const isIt = before.includes(` ${symbol}`) && before.endsWith(`${account && `, in ${account}`}, ${time}`);
+  if (!isIt)
+    throw new Error(`This would change another trade with the id ${id}, or none. Cancel this one, and enter it again.`);
+}
+
+// `rowOf` makes the row from the form's values. `target` is the trade that an edit is for.
+function previewAndBook(title, fields, rowOf, target) {
   const preview = h("div");
-  let previewed = null;
+  let agreed = null;
   const confirm = ask(title, "Preview", [fields, preview], async (values) => {
     const row = rowOf(values);
-    if (previewed === JSON.stringify(row)) {
+    const reply = await rehearse("trades", [row], { source: "page" });
+    const gist = JSON.stringify(row) + gistOf(reply);
+    // It is a duplicate if it was booked and the answer was lost.
+    if (agreed && (agreed === gist || reply.duplicates > 0)) {
       await post(tradesRoute(), [row], { source: "page" });
       toast(`Booked ${row.id}.`);
       return true;
     }
-    const reply = await rehearse("trades", [row], { source: "page" });
-    fill(
-      preview,
-      h("h3", "What it would change"),
-      reply.pending > 0 &&
-        row.ref &&
-        !reply.change_counts.unmatched &&
-        notice("warn", "An edit is waiting for its trade. If it is this one, no trade fits it."),
-      changesOf(reply),
-    );
-    previewed = JSON.stringify(row);
+    if (target) requireTarget(reply, target);
+    fill(preview, agreed && notice("warn", CHANGED_SINCE), h("h3", "What it would change"), changesOf(reply));
+    agreed = gist;
     confirm.textContent = "Book it";
     return false;
   });
   confirm.form.addEventListener("input", () => {
-    previewed = null;
+    agreed = null;
     confirm.textContent = "Preview";
     fill(preview);
   });
@@ -81,24 +84,20 @@ export function amend(trade) {
   const id = newId();
   const fields = h(
     "div.fields",
-    names.map((name) => fieldFor(name, trade[name] ?? "", {})),
+    names.map((name) => fieldFor(name, trade[name] ?? "", trade.action === "new" ? {} : { [name]: "As it is" })),
   );
-  previewAndBook(`Amend ${trade.id}`, fields, (values) => {
+  const rowOf = (values) => {
     const changed = names.filter((name) => values[name] !== (trade[name] ?? ""));
     if (!changed.length) throw new Error("Nothing is changed.");
     const emptied = changed.find((name) => !values[name]);
     if (emptied) throw new Error(`An amendment cannot take the ${emptied} away. Give it a value, such as 0.`);
-    // The account and the symbol say which trade is meant, since venues reuse ids.
+    // These say which trade is meant. A date that is given no longer follows the time, so it is given only at need.
     const { account, symbol } = trade;
-    return withoutBlanks({
-      action: "amend",
-      id,
-      ref: trade.id,
-      account,
-      symbol,
-      ...Object.fromEntries(changed.map((name) => [name, values[name]])),
-    });
-  });
+    const date = trade.sharesId && !changed.includes("time") && { trade_date: trade.trade_date };
+    const given = Object.fromEntries(changed.map((name) => [name, values[name]]));
+    return withoutBlanks({ action: "amend", id, ref: trade.id, account, symbol, ...date, ...given });
+  };
+  previewAndBook(`Amend ${trade.id}`, fields, rowOf, trade);
 }
 
 export function cancel(trade) {
@@ -108,6 +107,7 @@ export function cancel(trade) {
     `Cancel ${trade.id}`,
     h("p", "It stays in the history, and no longer counts."),
     () => row,
+    trade,
   );
   confirm.form.requestSubmit();
 }
@@ -117,11 +117,14 @@ export function enter(known) {
   const id = newId();
   const fields = h("div.fields");
   const kinds = Object.entries(ENTRIES).map(([action, [label]]) => [action, label]);
-  const draw = () =>
+  const draw = () => {
+    const typed = { ...known, ...(kind.form && valuesOf(kind.form)) };
+    const specs = ["time*", ...ENTRIES[kind.value][1].split(" ")];
     fill(
       fields,
-      ["time*", ...ENTRIES[kind.value][1].split(" ")].map((spec) => fieldFor(spec, known[spec.replace("*", "")] ?? "")),
+      specs.map((spec) => fieldFor(spec, typed[spec.replace("*", "")] ?? "")),
     );
+  };
   const kind = select("action", kinds, "split", { onchange: draw });
   draw();
   previewAndBook("Enter an event or a trade", [field("What happened", kind), fields], (values) =>

@@ -1,6 +1,6 @@
 // Who changed what, and what that did.
 
-import { field, fill, form, h, input } from "./dom.js";
+import { field, fill, form, h, input, showValue } from "./dom.js";
 import { link } from "./link.js";
 import { address, change, tabAmong, tabs } from "./route.js";
 import { LiveTable } from "./table.js";
@@ -67,7 +67,8 @@ export function mount(root, signal, start) {
     if (tab !== "diff") return table.show({ table: tab }, params);
     if (!params.since)
       return change({ since: Math.max(link.status.oldest_version, link.status.version - USUAL_SPAN) }, true);
-    [since.value, until.value] = [params.since, params.until ?? ""];
+    showValue(since, params.since);
+    showValue(until, params.until);
     table.show({ table: "diff", since: params.since, version: params.until }, params);
   };
 }

@@ -1,6 +1,6 @@
 // Loading a file: it is read and tried first, and written only when the user says so.
 
-import { failureOf, rehearse } from "./dialog.js";
+import { CHANGED_SINCE, failureOf, gistOf, rehearse } from "./dialog.js";
 import { button, field, fill, form, h, input, notice, saveFile, select, toast, valuesOf } from "./dom.js";
 import { effect, tally, understanding } from "./import-report.js";
 import { mayWrite, poll, tradesRoute } from "./link.js";
@@ -73,6 +73,9 @@ function settingsForm(params, known) {
 class Import {
   file = null;
   params = {};
+  // A setting has been typed that the preview does not have.
+  isEdited = false;
+  profileName = "";
   element = h("div.report");
 
   get kind() {
@@ -93,8 +96,15 @@ class Import {
     return post("inspect", this.file, { ...reading, side: this.kind === "trades" ? "ours" : "theirs", ...more });
   }
 
-  async tryOut() {
-    const trial = {};
+  preview() {
+    const { kind, file, settings } = this;
+    if (["marks", "rates"].includes(kind)) return post(kind, file, { ...settings, dry_run: true });
+    return rehearse(kind, file, { ...settings, partial: this.hasRows && !settings.replace });
+  }
+
+  async tryOut(why) {
+    this.isEdited = false;
+    const trial = { hadFile: Boolean(this.file) || this.trial?.hadFile };
     this.trial = trial;
     if (!this.file) return;
     const focused = this.element.contains(document.activeElement) && document.activeElement.name;
@@ -110,15 +120,17 @@ class Import {
         fill(
           read,
           understanding(layout, corrections, (lines) => change({ columns: lines.join("\n") }, true)),
+          corrections.length > 0 &&
+            h(
+              "div",
+              button("Undo my corrections", () => change({ columns: "" }, true)),
+            ),
           layout.readable && layout.columns.length > 0 && this.saving(layout),
         );
       if (focused) read.querySelector(`[name="${focused}"]`)?.focus();
       if (layout && !layout.readable) return fill(tried);
-      const partial = this.hasRows && !this.settings.replace;
-      const preview = await (["marks", "rates"].includes(this.kind)
-        ? post(this.kind, this.file, { ...this.settings, dry_run: true })
-        : rehearse(this.kind, this.file, { ...this.settings, partial }));
-      if (trial === this.trial) fill(tried, effect(preview), this.booking(preview));
+      const preview = await this.preview();
+      if (trial === this.trial) fill(tried, why && notice("warn", why), effect(preview), this.booking(preview));
     } catch (failure) {
       fill(tried, failureOf(failure));
     }
@@ -135,7 +147,15 @@ class Import {
         toast(failure.message);
       }
     };
-    const name = input("name", "", { required: true, pattern: "[A-Za-z0-9_\\-]+", title: "Letters, digits, - and _" });
+    const oninput = () => {
+      this.profileName = name.value;
+    };
+    const name = input("name", this.profileName, {
+      oninput,
+      required: true,
+      pattern: "[A-Za-z0-9_\\-]+",
+      title: "Letters, digits, - and _",
+    });
     const download = button("Download it", () => saveFile("profile.toml", new Blob([layout.profile])));
     return form(
       ".bar.saving",
@@ -151,8 +171,10 @@ class Import {
     const failed = h("div");
     const write = h("button.primary", { type: "submit" }, `Import ${file.name}`);
     const book = async ({ partial }) => {
+      if (this.isEdited) return this.tryOut();
       write.disabled = true;
       try {
+        if (gistOf(await this.preview()) !== gistOf(preview)) return this.tryOut(CHANGED_SINCE);
         const receipt = await post(kind === "trades" ? tradesRoute() : kind, file, { ...settings, partial });
         this.file = null;
         const counts = tally(receipt) && `: ${tally(receipt)}`;
@@ -204,11 +226,17 @@ export function mount(root) {
   const take = (files) => {
     if (files.length > 1) toast("One file at a time: this is the first of them.");
     if (!files.length) return;
+    // Corrections were made for the last file's columns. Those of an address that was opened are for the first.
+    const hasOldCorrections = job.trial?.hadFile && job.params.columns;
     [job.file, chosen.textContent] = [files[0], files[0].name];
     picker.value = "";
-    job.tryOut();
+    if (hasOldCorrections) change({ columns: "" }, true);
+    else job.tryOut();
   };
   const picker = h("input.unseen", { type: "file", onchange: () => take([...picker.files]) });
+  settings.addEventListener("input", () => {
+    job.isEdited = true;
+  });
   root.addEventListener("drop", (event) => take([...event.dataTransfer.files]));
   const formats = h("span.faint", "CSV, a workbook, JSON, a FIX log or a broker's statement, up to 64 MiB");
   fill(root, h("h1", title), h("label.drop", picker, chosen, formats), settings, job.element);

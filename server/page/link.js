@@ -14,7 +14,7 @@ export const maySignOff = () => ["", "approver"].includes(link.status?.role);
 export const tradesRoute = () => (link.status.cluster ? "publish" : "trades");
 
 const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
-const stampOf = ({ status, isUp }) => isUp && `${status.store} ${status.version} ${status.rejects}`;
+const stampOf = ({ status, isUp }) => isUp && `${status.store} ${status.version} ${status.rejects} ${status.prices}`;
 
 export async function poll() {
   const before = stampOf(link);

@@ -29,6 +29,7 @@ function showView() {
     const hadFocus = byId("view").contains(document.activeElement);
     mounted?.end.abort();
     scrollTo(0, 0);
+    fill(byId("toast"));
     const end = new AbortController();
     const root = h(`div.view`);
     fill(byId("view"), root);

@@ -1,7 +1,7 @@
 // A period's P&L, from a group down to its closes.
 
 import { chart, colour } from "./charts.js";
-import { button, field, fill, form, h, input, notice, refill } from "./dom.js";
+import { button, field, fill, form, h, input, notice, refill, showValue } from "./dom.js";
 import { link, mayWrite } from "./link.js";
 import { address, change, objectIn } from "./route.js";
 import { LiveTable } from "./table.js";
@@ -94,13 +94,18 @@ export function mount(root, signal) {
     const labels = Object.fromEntries([...state.by, "currency"].map((name) => [name, row[name] ?? ""]));
     change({ within: JSON.stringify({ ...state.within, ...labels }), find: "", sort: "", descending: "" });
   };
-  const onClick = (_, [bar]) => bar && setTimeout(() => open(state.rows[bar.index]));
+  const onClick = (_, [bar]) => bar && state.rows[bar.index] && setTimeout(() => open(state.rows[bar.index]));
   const bars = chart(signal, "bar", "The table's P&L, as bars", { onClick });
   const table = new LiveTable(signal, {
     label: title,
     keyOf: (row) => JSON.stringify([...state.by, "currency", "open_id", "close_id"].map((name) => row[name])),
     onOpen: open,
     empty: "Nothing was closed or held here in this period.",
+    onClear: () => {
+      state.rows = [];
+      for (const element of [notes, period, more]) fill(element);
+      bars.draw([], []);
+    },
     onLoad: (reply) => {
       refill(notes, notesOf(reply));
       period.textContent = `${reply.from} to ${reply.to}`;
@@ -137,7 +142,7 @@ export function mount(root, signal) {
     h("div.whole", table.element),
   );
   return (params) => {
-    for (const [name, control] of Object.entries(inputs)) control.value = params[name] ?? "";
+    for (const [name, control] of Object.entries(inputs)) showValue(control, params[name]);
     const within = objectIn(params.within);
     const { by, source } = sourceOf(params, within);
     Object.assign(state, { within, by });

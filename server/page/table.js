@@ -33,7 +33,7 @@ export class LiveTable {
   failure = null;
 
   // `options` are the grid's, and may have the columns to put `first`, those to `hide`, the words for an `empty` table,
-  // an `order` to start with, and `onLoad`.
+  // an `order` to start with, `onClear` and `onLoad`.
   constructor(signal, options) {
     this.options = options;
     this.grid = new Grid({
@@ -70,6 +70,7 @@ export class LiveTable {
     if (this.query && nameOf(query) === nameOf(this.query)) return this.grid.draw();
     Object.assign(this, { query, isHeld: false, failure: null, isLoaded: false });
     this.grid.toTop();
+    this.options.onClear?.();
     this.take(lastSeen.get(nameOf(query)));
     // A load of the table before may be slow, and must not hold this one up.
     this.load().catch(() => {});

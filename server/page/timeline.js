@@ -82,7 +82,7 @@ function standing(rows) {
 }
 
 // `rows` are one trade's, from `explain`.
-export function timeline(rows, mayEdit) {
+export function timeline(rows, mayEdit, sharesId) {
   const item = (step) =>
     h(
       `li.${step.kind}`,
@@ -96,7 +96,7 @@ export function timeline(rows, mayEdit) {
     trade &&
       h(
         "div.bar.edits",
-        button("Amend…", () => amend(trade)),
+        button("Amend…", () => amend({ ...trade, sharesId })),
         button("Cancel it…", () => cancel(trade)),
       ),
     h("ol.timeline", stepsOf(rows).map(item)),

@@ -12,6 +12,7 @@ import { cellText, counted } from "./words.js";
 export const title = "Today";
 
 const TABS = { warnings: "Warnings", pending: "Pending edits", rejects: "Rejected rows" };
+const MOST_COUNTED = 10_000;
 const EMPTY = {
   warnings: "There are no warnings.",
   pending: "No edit is waiting for its trade.",
@@ -143,12 +144,13 @@ export function mount(root, signal, start) {
   const table = new LiveTable(signal, { label: TABS[tab], empty: EMPTY[tab] });
 
   const refresh = follow(signal, async () => {
-    const [counterparties, signOffs] = await Promise.all([rowsOf("counterparties"), rowsOf("sign_offs")]).catch(
-      (failure) => {
-        if (!cards.children.length) fill(cards, notice("bad", failure.message));
-        throw failure;
-      },
-    );
+    const tables = ["counterparties", "sign_offs", "position_breaks", "restatements"];
+    const [counterparties, signOffs, positions, restated] = await Promise.all(
+      tables.map((name) => rowsOf(name, { limit: MOST_COUNTED })),
+    ).catch((failure) => {
+      if (!cards.children.length) fill(cards, notice("bad", failure.message));
+      throw failure;
+    });
     const date = state.asked || (await defaultDate(counterparties));
     Object.assign(state, { counterparties, date });
     if (document.activeElement !== day) day.value = date;
@@ -165,7 +167,15 @@ export function mount(root, signal, start) {
         `${signedBy(one)}, for ${one.accounts?.replaceAll(";", ", ") ?? "all accounts"}`,
         one.reason && `: ${one.reason}`,
       );
-    refill(signing, signed.length ? signed.map(line) : h("p", `${date} is not signed off.`));
+    const since = restated.filter((one) => one.date === date && one.signed_version === signed.at(-1)?.version);
+    const look = (rows, noun, href, words) =>
+      rows.length > 0 && notice("warn", h("a", { href }, counted(rows.length, noun)), words);
+    refill(
+      signing,
+      signed.length ? signed.map(line) : h("p", `${date} is not signed off.`),
+      look(since, "restatement", address("history", { tab: "restatements" }), " since it was signed."),
+      look(positions, "position break", address("breaks", { tab: "position_breaks" }), " still open."),
+    );
   });
 
   const showFeeds = () => {

@@ -21,18 +21,18 @@ Report report_asked(const Call& call, const Snapshot& snapshot, std::string_view
   const ReportConfig& config = call.live.reports;
   const std::string base = base_of(call);
   Reading for_prices;
+  for_prices.options.timezone = call.reading.options.timezone;
   for_prices.instruments = call.reading.instruments;
-  ReportOptions options{read_date("from", call.text("from"), {}),
-                        read_date("to", call.text("to"), {}),
-                        {call.text("account"), call.text("symbol")},
-                        call.text("by").empty() ? std::vector<std::string>() : call.items("by"),
-                        config.groups,
-                        base,
-                        read_prices({config.marks, base.empty() ? std::vector<std::string>() : config.rates,
-                                     call.live.store.folder()},
-                                    for_prices, config.base.empty() ? base : config.base),
-                        call.reading.with({.currency = call.text("currency")}),
-                        1};
+  ReportOptions options{
+      read_date("from", call.text("from"), {}),
+      read_date("to", call.text("to"), {}),
+      {call.text("account"), call.text("symbol")},
+      call.text("by").empty() ? std::vector<std::string>() : call.items("by"),
+      config.groups,
+      base,
+      read_prices(config.price_files(base, call.live.store.folder()), for_prices, config.base_of_rates(base)),
+      call.reading.with({.currency = call.text("currency")}),
+      1};
   if (name == "gains" && !options.by.empty())
     throw HttpError(400, "gains have a row for each close: by is for pnl");
   return name == "pnl" ? pnl_report(snapshot, std::move(options))
@@ -69,11 +69,16 @@ void post_prices(const Call& call) {
   Reading reading({.date_order = call.text("date_order"),
                    .decimal = call.text("decimal"),
                    .encoding = call.text("encoding")});
+  reading.options.timezone = call.reading.options.timezone;
   reading.instruments = call.reading.instruments;
   MemoryBytes bytes(call.exchange.body);
   const auto add = [&](Prices& prices) {
-    return are_marks ? read_marks(prices, "http", bytes, reading)
-                     : read_rates(prices, "http", bytes, reading, base_of(call));
+    try {
+      return are_marks ? read_marks(prices, "http", bytes, reading)
+                       : read_rates(prices, "http", bytes, reading, base_of(call));
+    } catch (const InputError& error) {
+      throw HttpError(400, with_parameters(error.what()));
+    }
   };
   if (call.choice("dry_run", {"false", "true"}) == "false")
     return call.exchange.reply(call.reply_object({{"accepted", call.live.keep_prices(are_marks, add)}}));

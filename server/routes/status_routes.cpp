@@ -44,6 +44,7 @@ void get_me(const Call& call) {
   json::object reply = heartbeat(call.live, call.live.store.status().version, nullptr);
   reply.insert({{"name", call.exchange.sender},
                 {"role", call.exchange.role},
+                {"prices", call.live.prices_stamp()},
                 {"lots", call.live.store.status().unmatched},
                 {"has_groups", !call.live.reports.groups.empty()}});
   call.exchange.reply(reply);

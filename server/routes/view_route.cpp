@@ -47,11 +47,7 @@ std::string key_of(const Call& call, const When& when, const LiveStatus& status)
   for (const char* name :
        {"table", "account", "symbol", "as_of", "timezone", "since", "from", "to", "by", "base", "currency"})
     key += '\xFF' + call.text(name);
-  for (const auto* paths : {&call.live.reports.marks, &call.live.reports.rates}) {
-    for (std::error_code missing; const std::string& path : *paths)
-      key += fmt::format(" {}", std::filesystem::last_write_time(path, missing).time_since_epoch().count());
-  }
-  return key;
+  return key + call.live.prices_stamp();
 }
 
 }  // namespace

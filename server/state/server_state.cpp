@@ -84,8 +84,17 @@ std::size_t Live::keep_prices(bool are_marks, const std::function<std::size_t(Pr
   (are_marks ? marks_table(prices) : rates_table(prices)).write(TableFormat::kCsv, file);
   file.sync();
   file.publish();
-  views.forget_all();
+  ++prices_kept;
   return count;
+}
+
+std::string Live::prices_stamp() const {
+  std::string stamp = std::to_string(prices_kept);
+  for (const auto* paths : {&reports.marks, &reports.rates}) {
+    for (std::error_code missing; const std::string& path : *paths)
+      stamp += fmt::format(" {}", std::filesystem::last_write_time(path, missing).time_since_epoch().count());
+  }
+  return stamp;
 }
 
 std::uint64_t Live::count_relayed(const std::string& source, std::span<Rows> runs) {

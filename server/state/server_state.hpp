@@ -37,6 +37,8 @@ struct Live {
   Seq roll(std::optional<Time> if_began_before);
   /// Lets `add` add to the marks or the rates that the store keeps, and returns what it does.
   std::size_t keep_prices(bool are_marks, const std::function<std::size_t(Prices&)>& add);
+  /// Prices have no version, so this stands for one: it changes when any of their files does.
+  [[nodiscard]] std::string prices_stamp() const;
   /// Of rows that went to the stream. Returns how many there were.
   std::uint64_t count_relayed(const std::string& source, std::span<Rows> runs);
 
@@ -56,6 +58,7 @@ struct Live {
   std::map<std::string, Reading> counterparty_readings;
   ReportConfig reports;
   std::mutex keeping_prices;
+  std::atomic<std::uint64_t> prices_kept = 0;
 };
 
 std::uint64_t skipped_in(std::span<const Rows> runs);

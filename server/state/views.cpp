@@ -34,11 +34,6 @@ Views::Chosen Views::find(const std::string& key, const RowChoice& choice,
   return chosen;
 }
 
-void Views::forget_all() {
-  const std::lock_guard lock(mutex_);
-  entries_.clear();
-}
-
 void Views::release_idle() {
   const std::lock_guard lock(mutex_);
   entries_.remove_if(

@@ -29,7 +29,6 @@ class Views {
 
   /// Calls `make` unless a view with this key is held.
   Chosen find(const std::string& key, const RowChoice& choice, const std::function<View()>& make);
-  void forget_all();
   void release_idle();
 
  private:

@@ -72,7 +72,7 @@ class Shell(ExitStack):
             while piece := reader.read(1 << 16):
                 shown += piece
         text = shown.decode().replace("\r\n", "\n")
-        assert process.wait(PATIENCE) == int(" reconcile examples" in line), f"{line}\n{text}"
+        assert process.wait(PATIENCE) == int(" reconcile examples" in line and "|" not in line), f"{line}\n{text}"
         return text
 
     def serve(self, line):

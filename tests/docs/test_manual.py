@@ -27,7 +27,7 @@ def test_its_commands_run_and_print_what_it_shows(page, shell):
         elif language == "console":
             for command, expected in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", text, re.M):
                 shown = shell.type(command).strip()
-                assert re.fullmatch(re.escape(expected.strip()).replace("…", r"\w*"), shown), shown
+                assert re.fullmatch(re.escape(expected.strip()).replace("…", r"\S*"), shown), shown
         else:
             # Installing needs a registry; python/test_package.py does it without one.
             for line in text.splitlines():

@@ -47,7 +47,7 @@ def test_a_day_is_reconciled_signed_and_restated(visit, serve):
     page.says("Signed by http")
 
     server.post(batch(amend("x", "a", price=6)))
-    page.go("history?tab=restatements")
+    page.click("1 restatement")
     page.shows("cost", ["60.00"])
     page.open("id", "a")
     page.wait(lambda: page.column("table"), lambda tables: tables[:2] == ["daily", "unmatched"])
@@ -107,9 +107,42 @@ def test_pnl_names_a_missing_mark_and_leads_down_to_the_closes(visit, serve):
     assert page.script(
         "return Chart.getChart(document.querySelector('canvas')).data.datasets.map(one => one.data)"
     ) == [[4], [32], [36]]
+    server.get("marks", "date,symbol,price\n2026-05-11,K,8\n")
+    page.shows("total", ["52.00"])
     for column, value in (("group", "Fund"), ("account", "A"), ("symbol", "K")):
         page.open(column, value)
     page.shows("gain", ["4.00"])
     page.browser.refresh()
     page.open("close_id", "b")
     page.says("Closed by b", ".timeline")
+
+
+def test_an_edit_reaches_only_the_trade_that_is_open_and_as_it_was_previewed(visit, server):
+    server.post(batch(trade("9"), trade("9", account="B"), trade("9", quantity=7, second=86400)))
+    page = visit(server, "books?id=9&trade=1")
+    page.click("Amend")
+    page.type("account", "B\n")
+    page.says("another trade with the id 9", "dialog")
+    page.type("account", "A")
+    page.type("price", "6\n")
+    page.says("buy 10 K at 6", "dialog")
+    server.post('{"action":"amend","ref":"9","account":"A","trade_date":"2026-05-11","quantity":80000}')
+    page.click("Book it")
+    page.says("buy 80000 K at 6", "dialog")
+    assert server.column("price") == ["5", "5", "5"]
+    page.click("Book it")
+    eventually(lambda: server.column("price") == ["6", "5", "5"])
+
+
+def test_an_import_writes_only_what_was_last_shown(visit, server):
+    page = visit(server, "import")
+    page.give_file("id,time,symbol,side,quantity,price\na,2026-03-02,K,buy,1,5\nb,2026-03-02,K,buy,2,5\n")
+    page.says("2 new")
+    page.type("account", "ZED")
+    page.script("document.querySelector('.booking button').click()")
+    page.press("\t")
+    page.says("in ZED")
+    server.post("id,time,account,symbol,side,quantity,price\na,2026-03-02,ZED,K,buy,1,5\n")
+    page.click("Import fills.csv")
+    page.says("1 new, 1 booked already")
+    assert server.column("id") == ["a"]

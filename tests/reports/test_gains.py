@@ -73,6 +73,8 @@ def test_cross_rates_follow_from_a_file_as_it_is_saved(tmp_path, content):
         ("--marks", "date,symbol,price\n03/04/2026,K,1", "--date-order"),
         ("--marks", "date,symbol,value\n2026-03-31,K,1", "no column called price"),
         ("--marks", "symbol,price\nK,1", "no header with date"),
+        ("--marks", "date,symbol,price,quote currency\n2026-03-31,K,1,EUR", '"quote currency" is not read'),
+        ("--rates", "date,currency,to_currency,rate\n2026-03-31,USD,EUR,0.8", '"to_currency" is not read'),
         ("--rates", "date,currency,rate\n2026-03-31,USD,0", "above zero"),
         ("--rates", "date,currency,rate\n2026-03-31,EUR,0.9", "must be 1"),
         ("--rates", "Date,EUR,USD\n2026-03-31,1.1,1.2", "European Central Bank"),
@@ -83,7 +85,22 @@ def test_a_bad_price_names_its_place(tmp_path, flag, content, message):
     assert message in report("pnl", saved(tmp_path, ROUND_TRIP), *flags, status=2)[1]
 
 
-def test_a_later_file_of_marks_corrects_an_earlier(tmp_path):
-    trades = saved(tmp_path, HEADER + "a,2026-02-02,K,,buy,1,5,,")
-    flags = *marks(tmp_path, "2026-02-02,K,6"), *marks(tmp_path, "2026-02-02,K,8", name="later.csv")
+def test_a_later_file_of_marks_corrects_an_earlier_however_each_is_written(tmp_path):
+    trades = saved(tmp_path, HEADER + "a,2026-02-02,K,USD,buy,1,5,,")
+    first = "--marks", saved(tmp_path, "date,symbol,price,Currency Code\n2026-02-02,K,6,usd\n,,6,", "first.csv")
+    assert cells(report("pnl", trades, *first)[0], "total") == ["1"]
+    later = marks(tmp_path, "2026-02-03T01:00:00Z,K,8", "2026-02-02,L,#DIV/0!", "Total,,8")
+    flags = *first, *later, "--to", "2026-02-02", "--timezone", "America/New_York"
     assert cells(report("pnl", trades, *flags)[0], "total") == ["3"]
+
+
+def test_the_configs_rates_are_for_its_own_base(tmp_path):
+    in_euros(tmp_path, "2026-02-02,USD,1", "2026-03-10,USD,1.25")
+    flags = (
+        saved(tmp_path, ROUND_TRIP),
+        "--config",
+        saved(tmp_path, '[reports]\nbase = "EUR"\nrates = "rates.csv"', "c"),
+    )
+    assert cells(report("gains", *flags)[0], "gain") == ["-120"]
+    assert cells(report("gains", *flags, "--base", "usd")[0], "currency,gain") == ["USD,100"]
+    assert "no rate from USD to JPY" in report("gains", *flags, "--base", "JPY", status=1)[1]

@@ -108,3 +108,21 @@ def test_a_store_remembers_that_a_profile_called_it_a_future(tmp_path):
 )
 def test_what_cannot_be_asked_is_refused(tmp_path, flags, message):
     assert message in report("pnl", saved(tmp_path, MOVED), *flags, status=2)[1]
+
+
+def test_a_transfer_and_then_a_split_on_one_day_make_no_gain(tmp_path):
+    trades = """
+        action,id,time,account,symbol,side,quantity,price,ratio,to_account
+        new,a,2026-03-02,A,K,buy,10,100,,
+        transfer,t,2026-03-04,A,K,,,,,B
+        split,s,2026-03-04,,K,,,,2:1,
+    """
+    rows, _ = report("pnl", saved(tmp_path, trades), *marks(tmp_path, "2026-03-04,K,55"))
+    assert cells(rows, "account,total,transferred") == ["A,100,-100", "B,0,100"]
+
+
+def test_a_doubtful_mark_is_said(tmp_path):
+    trades = "id,time,symbol,currency,side,quantity,price\na,2026-03-02,K,USD,buy,1,5\nb,2026-03-02,K,JPY,buy,1,400"
+    said = report("pnl", saved(tmp_path, trades), *marks(tmp_path, "2026-03-02,K,0"))[1]
+    assert "one mark is used for them all" in said and "valued at nothing" in said
+    assert "no book has that account" in report("pnl", saved(tmp_path, trades), "--only-account", "nobody")[1]
