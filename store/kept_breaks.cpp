@@ -36,11 +36,7 @@ KeptBreaks::KeptBreaks(Stored& stored, Seq version, Core& ours, bool keeps_await
     let_go();
   }
   take_day(ours, sealed, ~Seq{0});
-  for (LiveBreaks& desk : desks) {
-    const auto stated = desk.counterparty() ? records.stated_dates.find(desk.counterparty()->name)
-                                            : records.stated_dates.end();
-    if (stated != records.stated_dates.end()) desk.note_statement_date(stated->second);
-  }
+  note_stated_dates();
   update({ours, [&](const Statements::Wanted& wanted) {
             return std::make_unique<Statements>(stored, version, wanted);
           }});
@@ -93,16 +89,19 @@ void KeptBreaks::apply(const Act& act) {
     wanted_.insert(act.symbols.begin(), act.symbols.end());
 }
 
+void KeptBreaks::note_stated_dates() {
+  for (LiveBreaks& desk : desks) {
+    const auto stated = desk.counterparty() ? records.stated_dates.find(desk.counterparty()->name)
+                                            : records.stated_dates.end();
+    if (stated != records.stated_dates.end()) desk.note_statement_date(stated->second);
+  }
+}
+
 void KeptBreaks::take_record(const Commit& commit) {
   const std::size_t acts = records.acts.size();
   const auto dates = records.stated_dates;
   records.play(commit);
-  for (LiveBreaks& desk : desks) {
-    const auto stated = desk.counterparty() ? records.stated_dates.find(desk.counterparty()->name)
-                                            : records.stated_dates.end();
-    if (stated != records.stated_dates.end() && dates != records.stated_dates)
-      desk.note_statement_date(stated->second);
-  }
+  if (dates != records.stated_dates) note_stated_dates();
   if (records.acts.size() == acts) return;
   const Act& act = records.acts.back();
   note_texts(act);

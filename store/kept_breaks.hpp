@@ -51,6 +51,7 @@ class KeptBreaks {
   [[nodiscard]] bool is_for(const LiveBreaks& desk, std::string_view account, bool theirs) const;
   void bring_back(const std::set<std::string>& symbols, const Sides& sides);
   void apply(const Act& act);
+  void note_stated_dates();
   void note_texts(const Act& act);
   absl::btree_set<Seq> reconcile(Core& ours, bool asks_lots);
 

@@ -48,11 +48,11 @@ KeyId BookKeys::intern(const BookKey& key) {
   const auto entries = batch.entries();
 
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    ask_ahead<2>(i, rows.size(), [&](std::size_t later) { index_.prefetch(entries[later].key_hash); });
+    ask_ahead<2>(i, rows.size(), [&](std::size_t later) { prefetch_entry(entries[later].key_hash); });
     ask_ahead(i, rows.size(), [&](std::size_t later) {
-      const KeyId* likely = index_.find(entries[later].key_hash, [](KeyId) { return true; });
-      rows[later].key = likely != nullptr ? *likely : kEnd;
-      if (likely != nullptr) prefetch(*likely);
+      const KeyId* key = likely(entries[later].key_hash);
+      rows[later].key = key != nullptr ? *key : kEnd;
+      if (key != nullptr) prefetch(*key);
     });
     const std::string_view packed = entries[i].packed_key;
     if (i >= kBurst && rows[i].key != kEnd && is_packed_as(rows[i].key, packed)) [[likely]]

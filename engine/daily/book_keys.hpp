@@ -41,6 +41,13 @@ class BookKeys {
 
   void prefetch(KeyId key) const { deltamatch::prefetch(&records_[key]); }
 
+  /// For asking ahead, by `hash_key`: where the key is filed; and once that has come, which key it probably
+  /// is.
+  void prefetch_entry(std::uint64_t hash) const { index_.prefetch(hash); }
+  [[nodiscard]] const KeyId* likely(std::uint64_t hash) const {
+    return index_.find(hash, [](KeyId) { return true; });
+  }
+
   [[nodiscard]] KeyId holding(KeyId key) const { return records_[key].holding; }
   [[nodiscard]] KeyId all_accounts(KeyId key) const { return records_[key].all_accounts; }
 

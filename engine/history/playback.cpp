@@ -39,15 +39,26 @@ void Playback::restore_pending(const SavedRow& saved) {
 void Playback::play(std::span<const SavedRow> rows, Seq version) {
   DailyTable& daily = core_.ledger_.daily;
   std::vector<std::uint64_t> id_hashes;
+  std::vector<std::uint64_t> key_hashes;
   id_hashes.reserve(rows.size());
+  key_hashes.reserve(rows.size());
   for (const SavedRow& saved : rows) {
     id_hashes.push_back(hash_text(saved.row.id()));
+    key_hashes.push_back(hash_key(saved.key));
     if (saved.trade != 0 && saved.trade <= core_.version_ && !daily.slot_of(saved.trade))
       recall_->by_name(unpack(saved.row, {}).target());
   }
   core_.ledger_.begin(false);
+  core_.ledger_.terms.cover_new_keys();
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    ask_ahead(i, rows.size(), [&](std::size_t later) { core_.ledger_.ids.prefetch(id_hashes[later]); });
+    ask_ahead<2>(i, rows.size(), [&](std::size_t later) { daily.keys.prefetch_entry(key_hashes[later]); });
+    ask_ahead(i, rows.size(), [&](std::size_t later) {
+      core_.ledger_.ids.prefetch(id_hashes[later]);
+      const KeyId* key = daily.keys.likely(key_hashes[later]);
+      if (key == nullptr) return;
+      daily.keys.prefetch(*key);
+      core_.ledger_.terms.prefetch(*key);
+    });
     core_.ledger_.play(rows[i], id_hashes[i]);
   }
   if (version < daily.version()) throw std::invalid_argument("a recorded batch ends before its rows do");
