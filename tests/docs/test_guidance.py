@@ -27,7 +27,11 @@ def test_every_command_has_an_example_that_works_and_names_its_page(tmp_path, se
             for example in examples:
                 assert example.startswith(f"deltamatch {' '.join(name)}")
                 flags = set(re.findall(r" (--[a-z-]+)", example))
-                assert flags <= set(run("complete-words", *example.split()[1:3], "--").stdout.split())
+                assert flags <= set(
+                    run(
+                        "complete-words", *(example.split()[1:3] if name[0] == "cluster" else name), "--"
+                    ).stdout.split()
+                )
                 if name[0] not in NOT_RUN:
                     shell.type(example)
 
