@@ -38,7 +38,8 @@ struct HeldTable::Text final : Output {
   /// It is given whole rows, of which the first is the header.
   void write(std::string_view piece) override {
     if (!std::exchange(has_header, true)) return;
-    if ((bytes += piece.size()) > most_bytes)
+    bytes += piece.size();
+    if (bytes > most_bytes)
       throw InputError(
           fmt::format("the table has over {} MiB of text: narrow it by account or symbol", most_bytes >> 20));
     const std::string& kept = pieces.emplace_back(piece);
@@ -47,7 +48,7 @@ struct HeldTable::Text final : Output {
     std::size_t column = 0;
     for (const char& byte : kept) {
       if (byte != kRawCellEnd) continue;
-      filled[column] |= static_cast<char>(&byte != cell);
+      filled[column] |= static_cast<std::uint8_t>(&byte != cell);
       cell = &byte + 1;
       if (++column < columns.size()) continue;
       rows.emplace_back(std::exchange(row, cell), cell);
@@ -65,7 +66,7 @@ struct HeldTable::Text final : Output {
   std::size_t most_bytes;
   std::size_t bytes = 0;
   bool has_header = false;
-  std::vector<char> filled = std::vector<char>(columns.size());
+  std::vector<std::uint8_t> filled = std::vector<std::uint8_t>(columns.size());
   std::deque<std::string> pieces;
   std::vector<std::string_view> rows;
 };
@@ -96,6 +97,7 @@ std::vector<std::uint32_t> HeldTable::choose(const RowChoice& choice) const {
   const std::vector<std::string> words =
       absl::StrSplit(absl::AsciiStrToLower(choice.words), ' ', absl::SkipEmpty());
   std::vector<std::pair<std::size_t, std::string_view>> cells;
+  cells.reserve(choice.cells.size());
   for (const auto& [name, value] : choice.cells) cells.emplace_back(text_->column_named(name), value);
   std::vector<std::uint32_t> rows;
   std::string lowered;

@@ -111,7 +111,7 @@ class DemoDesk {
     if (fault == 4) fill.cents *= 10;
     if (fault == 5) fill.buys = !fill.buys;
     if (fault == 6) return "";
-    const std::string line = fill.line();
+    std::string line = fill.line();
     fill.id += "B";
     if (fault == 3) ours += fill.line();
     return line;
