@@ -60,7 +60,8 @@ std::vector<std::string> Grouping::labels_of(const BookKey& book, Slot opened_by
     std::string& label = labels.emplace_back();
     if (column.kind == Kind::kAccount) label = book.account;
     if (column.kind == Kind::kSymbol) label = book.symbol;
-    if (column.kind == Kind::kGroup && (label = group_of(book.account)).empty()) {
+    if (column.kind == Kind::kGroup) label = group_of(book.account);
+    if (column.kind == Kind::kGroup && label.empty()) {
       findings.doubt("no group", {book.account, "", ""}, [&] {
         return "the account " + in_quotes(book.account) + " is in none of [groups], so its row has no name";
       });
