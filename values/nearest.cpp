@@ -9,7 +9,8 @@ namespace deltamatch {
 
 std::size_t slips_between(std::string_view left, std::string_view right) {
   constexpr std::size_t kLongest = 40;
-  if (left.size() >= kLongest || right.size() >= kLongest) return kLongest;
+  const auto [shorter, longer] = std::minmax({left.size(), right.size()});
+  if (longer >= kLongest || longer - shorter > 2) return kLongest;
   const auto same = [&](std::size_t l, std::size_t r) {
     return same_ignoring_case(left.substr(l - 1, 1), right.substr(r - 1, 1));
   };

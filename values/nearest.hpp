@@ -7,8 +7,8 @@
 /// For suggesting what a mistyped name was meant to be.
 namespace deltamatch {
 
-/// How many letters must be added, dropped, changed or swapped with the next, in any case. Long texts count
-/// as far apart.
+/// How many letters must be added, dropped, changed or swapped with the next, in any case. Texts that are
+/// long, or differ in length by more than two, count as far apart.
 std::size_t slips_between(std::string_view left, std::string_view right);
 
 /// The first of the names that are nearest to `word`, if it is near enough to be a slip; else empty.
