@@ -4,6 +4,8 @@
 #include <nats/nats.h>
 
 #include <chrono>
+#include <cstdio>
+#include <cstdlib>
 #include <iostream>
 #include <latch>
 #include <stdexcept>
@@ -75,6 +77,8 @@ void carry(const char* url, const std::string& stream, int partitions) {
   due.wait();
   fmt::print("{} {}\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(),
              bytes);
+  // The library's threads are still running, and would use what an ordinary exit destroys.
+  std::_Exit(std::fflush(stdout) == 0 ? 0 : 1);
 }
 
 }  // namespace
