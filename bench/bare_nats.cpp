@@ -4,8 +4,6 @@
 #include <nats/nats.h>
 
 #include <chrono>
-#include <cstdio>
-#include <cstdlib>
 #include <iostream>
 #include <latch>
 #include <stdexcept>
@@ -41,6 +39,7 @@ std::vector<natsMsg*> copy_stream(jsCtx* context, const std::string& stream, con
   jsStreamConfig config = *info->Config;
   config.Name = copy.c_str();
   config.Subjects = &subjects;
+  config.SubjectsLen = 1;
   check(js_AddStream(nullptr, context, &config, nullptr, nullptr));
   return messages;
 }
@@ -77,8 +76,6 @@ void carry(const char* url, const std::string& stream, int partitions) {
   due.wait();
   fmt::print("{} {}\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(),
              bytes);
-  // The library's threads are still running, and would use what an ordinary exit destroys.
-  std::_Exit(std::fflush(stdout) == 0 ? 0 : 1);
 }
 
 }  // namespace
