@@ -29,7 +29,10 @@ using std::chrono::microseconds;
 using Seconds = std::chrono::duration<double>;
 
 constexpr microseconds kSteadyGap{500};
-const Stop kNever;
+const Stop& never() {
+  static const Stop stop;
+  return stop;
+}
 
 void require(bool holds, std::string_view otherwise) {
   if (!holds) throw std::runtime_error(std::string(otherwise));
@@ -63,7 +66,7 @@ std::uint64_t number_after(std::string_view text, std::string_view lead) {
 
 class Server {
  public:
-  explicit Server(const std::string& url) : client_(url, "", kNever) {}
+  explicit Server(const std::string& url) : client_(url, "", never()) {}
   static std::string prepare(const Day& day, const std::string& batch) { return day.header + '\n' + batch; }
 
   /// Returns the version.
@@ -164,7 +167,7 @@ std::vector<Clock::time_point> listen(const std::string& url, std::size_t versio
   std::string unread;
   try {
     bool is_first = true;
-    HttpClient(url, "", kNever).send({{"v1", "stream"}, {{"after", "0"}}}, [&](std::string_view bytes) {
+    HttpClient(url, "", never()).send({{"v1", "stream"}, {{"after", "0"}}}, [&](std::string_view bytes) {
       const auto now = Clock::now();
       if (std::exchange(is_first, false)) on_connected();
       unread += bytes;

@@ -16,7 +16,7 @@ namespace {
 
 constexpr unsigned kUsualReplicas = 3;
 
-const std::string& checked_name(const std::string& stream) {
+std::string checked_name(const std::string& stream) {
   const auto is_plain = [](unsigned char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
   if (stream.empty() || stream.size() > 32 || !std::ranges::all_of(stream, is_plain))
     throw InputError("a stream's name is up to 32 letters, digits, - and _, not " + in_quotes(stream));

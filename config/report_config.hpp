@@ -15,7 +15,7 @@ struct ReportConfig {
     return {marks, asked.empty() ? std::vector<std::string>() : rates, store};
   }
   /// Its own rates are for its own base, whatever a report asks for.
-  [[nodiscard]] const std::string& base_of_rates(const std::string& asked) const {
+  [[nodiscard]] std::string base_of_rates(const std::string& asked) const {
     return base.empty() ? asked : base;
   }
 

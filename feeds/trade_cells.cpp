@@ -198,7 +198,7 @@ void RowDecoder::note_earlier_time(const TradeView& trade) {
             .to_time(stamp, {}, {});
     if (earlier != trade.time) draft_.remarks.earlier.time = earlier;
   } catch (const RowError&) {
-    // They rejected it.
+    return;  // They rejected it.
   }
 }
 

@@ -129,8 +129,8 @@ class Planner {
         const std::string name =
             fmt::format("break-{}-v{}", seq, live_.store.core().version() + rows.size() + 1);
         if (is_edit(fix.action) || fix.id.empty() || is_known(fix.id)) fix.id = name;
-        act.booked.push_back(rows.emplace_back(std::move(fix)).action == Action::kCancel ? rows.back().ref
-                                                                                         : rows.back().id);
+        act.booked.push_back(fix.action == Action::kCancel ? fix.ref : fix.id);
+        rows.push_back(fix);
       }
     }
     return {DeskRecords::record_of(std::move(act)), std::move(rows)};

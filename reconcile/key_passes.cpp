@@ -161,6 +161,7 @@ class KeyGroup {
 
   void pair_within_tolerance(std::vector<std::size_t>& partners) {
     std::vector<std::pair<const Fill*, std::size_t>> by_time;
+    by_time.reserve(partners.size());
     for (std::size_t at = 0; at < partners.size(); ++at) by_time.emplace_back(sides_[0][at], partners[at]);
     std::ranges::sort(by_time, {}, [](const auto& entry) { return entry.first->place(); });
     std::vector<Box> boxes;

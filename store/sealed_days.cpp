@@ -71,6 +71,7 @@ void read_batches(DayFile& file, const Manifest::SealedDay& day, Seq last, TakeB
       &bytes);
   // The decisions that a row led to follow it, in their lineage's order.
   std::vector<std::pair<Seq, std::size_t>> order;
+  order.reserve(rows.size());
   for (std::size_t at = 0; at < rows.size(); ++at)
     order.emplace_back(2 * rows[at].version() + static_cast<Seq>(rows[at].since > rows[at].row.seq), at);
   std::ranges::sort(order);

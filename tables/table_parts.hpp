@@ -27,9 +27,8 @@ Table row_for_each(Items items, std::vector<std::string> columns, Write write) {
   const std::size_t count = items.size();
   return to_table(
       {std::move(columns), count, [](std::size_t /*part*/) { return 1; },
-       [items = std::move(items), write](std::size_t part, RowWriter& out, const RowDone& /*row_done*/) {
-         write(items[part], out);
-       }});
+       [items = std::move(items), write = std::move(write)](
+           std::size_t part, RowWriter& out, const RowDone& /*row_done*/) { write(items[part], out); }});
 }
 
 inline void write_reject(const Reject& reject, RowWriter& out) {

@@ -47,6 +47,7 @@ void end_with_attributes(const TradeView& row, std::size_t attributes, RowWriter
 
 std::vector<std::string> names_in(const NameTable& attributes) {
   std::vector<std::string> names;
+  names.reserve(attributes.size());
   for (std::size_t column = 0; column < attributes.size(); ++column) names.push_back(attributes[column]);
   return names;
 }

@@ -46,6 +46,9 @@ add_test(NAME layout COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --ta
 set_tests_properties(layout PROPERTIES PASS_REGULAR_EXPRESSION "store/journal.hpp.*(No such file|not found)")
 get_directory_property(suites TESTS)
 set_tests_properties(${suites} PROPERTIES TIMEOUT 900)
+# The longest start first, so that none is left to run alone at the end.
+set_tests_properties(python server PROPERTIES COST 2)
+set_tests_properties(cluster page PROPERTIES COST 1)
 
 # Only for the linter. tests/package/check builds them as a user would.
 add_subdirectory(../examples examples EXCLUDE_FROM_ALL)

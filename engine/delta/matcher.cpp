@@ -119,7 +119,7 @@ class IndexedMatcher final : public Matcher {
 
   void prefetch_lots(bool heads) const override {
     for (const Lots& lots : open_) {
-      if (heads) prefetch(&lots.end().get_node()->next());
+      if (heads) prefetch(static_cast<const void*>(&lots.end().get_node()->next()));
       if (heads || lots.empty()) continue;
       const auto* next =
           reinterpret_cast<const char*>(method_ == Method::kLifo ? &lots.back() : &lots.front());
