@@ -66,11 +66,17 @@ class ReadingWarnings {
   void check_rows(std::span<const Slot> rows) {
     std::vector<TradeView> lots;
     std::vector<Slot> fills;
-    for (const Slot slot : rows) {
-      const TradeView trade = daily_.view(slot);
-      if (trade.action != Action::kNew ||
-          trade.time > time_from(core_.playback.until().value_or(daily_[slot].time)))
+    daily_.look_at_first(rows);
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      ask_ahead<2>(at, rows.size(), [&](std::size_t later) { daily_.prefetch_leg(rows[later]); });
+      const Slot slot = rows[at];
+      const Row row = daily_[slot];
+      if (row.action != Action::kNew || row.time > core_.playback.until().value_or(row.time)) continue;
+      if (!row.extended) {
+        fills.push_back(slot);
         continue;
+      }
+      const TradeView trade = daily_.view(slot);
       const Remarks remarks = Remarks::unpack(trade.remarks);
       if (!remarks.assumption.empty()) add(slot, Warning::Kind::kAssumed, std::string(remarks.assumption));
       if (const AmountCheck check(trade, trade.multiplier.value_or(1), remarks.amount);
@@ -96,10 +102,13 @@ class ReadingWarnings {
       carried.emplace(lot.trade_date, lot.side, lot.price);
     }
     const auto twice = std::ranges::find_if(fills, [&](Slot slot) {
-      const TradeView fill = daily_.view(slot);
-      return fill.trade_date <= reported_until || carried.contains({fill.trade_date, fill.side, fill.price});
+      const Row fill = daily_[slot];
+      const Date date = date_from(fill.date);
+      return date <= reported_until || (date <= std::get<0>(*carried.rbegin()) &&
+                                        carried.contains({date, fill.side, fill.figures().price}));
     });
     if (twice == fills.end()) {
+      if (reported.empty()) return;
       // Older readers took a report's own day and prices for those of trades.
       for (const Slot slot : fills) {
         if (const TradeView fill = daily_.view(slot);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "engine/rows/option_symbol.hpp"
 #include "values/currency_code.hpp"
 
@@ -10,17 +12,22 @@ namespace {
 
 constexpr std::chrono::days kFreshFor(7);
 
-struct Dated {
-  Date date;
-  Decimal value;
-};
-
 std::optional<Dated> latest_by(const Prices::Series* series, Date date) {
   if (series == nullptr) return Dated{date, 1};
   auto found = series->upper_bound(date);
   if (found == series->begin()) return std::nullopt;
   --found;
   return Dated{found->first, found->second};
+}
+
+/// Whether a price is nearer, as a proportion, to what a split makes of the one before than to that one
+/// itself.
+bool shows_split(Decimal before, Decimal after, Ratio ratio) {
+  const auto proportion = [](Decimal top, Decimal bottom) {
+    return std::log(static_cast<double>(top.units()) / static_cast<double>(bottom.units()));
+  };
+  const double moved = proportion(after, before);
+  return std::abs(moved + proportion(ratio.new_shares, ratio.old_shares)) <= std::abs(moved);
 }
 
 auto series_of(const Prices::ByPair& all, const std::string& first) {
@@ -61,14 +68,21 @@ void BookPrices::find_crosses() {
     crosses_.push_back({&inverse->second, nullptr});
 }
 
-std::optional<Decimal> BookPrices::mark(Date date, const EventMemory& events) {
+std::optional<Dated> BookPrices::latest_mark(Date date, const Prices::Series** from) const {
   std::optional<Dated> best;
   for (const Prices::Series* series : marks_) {
     const auto found = latest_by(series, date);
     if (!found || (best && found->date < best->date)) continue;
     best = found;
-    is_bare_ = series == bare_marks_;
+    if (from != nullptr) *from = series;
   }
+  return best;
+}
+
+std::optional<Decimal> BookPrices::mark(Date date, const EventMemory& events) {
+  const Prices::Series* from = nullptr;
+  const std::optional<Dated> best = latest_mark(date, &from);
+  if (best) is_bare_ = from == bare_marks_;
   if (!best) {
     findings_.lack(fmt::format("mark {} {}", book_.symbol, currency_), [&] {
       return fmt::format("no mark for {}{} on or before {}{}", in_quotes(book_.symbol),
@@ -91,15 +105,35 @@ std::optional<Decimal> BookPrices::mark(Date date, const EventMemory& events) {
           to_string(best->date));
     });
   }
+  check_against_events(*best, date, events);
+  return best->value;
+}
+
+void BookPrices::check_against_events(const Dated& mark, Date wanted, const EventMemory& events) {
+  const BookKey symbol{"", book_.symbol, ""};
   for (const TakenEvent& event : events.taken) {
-    if (date_from(event.date) <= best->date) continue;
-    findings_.doubt("mark before a split", symbol, [&] {
-      return fmt::format("its mark for {} is that of {}, which is older than its {} of {}", to_string(date),
-                         to_string(best->date), event.child == 0 ? "split" : "spin-off",
-                         to_string(date_from(event.date)));
+    const Date date = date_from(event.date);
+    if (date > mark.date) {
+      findings_.doubt("mark before a split", symbol, [&] {
+        return fmt::format("its mark for {} is that of {}, which is older than its {} of {}",
+                           to_string(wanted), to_string(mark.date), event.child == 0 ? "split" : "spin-off",
+                           to_string(date));
+      });
+    }
+    // Some brokers date a split on the evening before it takes effect, which is after that day's closing
+    // price.
+    if (date != mark.date || event.child != 0) continue;
+    const std::optional<Dated> before = latest_mark(date - std::chrono::days(1));
+    if (before && shows_split(before->value, mark.value, event.ratio)) continue;
+    findings_.doubt("mark on the day of a split", symbol, [&] {
+      return fmt::format(
+          "its mark of {} is taken to come after that day's split, {}", to_string(date),
+          before ? fmt::format("but has not moved with it from the {} of {}: if it came before, date the "
+                               "split a day later",
+                               before->value.to_string(), to_string(before->date))
+                 : "and no earlier mark confirms that: add the day before's");
     });
   }
-  return best->value;
 }
 
 std::optional<Rate> BookPrices::rate(Date date) {

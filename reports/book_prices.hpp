@@ -18,6 +18,12 @@ struct Rate {
   }
 };
 
+/// A mark or a rate.
+struct Dated {
+  Date date;
+  Decimal value;
+};
+
 /// The marks and the rates that one book needs. What is missing or stale goes to the findings.
 class BookPrices {
  public:
@@ -44,6 +50,8 @@ class BookPrices {
 
   void find_marks();
   void find_crosses();
+  [[nodiscard]] std::optional<Dated> latest_mark(Date date, const Prices::Series** from = nullptr) const;
+  void check_against_events(const Dated& mark, Date wanted, const EventMemory& events);
   std::optional<Rate> look_up_rate(Date date);
 
   const ReportOptions& options_;

@@ -20,6 +20,17 @@ std::size_t index_of(Side side) {
 
 }  // namespace
 
+void ReportScope::look_ahead(std::size_t at) const {
+  if (at + 5 >= books.size()) return;
+  const auto book = [&](std::size_t ahead) -> const Book& { return *core.delta().book(books[at + ahead]); };
+  core.delta().prefetch_book(books[at + 5]);
+  prefetch(book(4).matched);
+  prefetch(book(3).rows().data());
+  core.daily().keys.prefetch(books[at + 2]);
+  core.daily().look_at_first(book(2).rows());
+  core.daily().look_into_first(book(1).rows());
+}
+
 BookWalk::BookWalk(const ReportScope& scope, KeyId book, LotPool& pool, Findings& findings, Listener listener)
     : key(scope.core.daily().keys[book]),
       prices(scope.options, key, findings),

@@ -12,6 +12,10 @@ namespace deltamatch {
 
 /// What a report is asked, of an engine that has all the rows of the period.
 struct ReportScope {
+  /// Most books are a few rows, scattered over the table, so a loop that is at `books[at]` asks for those of
+  /// the next.
+  void look_ahead(std::size_t at) const;
+
   const Core& core;
   ReportOptions options;
   Date from, to;

@@ -111,8 +111,10 @@ std::vector<PnlRow> pnl_rows(const ReportScope& scope, const Executor& executor,
   executor(tasks, [&](std::size_t task) {
     LotPool pool;
     const std::size_t count = scope.books.size();
-    for (std::size_t at = count * task / tasks; at < count * (task + 1) / tasks; ++at)
+    for (std::size_t at = count * task / tasks; at < count * (task + 1) / tasks; ++at) {
+      scope.look_ahead(at);
       BookPnl(scope, grouping, found[task].first).add(scope.books[at], pool, found[task].second);
+    }
   });
 
   Groups groups;

@@ -1,6 +1,7 @@
 #include "store/sealed_days.hpp"
 
 #include <algorithm>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 
 namespace deltamatch {
 
@@ -57,30 +58,39 @@ Coverage read_coverage(DayFile& file) {
   return coverage;
 }
 
-void read_batches(DayFile& file, const Manifest::SealedDay& day, Seq last, TakeBatch take) {
-  std::deque<std::string> bytes;
-  std::vector<SavedRow> rows;
+DayBatches::DayBatches(DayFile& file, const Manifest::SealedDay& day) : commits_(file.contents().commits) {
+  // A version may be no row at all.
+  constexpr Seq kMostRowsExpected = 1 << 20;
+  std::vector<SavedRow> filed;
+  filed.reserve(std::min(day.last - day.after, kMostRowsExpected));
   file.all(
       [&](std::span<const SavedRow> lineage) {
-        for (SavedRow saved : lineage) {
-          if (saved.since > std::max(saved.row.seq, day.after)) rows.push_back(saved);
-          if (saved.since != saved.row.seq) saved.trade = saved.since = 0;
-          if (saved.row.seq > day.after) rows.push_back(saved);
+        for (const SavedRow& saved : lineage) {
+          if (saved.since > std::max(saved.row.seq, day.after)) filed.push_back(saved);
+          if (saved.row.seq <= day.after) continue;
+          SavedRow& received = filed.emplace_back(saved);
+          if (saved.since != saved.row.seq) received.trade = received.since = 0;
         }
       },
-      &bytes);
+      &bytes_);
   // The decisions that a row led to follow it, in their lineage's order.
-  std::vector<std::pair<Seq, std::size_t>> order;
-  order.reserve(rows.size());
-  for (std::size_t at = 0; at < rows.size(); ++at)
-    order.emplace_back(2 * rows[at].version() + static_cast<Seq>(rows[at].since > rows[at].row.seq), at);
-  std::ranges::sort(order);
-  auto next = order.begin();
-  std::vector<SavedRow> batch;
-  for (const Commit& commit : file.contents().commits) {
-    for (batch.clear(); next != order.end() && next->first / 2 <= commit.version; ++next)
-      batch.push_back(rows[next->second]);
-    take(commit, batch);
+  using Ranked = std::pair<Seq, std::size_t>;
+  std::vector<Ranked> order;
+  order.reserve(filed.size());
+  for (std::size_t at = 0; at < filed.size(); ++at)
+    order.emplace_back(2 * filed[at].version() + static_cast<Seq>(filed[at].since > filed[at].row.seq), at);
+  boost::sort::spreadsort::integer_sort(
+      order.begin(), order.end(), [](const Ranked& row, unsigned bits) { return row.first >> bits; },
+      std::less<>());
+  rows_.reserve(filed.size());
+  for (const auto& [rank, at] : order) rows_.push_back(filed[at]);
+}
+
+void DayBatches::read(Seq last, TakeBatch take) const {
+  auto next = rows_.begin();
+  for (const Commit& commit : commits_) {
+    const auto end = std::ranges::upper_bound(next, rows_.end(), commit.version, {}, &SavedRow::version);
+    take(commit, {std::exchange(next, end), end});
     if (commit.version > last) return;
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <vector>
 
@@ -38,7 +39,19 @@ class SealedDays final : public History {
 /// For a day of format 1, whose manifest has none. It reads the whole day.
 Coverage read_coverage(DayFile& file);
 
-/// A sealed day's batches as its journal had them, until one is past `last`.
-void read_batches(DayFile& file, const Manifest::SealedDay& day, Seq last, TakeBatch take);
+/// A sealed day's batches as its journal had them. Making it reads the whole day, and touches no other.
+class DayBatches {
+ public:
+  DayBatches(DayFile& file, const Manifest::SealedDay& day);
+
+  /// Until one is past `last`.
+  void read(Seq last, TakeBatch take) const;
+
+ private:
+  std::span<const Commit> commits_;
+  /// What the rows borrow.
+  std::deque<std::string> bytes_;
+  std::vector<SavedRow> rows_;
+};
 
 }  // namespace deltamatch

@@ -152,7 +152,19 @@ void Stored::read_batches(std::size_t days, Seq version, TakeBatch take, Seq aft
                          });
   }
   if (version > manifest.days[days].after)
-    deltamatch::read_batches(*day_files[days], manifest.days[days], version, take_up_to_version);
+    DayBatches(*day_files[days], manifest.days[days]).read(version, take_up_to_version);
+}
+
+void Stored::read_days(std::size_t first, std::size_t end, const Executor& executor, TakeBatch take) {
+  std::unique_ptr<DayBatches> ready;
+  for (std::size_t day = first; day < end || ready; ++day) {
+    std::unique_ptr<DayBatches> taken = std::move(ready);
+    const auto step = [&](std::size_t task) {
+      if (task == 0 && taken) std::exchange(taken, nullptr)->read(manifest.days[day - 1].last, take);
+      if (task == 1 && day < end) ready = std::make_unique<DayBatches>(*day_files[day], manifest.days[day]);
+    };
+    executor ? executor(2, step) : (step(0), step(1));
+  }
 }
 
 void Stored::copy_batches(std::size_t days, Seq version, const Path& to) {
@@ -248,12 +260,13 @@ std::unique_ptr<Loaded> Stored::try_load(std::size_t days, Seq version, const Ex
   // A row takes over 8 bytes of a journal, and a version may be no row at all.
   core.expect(days < manifest.days.size() ? version - opening
                                           : std::min(version - opening, journal->end / 8));
-  for (std::size_t day = days;
-       day == days || (day <= manifest.days.size() && manifest.days[day - 1].last < version); ++day) {
-    read_batches(day, version, [&](const Commit& commit, std::span<const SavedRow> rows) {
-      core.playback.play(rows, commit.version);
-    });
-  }
+  const auto play = [&](const Commit& commit, std::span<const SavedRow> rows) {
+    core.playback.play(rows, commit.version);
+  };
+  const std::size_t whole_days = days_before(version);
+  read_days(days, whole_days, executor, play);
+  if (whole_days == days || manifest.days[whole_days - 1].last < version)
+    read_batches(whole_days, version, play);
   core.match(executor);
   return loaded;
 } catch (const std::overflow_error&) {

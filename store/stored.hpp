@@ -73,6 +73,8 @@ class Stored {
 
  private:
   void open_files(bool is_writer);
+  /// The batches of whole sealed days. With an executor, each day is decoded while the one before is taken.
+  void read_days(std::size_t first, std::size_t end, const Executor& executor, TakeBatch take);
   void add_columns(Loaded& loaded);
   std::unique_ptr<Loaded> start(Seq version, std::unique_ptr<History> history);
   std::unique_ptr<Loaded> load_checkpoint();

@@ -126,8 +126,10 @@ Table gains_table(const std::shared_ptr<const ReportScope>& scope, const Executo
   const std::size_t count = scope->books.size();
   std::vector<Findings> found(std::min(kMostGainTasks, count));
   executor(found.size(), [&](std::size_t task) {
-    for (std::size_t at = count * task / found.size(); at < count * (task + 1) / found.size(); ++at)
+    for (std::size_t at = count * task / found.size(); at < count * (task + 1) / found.size(); ++at) {
+      scope->look_ahead(at);
       walk_gains(*scope, scope->books[at], found[task], [](const BookWalk&, const Gain&) {});
+    }
   });
   for (Findings& own : found) findings.add(own);
   return to_table(

@@ -42,7 +42,15 @@ void Playback::play(std::span<const SavedRow> rows, Seq version) {
   std::vector<std::uint64_t> key_hashes;
   id_hashes.reserve(rows.size());
   key_hashes.reserve(rows.size());
-  for (const SavedRow& saved : rows) {
+  // A sealed day files its rows by book, so in the order of arrival their text is scattered.
+  const auto prefetch_text = [&](std::size_t later) {
+    prefetch(rows[later].row.tail);
+    prefetch(rows[later].key.account.data());
+    prefetch(rows[later].key.symbol.data());
+  };
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    ask_ahead(i, rows.size(), prefetch_text);
+    const SavedRow& saved = rows[i];
     id_hashes.push_back(hash_text(saved.row.id()));
     key_hashes.push_back(hash_key(saved.key));
     if (saved.trade != 0 && saved.trade <= core_.version_ && !daily.slot_of(saved.trade))
@@ -53,6 +61,7 @@ void Playback::play(std::span<const SavedRow> rows, Seq version) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     ask_ahead<2>(i, rows.size(), [&](std::size_t later) { daily.keys.prefetch_entry(key_hashes[later]); });
     ask_ahead(i, rows.size(), [&](std::size_t later) {
+      prefetch_text(later);
       core_.ledger_.ids.prefetch(id_hashes[later]);
       const KeyId* key = daily.keys.likely(key_hashes[later]);
       if (key == nullptr) return;

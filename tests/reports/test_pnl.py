@@ -50,6 +50,7 @@ def test_currencies_stay_apart_and_a_mark_in_another_is_no_mark(tmp_path):
     [
         ("", "2026-03-23", "8 days old"),
         ("split,s,2026-03-30,XYZ,,,,2:1,,", "2026-03-27", "older than its split of 2026-03-30"),
+        ("split,s,2026-03-31,XYZ,,,,2:1,,", "2026-03-31", "no earlier mark confirms that"),
         ("new,c,2026-03-05,ABC,sell,1,5,,close,", "2026-03-31", "found nothing to close"),
         ("new,d,2026-03-03,XYZ,buy,1,5,,,2026-03-01", "2026-03-31", "it counts on 2026-03-02"),
     ],
@@ -108,6 +109,16 @@ def test_a_store_remembers_that_a_profile_called_it_a_future(tmp_path):
 )
 def test_what_cannot_be_asked_is_refused(tmp_path, flags, message):
     assert message in report("pnl", saved(tmp_path, MOVED), *flags, status=2)[1]
+
+
+@pytest.mark.parametrize(
+    "ratio, mark, is_doubted", [("2:1", "5.2", False), ("2:1", "9.5", True), ("1:4", "38", False), ("1:4", "11", True)]
+)
+def test_a_mark_that_has_not_moved_with_that_days_split_is_doubted(tmp_path, ratio, mark, is_doubted):
+    rows = f"new,a,2026-03-02,K,buy,8,5,\nsplit,s,2026-03-31T21:25:00Z,K,,,,{ratio}"
+    trades = saved(tmp_path, f"action,id,time,symbol,side,quantity,price,ratio\n{rows}")
+    said = report("pnl", trades, *MARCH, *marks(tmp_path, "2026-03-30,K,10", f"2026-03-31,K,{mark}"))[1]
+    assert ("has not moved with it from the 10 of 2026-03-30" in said) == is_doubted
 
 
 def test_a_transfer_and_then_a_split_on_one_day_make_no_gain(tmp_path):
