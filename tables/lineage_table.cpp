@@ -1,3 +1,4 @@
+#include "engine/rows/schema.hpp"
 #include "tables/table_parts.hpp"
 
 namespace deltamatch {
@@ -9,6 +10,21 @@ struct Event {
   const Lineage::Received* received = nullptr;
   const Match* match = nullptr;
 };
+
+/// Those of an event's columns that say what it does with a lot.
+constexpr auto kTerms =
+    std::to_array<std::string_view>({"to_account", "to_symbol", "to_quantity", "cost_share", "amount"});
+
+/// `action` is that of the event, which `row` may amend. On a trade, an attribute of such a name means
+/// nothing.
+void write_terms(const Trade& row, Action action, RowWriter& out) {
+  out.word(ratio_text(row.ratio));
+  for (const std::string_view name : kTerms) {
+    const auto given = row.attributes.find(std::string(name));
+    const bool is_term = std::ranges::find(kEventColumns, name, &EventColumn::name)->is_of(action);
+    out.text(is_term && given != row.attributes.end() ? std::string_view(given->second) : "");
+  }
+}
 
 void write(const Event& event, const Lineage& lineage, RowWriter& out) {
   const auto count = [&](std::uint64_t value) { value == 0 ? out.absent() : out.count(value); };
@@ -29,6 +45,8 @@ void write(const Event& event, const Lineage& lineage, RowWriter& out) {
   const bool is_step = event.received != nullptr && &event.received->row != &row;
   out.text(is_step ? event.received->row.id : "");
   out.time(is_step ? event.received->row.time : std::nullopt);
+  const Trade& terms = is_step ? event.received->row : row;
+  write_terms(terms, is_edit(terms.action) ? lineage.first.row.action : terms.action, out);
   out.end_row();
 }
 
@@ -70,16 +88,17 @@ void write_lineage(const Lineage& lineage, RowWriter& out, const RowDone& row_do
 }  // namespace
 
 Table lineage_table(const std::vector<Lineage>& lineages) {
-  return to_table(
-      {{"trade", "event", "seq", "version", "file", "line", "id", "time", "trade_date", "account", "symbol",
-        "currency", "side", "quantity", "price", "fee", "pnl", "event_id", "event_time"},
-       lineages.size(),
-       [&lineages](std::size_t part) {
-         return 1 + lineages[part].edits.size() + lineages[part].matches.size();
-       },
-       [&lineages](std::size_t part, RowWriter& out, const RowDone& row_done) {
-         write_lineage(lineages[part], out, row_done);
-       }});
+  std::vector<std::string> columns{
+      "trade",  "event",    "seq",  "version",  "file",  "line", "id",  "time",     "trade_date", "account",
+      "symbol", "currency", "side", "quantity", "price", "fee",  "pnl", "event_id", "event_time", "ratio"};
+  columns.insert(columns.end(), kTerms.begin(), kTerms.end());
+  return to_table({std::move(columns), lineages.size(),
+                   [&lineages](std::size_t part) {
+                     return 1 + lineages[part].edits.size() + lineages[part].matches.size();
+                   },
+                   [&lineages](std::size_t part, RowWriter& out, const RowDone& row_done) {
+                     write_lineage(lineages[part], out, row_done);
+                   }});
 }
 
 }  // namespace deltamatch

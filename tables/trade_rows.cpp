@@ -28,7 +28,7 @@ void write_fields(Seq seq, const TradeView& row, RowWriter& out) {
     } else if constexpr (std::is_same_v<Value, std::optional<Date>>) {
       out.date(row.stated_date());
     } else if constexpr (std::is_same_v<Value, std::optional<Ratio>>) {
-      out.word(value ? value->new_shares.to_string() + ':' + value->old_shares.to_string() : "");
+      out.word(ratio_text(value));
     } else {
       out.decimal(value);
     }

@@ -84,7 +84,7 @@ export function amend(trade) {
   const id = newId();
   const fields = h(
     "div.fields",
-    names.map((name) => fieldFor(name, trade[name] ?? "", trade.action === "new" ? {} : { [name]: "As it is" })),
+    names.map((name) => fieldFor(name, trade[name] ?? "", {})),
   );
   const rowOf = (values) => {
     const changed = names.filter((name) => values[name] !== (trade[name] ?? ""));

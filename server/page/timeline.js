@@ -2,18 +2,20 @@
 
 import { button, h } from "./dom.js";
 import { amend, cancel } from "./entry.js";
-import { cellText, heading } from "./words.js";
+import { cellText, heading, spoken } from "./words.js";
 
 const EDITS = ["amend", "cancel"];
 const FIELDS = ["time", "account", "symbol", "currency", "side", "quantity", "price", "fee"];
+const TERMS = ["ratio", "to_account", "to_symbol", "to_quantity", "cost_share", "amount"];
 
 const figure = (name, row) => cellText(name, row[name]);
 const lot = (row) => `${figure("quantity", row)} ${row.symbol} at ${figure("price", row)} in ${row.account}`;
 const source = (row) =>
   [row.version && `version ${row.version}`, row.file && `${row.file}, line ${row.line}`].filter(Boolean).join(" · ");
 const given = (row) =>
-  FIELDS.filter((name) => row[name] !== null && name !== "time")
-    .map((name) => `${name} ${figure(name, row)}`)
+  [...FIELDS, ...TERMS]
+    .filter((name) => row[name] !== null && name !== "time")
+    .map((name) => `${spoken(name)} ${figure(name, row)}`)
     .join(", ");
 
 // `next` is the row after it, which for an event is the lot as it went on.
@@ -47,7 +49,7 @@ function stepOf(row, next) {
     return {
       kind: "event",
       time: row.event_time,
-      title: `${heading(event.replace(/_from$/, ""))} ${row.event_id}`,
+      title: `${heading(event.replace(/_from$/, ""))} ${row.event_id}${row.ratio ? `, ${row.ratio}` : ""}`,
       text: lot(row) + went,
       note: source(row),
     };
@@ -74,7 +76,7 @@ function standing(rows) {
   if (["pending", "rejected"].includes(first.event) || rows.some((row) => row.event === "cancel" && row.version))
     return null;
   const states = [first, ...rows.filter((row) => EDITS.includes(row.event) && row.version)];
-  const fields = [...FIELDS, "trade_date"].map((name) => [
+  const fields = [...FIELDS, ...TERMS, "trade_date"].map((name) => [
     name,
     states.findLast((row) => row[name] !== null)?.[name] ?? "",
   ]);

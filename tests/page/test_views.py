@@ -70,6 +70,7 @@ def test_a_lot_s_story_follows_the_book_and_the_version(visit, server):
     assert len(server.rows("daily")) == 2
     page.click("Book it")
     page.says("10 K at 5 in A → 20 K at 2.5 in A", ".timeline")
+    assert ", 2:1" in page.text(".timeline")
 
     server.post("id,time,account,symbol,side,quantity,price\nc,2026-05-13,A,K,sell,20,3")
     page.says("P&L 10.00", ".timeline")
@@ -92,6 +93,20 @@ def test_a_closed_trade_is_found_by_its_id_and_amended_and_cancelled(visit, serv
     page.click("Book it")
     page.says("Cancelled", ".timeline")
     assert server.column("id") == ["b"]
+
+
+def test_an_event_s_form_starts_with_its_terms(visit, server):
+    server.post(batch(trade("a")))
+    server.post("action,id,time,symbol,ratio\nsplit,s,2026-05-12,K,2:1")
+    page = visit(server, "books")
+    page.type("id", "s\n")
+    page.says("ratio 2:1", ".timeline")
+    page.click("Amend")
+    assert page["dialog [name=ratio]"].get_attribute("value") == "2:1"
+    page.type("ratio", "3:1\n")
+    page.says("buy 30 K", "dialog")
+    page.click("Book it")
+    page.says("Split s, 3:1", ".timeline")
 
 
 def test_pnl_names_a_missing_mark_and_leads_down_to_the_closes(visit, serve):
