@@ -42,14 +42,27 @@ void fill_period(ReportScope& scope) {
   scope.from = options.from.value_or(std::min(first, scope.to));
 }
 
-void find_mixed_symbols(ReportScope& scope) {
+/// What a mark is checked against, from all books, whichever are reported.
+void survey_symbols(ReportScope& scope) {
   absl::flat_hash_map<std::string_view, std::string_view> currencies;
   const BookKeys& keys = scope.core.daily().keys;
   for (KeyId key = 0; !scope.options.prices.marks.empty() && key < keys.size(); ++key) {
-    const BookKey book = keys[key];
-    if (!book.currency.empty() && scope.core.delta().book(key) != nullptr &&
-        currencies.emplace(book.symbol, book.currency).first->second != book.currency)
-      scope.in_several_currencies.insert(book.symbol);
+    const Book* const book = scope.core.delta().book(key);
+    if (book == nullptr) continue;
+    const auto [account, symbol, currency] = keys[key];
+    if (!currency.empty() && currencies.emplace(symbol, currency).first->second != currency)
+      scope.in_several_currencies.insert(symbol);
+    const BookTerms& terms = scope.core.ledger().terms;
+    if (book->matched == nullptr ||
+        !(terms.has_events(keys.holding(key)) || terms.has_events(keys.all_accounts(key))))
+      continue;
+    for (const TakenEvent& event : book->matched->matcher().events.taken) {
+      std::vector<TakenEvent>& known = scope.events[symbol];
+      if (std::ranges::none_of(known, [&](const TakenEvent& one) {
+            return one.date == event.date && one.child == event.child;
+          }))
+        known.push_back(event);
+    }
   }
 }
 
@@ -71,7 +84,7 @@ Report report_on(const Core& core, const std::shared_ptr<void>& loaded, ReportOp
       new ReportScope{core, std::move(options), {}, {}, std::move(books), is_future},
       [loaded](const ReportScope* own) { delete own; });
   fill_period(*scope);
-  find_mixed_symbols(*scope);
+  survey_symbols(*scope);
   if (scope->from > scope->to)
     throw InputError(fmt::format("the period starts on {}, after its end on {}", to_string(scope->from),
                                  to_string(scope->to)));

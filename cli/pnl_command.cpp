@@ -16,14 +16,10 @@ std::string table_asked(const Flags& flags) {
   return flags.print == "pnl" || flags.print == "gains" ? flags.print : flags.action;
 }
 
-std::string base_of(const Flags& flags, const Config& config) {
-  return flags.base.empty() ? config.reports.base : flags.base;
-}
-
 /// Those of the config, then those that the store keeps, and then those of the flags.
 Prices prices_for(const Flags& flags, const Config& config, Reading reading) {
   const ReportConfig& own = config.reports;
-  const std::string base = base_of(flags, config);
+  const std::string base = config.reports.base_for(flags.base);
   if (base.empty() && !flags.rates.empty())
     throw InputError("--rates needs --base, the currency to convert to");
   // These two flags are about the trades, if there are any.
@@ -57,7 +53,7 @@ ExitCode ask_server(const Flags& flags, const Config& config, const When& when) 
   Query query{{"from", flags.from},
               {"to", flags.to},
               {"by", fmt::format("{}", fmt::join(flags.by, ","))},
-              {"base", base_of(flags, config)},
+              {"base", flags.base.empty() ? config.reports.base : flags.base},
               {"currency", config.input.currency},
               {"account", flags.filter.account},
               {"symbol", flags.filter.symbol}};
@@ -115,7 +111,7 @@ ExitCode run_report(const Flags& flags) {
                         flags.filter,
                         flags.by,
                         config.reports.groups,
-                        base_of(flags, config),
+                        config.reports.base_for(flags.base),
                         prices_for(flags, config, reading),
                         reading,
                         config.threads};

@@ -10,6 +10,10 @@ namespace deltamatch {
 
 /// `[reports]` and `[groups]`.
 struct ReportConfig {
+  /// Empty for a report that converts nothing.
+  [[nodiscard]] std::string base_for(const std::string& asked) const {
+    return asked.empty() ? base : asked == "none" ? "" : asked;
+  }
   /// For a report in the currency `asked`, which may be none.
   [[nodiscard]] PriceFiles price_files(const std::string& asked, const std::filesystem::path& store) const {
     return {marks, asked.empty() ? std::vector<std::string>() : rates, store};

@@ -7,6 +7,7 @@
 #include "engine/rows/amount_check.hpp"
 #include "engine/rows/instrument_names.hpp"
 #include "engine/rows/option_symbol.hpp"
+#include "values/rounded_number.hpp"
 
 namespace deltamatch {
 namespace {
@@ -57,6 +58,7 @@ class ReadingWarnings {
       if (scopes.size() > 1) check_spellings(scopes, &BookKey::symbol);
     }
     check_currencies();
+    check_accounts();
     std::vector<Warning> all;
     for (auto& [place, warning] : found_) all.push_back(std::move(warning));
     return all;
@@ -150,6 +152,18 @@ class ReadingWarnings {
     add(trade, Warning::Kind::kAssumed,
         "is priced in a coin, whose own book it does not move: give each row's worth in a column such as "
         "`Value (USD)`");
+  }
+
+  void check_accounts() {
+    absl::flat_hash_set<std::string_view> warned;
+    for (KeyId key = 0; key < daily_.keys.size(); ++key) {
+      const std::string_view account = daily_.keys[key].account;
+      if (!is_rounded_number(account) || warned.contains(account)) continue;
+      const std::optional<Slot> trade = first_trade(key, [](KeyId /*key*/) { return true; });
+      if (trade) warned.insert(account);
+      add(trade, Warning::Kind::kAssumed,
+          "has an account whose number was rounded, so it may stand for several: export accounts as text");
+    }
   }
 
   void check_currencies() {

@@ -5,6 +5,8 @@
 #include "values/text.hpp"
 
 /// Ids as databases and spreadsheets leave them. Taken as they stand, these would make two fills one.
+#include "values/rounded_number.hpp"
+
 namespace deltamatch {
 
 /// Empty for a word that stands for nothing.
@@ -13,13 +15,6 @@ inline std::string_view without_placeholder(std::string_view id) {
   const bool is_placeholder = id == "-" || id == "--" || id == "\\N" || id == "#N/A" || id == "N/A" ||
                               id == "n/a" || id == "NULL" || id == "null" || id == "NaN" || id == "nan";
   return is_placeholder ? std::string_view() : id;
-}
-
-/// As 1.23457E+15.
-inline bool is_rounded_number(std::string_view id) {
-  return id.size() >= 5 && id[id.size() - 3] == '+' &&
-         (id[id.size() - 4] == 'E' || id[id.size() - 4] == 'e') &&
-         id.find_first_not_of("0123456789.,") == id.size() - 4;
 }
 
 }  // namespace deltamatch

@@ -44,7 +44,11 @@ class PriceCells {
   }
   [[nodiscard]] std::size_t required(std::span<const std::string_view> names) const {
     const auto found = column(names);
-    if (!found) fail_on_header(fmt::format("there is no column called {}", names.front()));
+    if (!found)
+      fail_on_header(fmt::format(
+          "there is no column called {}: each line must have one figure, as date,symbol,price for "
+          "marks or date,currency,rate for rates",
+          names.front()));
     return found.value_or(0);
   }
   void fail_on_header(const std::string& why) const {
@@ -60,6 +64,17 @@ class PriceCells {
            std::ranges::count(Spellings{"from", "to", "quote"}, name) > 0))
         fail_on_header("the column " + in_quotes(table_.header.cells[at]) +
                        " is not read: rename it to currency, or for rates to base, or remove it");
+    }
+  }
+
+  /// Some banks quote for 100 of a currency.
+  void refuse_multiples(std::optional<std::size_t> units) const {
+    for (const SideTable::Line& row : table_.rows) {
+      if (!units || row.cells[*units].empty() || row.cells[*units] == "1") continue;
+      table_.on_line(row.number, [&] {
+        throw RowError(table_.header.cells[*units], row.cells[*units],
+                       "must be 1: give each rate as the units of its currency for one of the base");
+      });
     }
   }
 
@@ -90,30 +105,49 @@ class PriceCells {
     return row.cells[column];
   }
 
+  /// For a line that has no figure. One that has no date either is a total or a remark.
+  void note_blank(Prices::Blanks& blanks, const SideTable::Line& row, const std::string& name) const try {
+    const Date date = date_of(row);
+    if (!name.empty()) blanks[name].insert(date);
+  } catch (const RowError&) {
+    return;
+  }
+
   void add(Prices::Series& series, const SideTable::Line& row, std::size_t column, Decimal value) const {
-    const std::string& name = table_.header.cells[date_];
-    const Stamp stamp = read_stamp(text(row, date_), order_, name);
-    std::optional<Date> date = stamp.date;
-    if (date && stamp.clock && stamp.offset && zone_)
-      date = date_from(absl::ToCivilDay(absl::FromChrono(std::chrono::floor<std::chrono::seconds>(
-                                            *date + *stamp.clock - *stamp.offset)),
-                                        *zone_) -
-                       absl::CivilDay());
-    if (!date) throw RowError(name, row.cells[date_], "has no date");
-    const auto entry = series.emplace(*date, value).first;
+    const Date date = date_of(row);
+    const auto entry = series.emplace(date, value).first;
     if (entry->second != value)
       throw RowError(
           table_.header.cells[column], row.cells[column],
-          fmt::format("an earlier line has {} for {}", entry->second.to_string(), to_string(*date)));
+          fmt::format("an earlier line has {} for {}", entry->second.to_string(), to_string(date)));
   }
 
  private:
+  [[nodiscard]] Date date_of(const SideTable::Line& row) const {
+    const std::string& name = table_.header.cells[date_];
+    const Stamp stamp = read_stamp(text(row, date_), order_, name);
+    if (!stamp.date) throw RowError(name, row.cells[date_], "has no date");
+    if (!stamp.clock || !stamp.offset || !zone_) return *stamp.date;
+    const auto instant = std::chrono::floor<std::chrono::seconds>(*stamp.date + *stamp.clock - *stamp.offset);
+    return date_from(absl::ToCivilDay(absl::FromChrono(instant), *zone_) - absl::CivilDay());
+  }
+
   const SideTable& table_;
   DecimalMark mark_;
   DateOrder order_ = DateOrder::kUnknown;
   std::size_t date_ = 0;
   std::optional<absl::TimeZone> zone_;
 };
+
+/// A workbook may have its trades too, whose prices are no marks. So if any sheet is named for what is
+/// wanted, only those are read.
+std::vector<SideTable> tables_for(Spellings words, const std::string& name, ByteSource& bytes,
+                                  const Reading& reading) {
+  std::vector<SideTable> tables = read_side_tables(name, bytes, reading.options, kPriceDateNames);
+  const auto is_other = [&](const SideTable& table) { return !has_any_part(fold(table.sheet), words); };
+  if (!std::ranges::all_of(tables, is_other)) std::erase_if(tables, is_other);
+  return tables;
+}
 
 std::size_t lay_over(Prices::ByPair& older, Prices::ByPair& newer) {
   std::size_t count = 0;
@@ -136,10 +170,23 @@ void withdraw_corrected(Prices::ByPair& older, const Prices::ByPair& newer) {
   }
 }
 
-void add_rate(Prices::ByPair& rates, const PriceCells& cells, const SideTable::Line& row, std::size_t column,
+std::size_t mark_column(const PriceCells& cells, const SideTable& table) {
+  if (const auto named = cells.column(Spellings{"mark", "markprice"})) return *named;
+  const std::size_t price = cells.required(Spellings{"price", "settle", "close", "closeprice", "last"});
+  // `price` says less than these do, and beside one of them may be what was paid.
+  const std::size_t other = cells.column(Spellings{"settle", "close", "closeprice", "last"}).value_or(price);
+  if (std::ranges::any_of(table.rows,
+                          [&](const SideTable::Line& row) { return row.cells[price] != row.cells[other]; }))
+    cells.fail_on_header(fmt::format("either {} or {} may be the mark: rename the right one to mark",
+                                     in_quotes(table.header.cells[price]),
+                                     in_quotes(table.header.cells[other])));
+  return price;
+}
+
+void add_rate(Prices& read, const PriceCells& cells, const SideTable::Line& row, std::size_t column,
               const std::string& currency, const std::string& base) {
   const auto rate = cells.figure(row, column);
-  if (!rate) return;
+  if (!rate) return cells.note_blank(read.blank_rates, row, currency_code(currency));
   if (*rate <= 0) throw RowError("rate", row.cells[column], "must be above zero");
   if (currency == base && *rate != 1)
     throw RowError(
@@ -147,11 +194,11 @@ void add_rate(Prices::ByPair& rates, const PriceCells& cells, const SideTable::L
         fmt::format(
             "must be 1, since these are units for one {}: add a column called base if they are for another",
             printable(base)));
-  cells.add(rates[{currency_code(currency), currency_code(base)}], row, column, *rate);
+  cells.add(read.rates[{currency_code(currency), currency_code(base)}], row, column, *rate);
 }
 
-/// The European Central Bank has a column for each currency, in units for one euro.
-void read_rate_columns(Prices::ByPair& rates, const SideTable& table, PriceCells& cells) {
+/// The European Central Bank has a column for each currency, in units for one euro. `needed` may be empty.
+void read_rate_columns(Prices& read, const SideTable& table, PriceCells& cells, const std::string& needed) {
   std::vector<std::size_t> columns;
   for (std::size_t at = 0; at < table.header.cells.size(); ++at) {
     const std::string& name = table.header.cells[at];
@@ -161,11 +208,18 @@ void read_rate_columns(Prices::ByPair& rates, const SideTable& table, PriceCells
   if (columns.empty() || cells.column(Spellings{"eur"}))
     cells.fail_on_header(
         "the columns must be date, currency and rate, or those of the European Central Bank's file");
+  if (!needed.empty() && needed != "EUR" && std::ranges::count(table.header.cells, needed) == 0)
+    cells.fail_on_header(fmt::format(
+        "a column for each currency is read as units for one euro, and none is {0}. If these are for one "
+        "{0}, give them as date,currency,rate; if for a euro, give the base EUR",
+        printable(needed)));
   for (const std::size_t column : columns) cells.learn_mark(column);
   for (const SideTable::Line& row : table.rows) {
     table.on_line(row.number, [&] {
-      for (const std::size_t column : columns)
-        add_rate(rates, cells, row, column, table.header.cells[column], "EUR");
+      for (const std::size_t column : columns) {
+        // So the bank writes each day of a currency that is no more.
+        if (row.cells[column] != "N/A") add_rate(read, cells, row, column, table.header.cells[column], "EUR");
+      }
     });
   }
 }
@@ -174,11 +228,10 @@ void read_rate_columns(Prices::ByPair& rates, const SideTable& table, PriceCells
 
 std::size_t read_marks(Prices& prices, const std::string& name, ByteSource& bytes, const Reading& reading) {
   Prices::ByPair marks;
-  for (const SideTable& table : read_side_tables(name, bytes, reading.options, kPriceDateNames)) {
+  for (const SideTable& table : tables_for({"mark", "price"}, name, bytes, reading)) {
     PriceCells cells(table, reading.options);
     const std::size_t symbol = cells.required(Spellings{"symbol", "ticker", "instrument"});
-    const std::size_t price =
-        cells.required(Spellings{"price", "mark", "markprice", "settle", "close", "closeprice", "last"});
+    const std::size_t price = mark_column(cells, table);
     const auto currency =
         cells.column(Spellings{"currency", "ccy", "currencyprimary", "currencycode", "pricecurrency"});
     if (!currency) cells.refuse_other_currencies({});
@@ -186,16 +239,15 @@ std::size_t read_marks(Prices& prices, const std::string& name, ByteSource& byte
     for (const SideTable::Line& row : table.rows) {
       table.on_line(row.number, [&] {
         const auto mark = cells.figure(row, price);
-        if (!mark) return;
-        const std::string_view given = cells.text(row, symbol);
+        const std::string_view given = mark ? cells.text(row, symbol) : row.cells[symbol];
+        const std::string own =
+            without_padding(reading.instruments ? reading.instruments->symbol_for(given) : given);
+        if (!mark) return cells.note_blank(prices.blank_marks, row, own);
         const std::string_view sign = currency_in(row.cells[price]);
         const std::string code = currency && !row.cells[*currency].empty() ? row.cells[*currency]
                                  : sign == "$"                             ? ""
                                                                            : std::string(sign);
-        cells.add(
-            marks[{without_padding(reading.instruments ? reading.instruments->symbol_for(given) : given),
-                   currency_code(code)}],
-            row, price, *mark);
+        cells.add(marks[{own, currency_code(code)}], row, price, *mark);
       });
     }
   }
@@ -204,13 +256,13 @@ std::size_t read_marks(Prices& prices, const std::string& name, ByteSource& byte
 }
 
 std::size_t read_rates(Prices& prices, const std::string& name, ByteSource& bytes, const Reading& reading,
-                       const std::string& base) {
-  Prices::ByPair rates;
-  for (const SideTable& table : read_side_tables(name, bytes, reading.options, kPriceDateNames)) {
+                       const std::string& base, bool must_have_base) {
+  Prices read;
+  for (const SideTable& table : tables_for({"rate", "fx"}, name, bytes, reading)) {
     PriceCells cells(table, reading.options);
     const auto currency = cells.column(Spellings{"currency", "ccy", "currencycode"});
     if (!currency) {
-      read_rate_columns(rates, table, cells);
+      read_rate_columns(read, table, cells, must_have_base ? currency_code(base) : "");
       continue;
     }
     const std::size_t rate = cells.required(Spellings{"rate"});
@@ -218,15 +270,20 @@ std::size_t read_rates(Prices& prices, const std::string& name, ByteSource& byte
     cells.refuse_other_currencies({currency, own_base});
     if (!own_base && base.empty())
       cells.fail_on_header("the rates do not say for which currency: give a base, or add that column");
+    cells.refuse_multiples(cells.column(
+        Spellings{"units", "unit", "per", "nominal", "amount", "quantity", "scale", "multiplier"}));
     cells.learn_mark(rate);
     for (const SideTable::Line& row : table.rows) {
       table.on_line(row.number, [&] {
-        add_rate(rates, cells, row, rate, cells.text(row, *currency),
+        if (!cells.figure(row, rate))
+          return cells.note_blank(read.blank_rates, row, currency_code(row.cells[*currency]));
+        add_rate(read, cells, row, rate, cells.text(row, *currency),
                  own_base ? cells.text(row, *own_base) : base);
       });
     }
   }
-  return lay_over(prices.rates, rates);
+  for (auto& [currency, dates] : read.blank_rates) prices.blank_rates[currency].merge(dates);
+  return lay_over(prices.rates, read.rates);
 }
 
 void read_marks(Prices& prices, const std::string& path, const Reading& reading) {

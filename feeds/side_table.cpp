@@ -61,7 +61,7 @@ std::optional<SideTable> table_in(const Sheet& sheet, std::string source, std::s
   for (; !rest.empty() && !(delimiter = header_delimiter(rest, keys)); ++line)
     rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
   if (!delimiter) return std::nullopt;
-  SideTable table{std::move(source), {}};
+  SideTable table{.source = std::move(source), .header = {}, .sheet = sheet.name};
   if (delimiter == ';') table.mark = DecimalMark::kUnknown;
   if (!decimal.empty()) table.mark = decimal == "comma" ? DecimalMark::kComma : DecimalMark::kPoint;
   for (QuotedRecord record(*delimiter, 0); !rest.empty(); rest.remove_prefix(record.size())) {
@@ -109,7 +109,8 @@ std::vector<SideTable> read_side_tables(const std::string& name, ByteSource& byt
   }
   if (tables.empty())
     throw InputError(
-        fmt::format("{}: found no header with {} and another column: it must be CSV or a workbook",
+        fmt::format("{}: found no header with {} and another column: it must be CSV or a workbook, with that "
+                    "name for one column",
                     printable(name), keys.front()));
   return tables;
 }

@@ -27,6 +27,8 @@ struct SideTable {
   std::vector<Line> rows{};
   /// As the options say, or else as far as the delimiter does.
   DecimalMark mark = DecimalMark::kLikelyPoint;
+  /// Empty for a CSV file.
+  std::string sheet{};
 };
 
 /// The tables of a CSV file, which may be zipped, or of a workbook's sheets. A header is the first line with

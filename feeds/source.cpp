@@ -61,7 +61,11 @@ std::optional<Time> read_moment(std::string_view name, std::string_view text, co
   if (text.empty()) return std::nullopt;
   const Source source(profile_for_header({}), options);
   try {
-    Stamp stamp = read_stamp(text, source.date_order, name);
+    Stamp stamp = read_stamp(text,
+                             source.date_order == DateOrder::kUnknown
+                                 ? order_shown_by(text).value_or(DateOrder::kUnknown)
+                                 : source.date_order,
+                             name);
     if (!stamp.date) throw RowError(name, text, "needs a date, as 2026-03-02T14:05:00Z");
     const bool whole_day = !stamp.clock;
     if (whole_day) *stamp.date += std::chrono::days(1);

@@ -20,14 +20,31 @@ std::optional<Dated> latest_by(const Prices::Series* series, Date date) {
   return Dated{found->first, found->second};
 }
 
+/// The first date in (`after`, `last`] for which a line had no figure.
+std::optional<Date> blank_between(const Prices::Blanks& blanks, const std::string& name, Date after,
+                                  Date last) {
+  const auto dates = blanks.find(name);
+  if (dates == blanks.end()) return std::nullopt;
+  const auto next = dates->second.upper_bound(after);
+  return next != dates->second.end() && *next <= last ? std::optional(*next) : std::nullopt;
+}
+
+double log_of(Decimal top, Decimal bottom) {
+  return std::log(static_cast<double>(top.units()) / static_cast<double>(bottom.units()));
+}
+
 /// Whether a price is nearer, as a proportion, to what a split makes of the one before than to that one
 /// itself.
 bool shows_split(Decimal before, Decimal after, Ratio ratio) {
-  const auto proportion = [](Decimal top, Decimal bottom) {
-    return std::log(static_cast<double>(top.units()) / static_cast<double>(bottom.units()));
-  };
-  const double moved = proportion(after, before);
-  return std::abs(moved + proportion(ratio.new_shares, ratio.old_shares)) <= std::abs(moved);
+  const double moved = log_of(after, before);
+  return std::abs(moved + log_of(ratio.new_shares, ratio.old_shares)) <= std::abs(moved);
+}
+
+/// The currency of which this is a hundredth, if any.
+std::string_view whole_unit_of(std::string_view currency) {
+  if (currency == "GBX" || currency == "GBp") return "GBP";
+  if (currency == "ZAC" || currency == "ZAc") return "ZAR";
+  return currency == "ILA" ? "ILS" : "";
 }
 
 auto series_of(const Prices::ByPair& all, const std::string& first) {
@@ -36,13 +53,20 @@ auto series_of(const Prices::ByPair& all, const std::string& first) {
 
 }  // namespace
 
-BookPrices::BookPrices(const ReportOptions& options, const BookKey& book, Findings& findings)
+BookPrices::BookPrices(const ReportOptions& options, const BookKey& book, Findings& findings,
+                       std::span<const TakenEvent> events)
     : options_(options),
       book_(book),
       currency_(currency_code(book.currency.empty() ? options.reading.options.currency : book.currency)),
-      findings_(findings) {
+      rated_currency_(currency_),
+      findings_(findings),
+      events_(events) {
   if (!options.prices.marks.empty()) find_marks();
-  if (converts()) find_crosses();
+  if (!converts()) return;
+  find_crosses();
+  if (!crosses_.empty() || whole_unit_of(currency_).empty()) return;
+  rated_currency_ = whole_unit_of(currency_);
+  find_crosses();
 }
 
 void BookPrices::find_marks() {
@@ -59,12 +83,13 @@ void BookPrices::find_marks() {
 
 void BookPrices::find_crosses() {
   const Prices::ByPair& rates = options_.prices.rates;
-  for (const auto& [key, own] : series_of(rates, currency_)) {
+  if (rated_currency_ == options_.base) return crosses_.push_back({nullptr, nullptr});
+  for (const auto& [key, own] : series_of(rates, rated_currency_)) {
     const auto base = rates.find({options_.base, key.second});
     if (key.second == options_.base) crosses_.insert(crosses_.begin(), {nullptr, &own});
     if (base != rates.end()) crosses_.push_back({&base->second, &own});
   }
-  if (const auto inverse = rates.find({options_.base, currency_}); inverse != rates.end())
+  if (const auto inverse = rates.find({options_.base, rated_currency_}); inverse != rates.end())
     crosses_.push_back({&inverse->second, nullptr});
 }
 
@@ -79,7 +104,7 @@ std::optional<Dated> BookPrices::latest_mark(Date date, const Prices::Series** f
   return best;
 }
 
-std::optional<Decimal> BookPrices::mark(Date date, const EventMemory& events) {
+std::optional<Decimal> BookPrices::mark(Date date) {
   const Prices::Series* from = nullptr;
   const std::optional<Dated> best = latest_mark(date, &from);
   if (best) is_bare_ = from == bare_marks_;
@@ -91,40 +116,57 @@ std::optional<Decimal> BookPrices::mark(Date date, const EventMemory& events) {
     });
     return std::nullopt;
   }
-  const BookKey symbol{"", book_.symbol, ""};
-  if (date - best->date > kFreshFor) {
-    findings_.doubt("old mark", symbol, [&] {
-      return fmt::format("its mark for {} is that of {}, which is {} days old", to_string(date),
-                         to_string(best->date), (date - best->date).count());
-    });
-  }
-  if (best->value == 0 && !OptionSymbol::parse(book_.symbol)) {
-    findings_.doubt("mark of zero", symbol, [&] {
-      return fmt::format(
-          "its mark of {} is 0, so it is valued at nothing. If there was no price, leave that line out",
-          to_string(best->date));
-    });
-  }
-  check_against_events(*best, date, events);
+  check_mark(*best, date);
+  for (const TakenEvent& event : events_) check_against(event, *best, date);
   return best->value;
 }
 
-void BookPrices::check_against_events(const Dated& mark, Date wanted, const EventMemory& events) {
+void BookPrices::check_mark(const Dated& mark, Date wanted) {
   const BookKey symbol{"", book_.symbol, ""};
-  for (const TakenEvent& event : events.taken) {
-    const Date date = date_from(event.date);
-    if (date > mark.date) {
-      findings_.doubt("mark before a split", symbol, [&] {
-        return fmt::format("its mark for {} is that of {}, which is older than its {} of {}",
-                           to_string(wanted), to_string(mark.date), event.child == 0 ? "split" : "spin-off",
-                           to_string(date));
-      });
-    }
-    // Some brokers date a split on the evening before it takes effect, which is after that day's closing
-    // price.
-    if (date != mark.date || event.child != 0) continue;
-    const std::optional<Dated> before = latest_mark(date - std::chrono::days(1));
-    if (before && shows_split(before->value, mark.value, event.ratio)) continue;
+  const std::optional<OptionSymbol> option = OptionSymbol::parse(book_.symbol);
+  if (wanted - mark.date > kFreshFor) {
+    findings_.doubt("old mark", symbol, [&] {
+      return fmt::format("its mark for {} is that of {}, which is {} days old", to_string(wanted),
+                         to_string(mark.date), (wanted - mark.date).count());
+    });
+  } else if (const auto blank = blank_between(options_.prices.blank_marks, without_padding(book_.symbol),
+                                              mark.date, wanted)) {
+    findings_.doubt("blank mark", symbol, [&] {
+      return fmt::format("its line for {} has no price, so the mark of {} is used", to_string(*blank),
+                         to_string(mark.date));
+    });
+  }
+  if (mark.value == 0 && !option) {
+    findings_.doubt("mark of zero", symbol, [&] {
+      return fmt::format(
+          "its mark of {} is 0, so it is valued at nothing. If there was no price, leave that line out",
+          to_string(mark.date));
+    });
+  }
+  if (!option) return;
+  const std::string_view terms = option->terms;
+  const std::string expiry =
+      fmt::format("20{}-{}-{}", terms.substr(0, 2), terms.substr(2, 2), terms.substr(4, 2));
+  if (to_string(wanted) <= expiry) return;
+  findings_.doubt("open past expiry", book_, [&] {
+    return fmt::format(
+        "it expired on {}, and is still valued at its mark: book its expiry, exercise or assignment", expiry);
+  });
+}
+
+void BookPrices::check_against(const TakenEvent& event, const Dated& mark, Date wanted) {
+  const BookKey symbol{"", book_.symbol, ""};
+  const Date date = date_from(event.date);
+  if (date > mark.date && date <= wanted) {
+    findings_.doubt("mark before a split", symbol, [&] {
+      return fmt::format("its mark for {} is that of {}, which is older than its {} of {}", to_string(wanted),
+                         to_string(mark.date), event.child == 0 ? "split" : "spin-off", to_string(date));
+    });
+  }
+  if (event.child != 0 || date < mark.date) return;
+  const std::optional<Dated> before = latest_mark(date - std::chrono::days(1));
+  // Some brokers date a split on the evening before it takes effect, which is after that day's closing price.
+  if (date == mark.date && !(before && shows_split(before->value, mark.value, event.ratio))) {
     findings_.doubt("mark on the day of a split", symbol, [&] {
       return fmt::format(
           "its mark of {} is taken to come after that day's split, {}", to_string(date),
@@ -134,6 +176,30 @@ void BookPrices::check_against_events(const Dated& mark, Date wanted, const Even
                  : "and no earlier mark confirms that: add the day before's");
     });
   }
+  // A smaller split is lost in an ordinary month's move.
+  constexpr double kLeastLog = 0.4;
+  if (date <= wanted || !before ||
+      std::abs(log_of(event.ratio.new_shares, event.ratio.old_shares)) < kLeastLog)
+    return;
+  const std::optional<Dated> after = first_mark_from(date);
+  if (!after || shows_split(before->value, after->value, event.ratio)) return;
+  findings_.doubt("marks adjusted for a split", symbol, [&] {
+    return fmt::format(
+        "its marks go from {} to {} over its split of {}, so the earlier ones may have been adjusted: give "
+        "the "
+        "prices that were quoted then",
+        before->value.to_string(), after->value.to_string(), to_string(date));
+  });
+}
+
+std::optional<Dated> BookPrices::first_mark_from(Date date) const {
+  std::optional<Dated> first;
+  for (const Prices::Series* series : marks_) {
+    const auto found = series->lower_bound(date);
+    if (found != series->end() && (!first || found->first < first->date))
+      first = {found->first, found->second};
+  }
+  return first;
 }
 
 std::optional<Rate> BookPrices::rate(Date date) {
@@ -150,10 +216,12 @@ std::optional<Rate> BookPrices::look_up_rate(Date date) {
     const auto base = latest_by(cross.base, date);
     const auto own = latest_by(cross.own, date);
     if (!base || !own || std::min(base->date, own->date) <= as_of) continue;
-    best = Rate{base->value, own->value};
+    best = Rate{base->value, rated_currency_ == currency_ ? own->value : scale(own->value, 100, 1)};
     as_of = std::min(base->date, own->date);
   }
-  const auto pair = [&] { return fmt::format("{} to {}", printable(currency_), printable(options_.base)); };
+  const auto pair = [&] {
+    return fmt::format("{} to {}", printable(rated_currency_), printable(options_.base));
+  };
   if (currency_.empty()) {
     findings_.lack("currency " + std::string(book_.symbol), [&] {
       return in_quotes(book_.symbol) + " has no currency to convert from: name it with --currency";
@@ -166,6 +234,15 @@ std::optional<Rate> BookPrices::look_up_rate(Date date) {
       return fmt::format("the rate from {} for {} is that of {}, which is {} days old", pair(),
                          to_string(date), to_string(as_of), (date - as_of).count());
     });
+  } else {
+    for (const std::string& currency : {rated_currency_, options_.base}) {
+      const auto blank = blank_between(options_.prices.blank_rates, currency, as_of, date);
+      if (!blank) continue;
+      findings_.doubt("blank rate", {"", currency, ""}, [&] {
+        return fmt::format("its line for {} has no rate, so that of {} is used", to_string(*blank),
+                           to_string(as_of));
+      });
+    }
   }
   return best;
 }

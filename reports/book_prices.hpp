@@ -27,7 +27,9 @@ struct Dated {
 /// The marks and the rates that one book needs. What is missing or stale goes to the findings.
 class BookPrices {
  public:
-  BookPrices(const ReportOptions& options, const BookKey& book, Findings& findings);
+  /// `events` are the splits and spin-offs of its symbol, in any account.
+  BookPrices(const ReportOptions& options, const BookKey& book, Findings& findings,
+             std::span<const TakenEvent> events = {});
 
   /// Whether the report's currency is not the book's.
   [[nodiscard]] bool converts() const { return !options_.base.empty() && currency_ != options_.base; }
@@ -36,8 +38,7 @@ class BookPrices {
     return options_.base.empty() ? currency_ : options_.base;
   }
 
-  /// `events` are those that the book has had by then.
-  std::optional<Decimal> mark(Date date, const EventMemory& events);
+  std::optional<Decimal> mark(Date date);
   /// Whether the last mark that was found names no currency.
   [[nodiscard]] bool is_mark_bare() const { return is_bare_; }
   std::optional<Rate> rate(Date date);
@@ -51,13 +52,18 @@ class BookPrices {
   void find_marks();
   void find_crosses();
   [[nodiscard]] std::optional<Dated> latest_mark(Date date, const Prices::Series** from = nullptr) const;
-  void check_against_events(const Dated& mark, Date wanted, const EventMemory& events);
+  [[nodiscard]] std::optional<Dated> first_mark_from(Date date) const;
+  void check_mark(const Dated& mark, Date wanted);
+  void check_against(const TakenEvent& event, const Dated& mark, Date wanted);
   std::optional<Rate> look_up_rate(Date date);
 
   const ReportOptions& options_;
   BookKey book_;
   std::string currency_;
+  /// The same, or pounds for pence.
+  std::string rated_currency_;
   Findings& findings_;
+  std::span<const TakenEvent> events_;
   std::vector<const Prices::Series*> marks_;
   const Prices::Series* bare_marks_ = nullptr;
   bool is_bare_ = false;

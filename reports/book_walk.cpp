@@ -14,6 +14,11 @@ Decimal opening_amount(const Lot& lot) {
   return cost(lot.quantity, lot.quote()) + (lot.side == Side::kBuy ? lot.fee : -lot.fee);
 }
 
+std::span<const TakenEvent> events_of(const ReportScope& scope, std::string_view symbol) {
+  const auto found = scope.events.find(symbol);
+  return found != scope.events.end() ? found->second : std::span<const TakenEvent>();
+}
+
 std::size_t index_of(Side side) {
   return side == Side::kBuy ? 0 : 1;
 }
@@ -33,7 +38,7 @@ void ReportScope::look_ahead(std::size_t at) const {
 
 BookWalk::BookWalk(const ReportScope& scope, KeyId book, LotPool& pool, Findings& findings, Listener listener)
     : key(scope.core.daily().keys[book]),
-      prices(scope.options, key, findings),
+      prices(scope.options, key, findings, events_of(scope, key.symbol)),
       scope_(scope),
       daily_(scope.core.daily()),
       key_id_(book),
@@ -74,22 +79,36 @@ void BookWalk::advance_to(Date date) {
 }
 
 bool BookWalk::needs_a_step(const Row& row, Slot slot) const {
-  return has_pools_ || (today_ >= scope_.from && (row.action == Action::kTransfer ||
-                                                  (row.extended && daily_.view(slot).original_quantity)));
+  return has_pools_ || (row.action != Action::kNew && prices.converts()) ||
+         (today_ >= scope_.from &&
+          (row.action == Action::kTransfer || (row.extended && daily_.view(slot).original_quantity)));
+}
+
+const Crossing* BookWalk::arriving_at(Slot event) const {
+  const auto found = book_.matched->crossings.find(rank_of(event, daily_));
+  return found != book_.matched->crossings.end() && found->second->to == key_id_ ? found->second.get()
+                                                                                 : nullptr;
 }
 
 void BookWalk::step(const Row& row, Slot slot) {
-  if (today_ >= scope_.from && row.action == Action::kNew && row.effect != Effect::kClose &&
-      daily_.view(slot).original_quantity)
-    listener_.on_transfer(leg_of(row, slot), true, "", today_);
-  if (today_ >= scope_.from && row.action == Action::kTransfer) {
-    const auto crossing = book_.matched->crossings.find(rank_of(slot, daily_));
-    if (crossing != book_.matched->crossings.end() && crossing->second->to == key_id_) {
-      for (const Lot& lot : crossing->second->lots)
-        listener_.on_transfer(lot, true, daily_.keys[crossing->second->from].account, today_);
+  const bool is_carried = row.action == Action::kNew && row.extended && row.effect != Effect::kClose &&
+                          daily_.view(slot).original_quantity;
+  if (is_carried && today_ >= scope_.from) listener_.on_transfer(leg_of(row, slot), true, "", today_);
+  if (is_carried && has_pools_) doubt_pool(slot);
+  const Crossing* const crossing = row.action == Action::kNew ? nullptr : arriving_at(slot);
+  if (crossing != nullptr && !crossing->lots.empty()) {
+    const std::string_view sender = daily_.keys[crossing->from].account;
+    arrivals_.fill({crossing->lots, 0});
+    if (prices.converts() && !is_delivery(row.action) &&
+        scope_.core.settings().method_for(sender) == Method::kAverage)
+      doubt_pool(crossing->lots.front().slot);
+    for (const Lot& lot : crossing->lots) {
+      if (today_ >= scope_.from && row.action == Action::kTransfer)
+        listener_.on_transfer(lot, true, sender, today_);
     }
   }
   run_to(replay_.position() + 1);
+  arrivals_ = {};
   if (has_pools_) blend_pools(slot);
 }
 
@@ -102,6 +121,18 @@ void BookWalk::tell_of_transfer(const EventResult& result) {
   if (today_ < scope_.from || daily_[result.event].action != Action::kTransfer) return;
   const std::string_view to = std::get<Transfer>(daily_.event(result.event)).to_account;
   for (const Lot& lot : result.taken) listener_.on_transfer(lot, false, to, today_);
+}
+
+/// Lots that arrive close those of the other side in turn, but their money moved when they were opened.
+Date BookWalk::paid_on(const Pairing& match) {
+  auto& [lots, closed] = arrivals_[index_of(match.open_side)];
+  while (!lots.empty() && (lots.front().side == match.open_side || closed == lots.front().quantity)) {
+    lots = lots.subspan(1);
+    closed = 0;
+  }
+  if (lots.empty() || is_delivery(daily_[match.close].action)) return today_;
+  closed += match.quantity;
+  return date_from(daily_[lots.front().slot].date);
 }
 
 void BookWalk::close(const Pairing& match) {
@@ -119,8 +150,10 @@ void BookWalk::close(const Pairing& match) {
          is_long ? Gain::Figures{closed, opened, of_currency} : Gain::Figures{opened, closed, -of_currency}});
   };
   if (!prices.converts()) return tell(opening, closing, 0);
-  const std::optional<Rate> rate = prices.rate(today_);
-  if (rate && is_future(match.open)) {
+  const bool is_unpaid = is_future(match.open);
+  const Date date = paid_on(match);
+  const std::optional<Rate> rate = prices.rate(is_unpaid ? today_ : date);
+  if (rate && is_unpaid) {
     const Decimal closed = rate->convert(closing);
     return tell(closed - rate->convert(sign), closed, 0);
   }
@@ -172,14 +205,17 @@ void BookWalk::blend_pools(Slot slot) {
     const auto rate = quiet.rate(date_from(daily_[payer].date));
     pool->converted =
         rate && before.converted ? std::optional(*before.converted + rate->convert(added)) : std::nullopt;
-    if (is_paid || (slot != kNoSlot && daily_[slot].action == Action::kSplit)) continue;
-    findings_.doubt_row(
-        "pool with no history", daily_, payer, key,
-        "its average pool has lots from another book, or from before what is kept, and their cost "
-        "converts at the rate of this row's date");
+    if (!is_paid && (slot == kNoSlot || daily_[slot].action != Action::kSplit)) doubt_pool(payer);
   }
   findings_.warnings.merge(unheard.warnings);
   pools_ = now;
+}
+
+void BookWalk::doubt_pool(Slot payer) {
+  findings_.doubt_row(
+      "pool with no history", daily_, payer, key,
+      "it has an average pool from another book, or from before what is kept, whose whole cost "
+      "converts at the rate of this row's date");
 }
 
 bool BookWalk::is_future(Slot slot) {
@@ -203,7 +239,7 @@ std::span<const Lot> BookWalk::open_lots() {
 
 std::optional<Decimal> BookWalk::unrealized(const Lot& lot, Date date) {
   if (!last_mark_ || last_mark_->first != date) {
-    last_mark_ = {date, prices.mark(date, replay_.matcher().events)};
+    last_mark_ = {date, prices.mark(date)};
     if (prices.is_mark_bare() && scope_.in_several_currencies.contains(key.symbol)) {
       findings_.doubt("mark in no currency", {"", key.symbol, ""}, [] {
         return "it is traded in several currencies, and one mark is used for them all: give the marks a "

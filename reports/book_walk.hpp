@@ -24,6 +24,8 @@ struct ReportScope {
   std::function<std::optional<bool>(std::string_view symbol)> is_future;
   /// The symbols that have books in more than one currency.
   std::set<std::string_view> in_several_currencies{};
+  /// The splits and spin-offs of each symbol that any book has had. They change its price for all.
+  std::map<std::string_view, std::vector<TakenEvent>> events{};
 };
 
 /// A piece of a lot that was closed, in the report's currency. Without a rate it has no figures.
@@ -72,12 +74,16 @@ class BookWalk {
   };
 
   [[nodiscard]] bool needs_a_step(const Row& row, Slot slot) const;
+  /// Null unless the event sends lots to this book.
+  [[nodiscard]] const Crossing* arriving_at(Slot event) const;
   void step(const Row& row, Slot slot);
   void run_to(std::size_t end);
+  Date paid_on(const Pairing& match);
   void close(const Pairing& match);
   void tell_of_transfer(const EventResult& result);
   std::optional<Decimal> convert_opening(Decimal amount, Slot slot, Side side);
   void blend_pools(Slot slot);
+  void doubt_pool(Slot payer);
   bool is_future(Slot slot);
 
   const ReportScope& scope_;
@@ -96,6 +102,9 @@ class BookWalk {
   std::optional<bool> is_listed_future_;
   /// Long, then short.
   std::array<std::optional<PoolCost>, 2> pools_;
+  /// During an event that sends lots here, for each side: those yet to close against it, and how much of the
+  /// first has.
+  std::array<std::pair<std::span<const Lot>, Decimal>, 2> arrivals_;
   std::vector<Lot> lots_;
   std::optional<std::pair<Date, std::optional<Decimal>>> last_mark_;
 };

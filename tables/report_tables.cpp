@@ -76,32 +76,38 @@ std::vector<std::string> gains_columns(const ReportScope& scope) {
   return columns;
 }
 
-Table prices_table(const Prices::ByPair& all, std::vector<std::string> columns) {
-  std::vector<const Prices::ByPair::value_type*> parts;
-  for (const auto& entry : all) parts.push_back(&entry);
-  return to_table({std::move(columns), parts.size(),
-                   [parts](std::size_t part) { return parts[part]->second.size(); },
-                   [parts](std::size_t part, RowWriter& out, const RowDone& row_done) {
-                     const auto& [names, series] = *parts[part];
-                     for (const auto& [date, value] : series) {
-                       out.date(date);
-                       out.text(names.first);
-                       out.decimal(value);
-                       out.text(names.second);
-                       out.end_row();
-                       row_done();
-                     }
-                   }});
+Table prices_table(const Prices::ByPair& all, const Prices::Blanks& blanks,
+                   std::vector<std::string> columns) {
+  struct Line {
+    Date date;
+    std::string_view name;
+    std::optional<Decimal> figure;
+    std::string_view currency;
+  };
+  std::vector<Line> lines;
+  for (const auto& [names, series] : all) {
+    for (const auto& [date, figure] : series) lines.push_back({date, names.first, figure, names.second});
+  }
+  for (const auto& [name, dates] : blanks) {
+    for (const Date date : dates) lines.push_back({date, name, std::nullopt, ""});
+  }
+  return row_for_each(std::move(lines), std::move(columns), [](const Line& line, RowWriter& out) {
+    out.date(line.date);
+    out.text(line.name);
+    out.decimal(line.figure);
+    out.text(line.currency);
+    out.end_row();
+  });
 }
 
 }  // namespace
 
 Table marks_table(const Prices& prices) {
-  return prices_table(prices.marks, {"date", "symbol", "price", "currency"});
+  return prices_table(prices.marks, prices.blank_marks, {"date", "symbol", "price", "currency"});
 }
 
 Table rates_table(const Prices& prices) {
-  return prices_table(prices.rates, {"date", "currency", "rate", "base"});
+  return prices_table(prices.rates, prices.blank_rates, {"date", "currency", "rate", "base"});
 }
 
 Table pnl_table(const std::vector<std::string>& by, std::vector<PnlRow> rows) {
@@ -109,7 +115,9 @@ Table pnl_table(const std::vector<std::string>& by, std::vector<PnlRow> rows) {
   const std::array<std::string_view, 6> own{"currency",          "realized", "unrealized",
                                             "unrealized_change", "total",    "transferred"};
   for (std::string& name : columns) {
-    if (std::ranges::count(own, name) > 0) name += '_';
+    if (std::ranges::count(own, name) == 0) continue;
+    do name += '_';
+    while (std::ranges::count(columns, name) > 1);
   }
   columns.insert(columns.end(), own.begin(), own.end());
   return row_for_each(std::move(rows), std::move(columns), [](const PnlRow& row, RowWriter& out) {

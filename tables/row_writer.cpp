@@ -85,7 +85,7 @@ void RowWriter::count(std::uint64_t value) {
 }
 
 void RowWriter::end_row() {
-  if (format_ != kRawCells) out_.room(0)[-1] = json_ ? '}' : '\n';
+  if (format_ != kRawCells && column_ > 0) out_.room(0)[-1] = json_ ? '}' : '\n';
   column_ = 0;
 }
 

@@ -18,7 +18,7 @@ constexpr std::size_t kMostSheetName = 24;
 /// A spreadsheet keeps 15 digits of a number.
 constexpr std::size_t kMostExactDigits = 15;
 
-enum class CellKind : std::uint8_t { kText, kFigure, kKey, kDate };
+enum class CellKind : std::uint8_t { kText, kFigure, kDate };
 
 CellKind kind_of_column(std::string_view name) {
   const auto ends_in = [&](std::initializer_list<std::string_view> words) {
@@ -27,9 +27,9 @@ CellKind kind_of_column(std::string_view name) {
   };
   if (ends_in({"quantity", "price", "fee",        "fees",       "multiplier", "pnl",   "cost",
                "proceeds", "gain",  "realized",   "unrealized", "change",     "total", "transferred",
-               "cash",     "rate",  "difference", "lots",       "age",        "days"}))
+               "cash",     "rate",  "difference", "lots",       "age",        "days",  "seq",
+               "version",  "line",  "rows",       "breaks"}))
     return CellKind::kFigure;
-  if (ends_in({"seq", "version", "line", "rows", "breaks"})) return CellKind::kKey;
   return ends_in({"date", "day"}) ? CellKind::kDate : CellKind::kText;
 }
 
@@ -84,11 +84,13 @@ class WorkbookWriter {
   }
 
   /// Only text that is written just as we write a figure or a date, so that an attribute's `007` stays as it
-  /// is.
+  /// is. So does a long whole number, which may be a name.
   bool write_value(lxw_col_t column, std::string_view cell) {
     const CellKind kind = kinds_[column];
     if (kind == CellKind::kDate) return write_day(column, cell);
-    if (kind == CellKind::kText || (kind == CellKind::kKey && cell.size() > kMostExactDigits)) return false;
+    if (kind == CellKind::kText ||
+        (cell.size() > kMostExactDigits && cell.find('.') == std::string_view::npos))
+      return false;
     const std::optional<Decimal> figure = Decimal::parse(cell);
     if (!figure || figure->to_string() != cell) return false;
     double number = 0;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,13 +21,19 @@ struct Prices {
   ByPair marks{};
   /// By currency and base: how many units of the first buy one of the second.
   ByPair rates{};
+
+  /// The dates for which a file had a line with no figure, by symbol and by currency.
+  using Blanks = std::map<std::string, std::set<Date>>;
+  Blanks blank_marks{}, blank_rates{};
 };
 
 /// These add a CSV file or a workbook, whose figures replace those of the same date. They return how many it
 /// has, or throw an `InputError` that names the line. `base` is for rates that do not name their own.
+/// A column for each currency is in units for one euro. With `must_have_base`, such a table is refused if it
+/// may be for `base`.
 std::size_t read_marks(Prices& prices, const std::string& name, ByteSource& bytes, const Reading& reading);
 std::size_t read_rates(Prices& prices, const std::string& name, ByteSource& bytes, const Reading& reading,
-                       const std::string& base);
+                       const std::string& base, bool must_have_base = false);
 void read_marks(Prices& prices, const std::string& path, const Reading& reading);
 void read_rates(Prices& prices, const std::string& path, const Reading& reading, const std::string& base);
 /// In a form that they read back.

@@ -83,7 +83,7 @@ def _request(name: str, options: ReportOptions, folder: str) -> native.ReportReq
             raise TypeError(f"{option} is one text here; for several accounts or symbols, give a shell pattern")
     group_of: dict[str, str] = {}
     for group, accounts in options.get("groups", {}).items():
-        for account in _listed(accounts):
+        for account in map(str, _listed(accounts)):
             if group_of.setdefault(account, group) != group:
                 raise InputError(f"the account {account!r} is in two groups, {group_of[account]!r} and {group!r}")
     return native.ReportRequest(

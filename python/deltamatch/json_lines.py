@@ -12,9 +12,12 @@ from uuid import UUID
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from deltamatch.arrow_input import UNNAMED_INDEX, from_pandas, require_readable
+
 LARGE_TEXT = pa.large_string()
 # pandas makes floats of whole numbers that have a gap among them, ids too. From here on, those lose digits.
 INEXACT_FLOATS = 2.0**53
+INEXACT_SHORT_FLOATS = 2.0**24
 LOST_DIGITS = "a float so large has lost digits: give it as text or as an integer"
 
 
@@ -60,12 +63,11 @@ def _text(value: Any, row: int, column: str) -> str | None:
 
 
 def _from_table(source: ArrowTable) -> bytes:
-    # Left to itself, pandas drops an index of evenly spaced numbers, even one that is named `id`.
-    table = pa.Table.from_pandas(source, preserve_index=True) if hasattr(source, "reset_index") else pa.table(source)
+    table = from_pandas(source) if hasattr(source, "reset_index") else pa.table(source)
+    require_readable(table)
     parts: list[Any] = []
     for name, column in zip(table.column_names, table.columns, strict=True):
-        # What pandas makes of an index with no name, as after a filter.
-        if not name.startswith("__index_level_"):
+        if not name.startswith(UNNAMED_INDEX):
             parts += [_scalar(('",' if parts else "{") + json.dumps(name) + ':"'), _escaped(name, column)]
     if not parts or table.num_rows == 0:
         return b""
@@ -81,7 +83,9 @@ def _floats_as_text(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Arrow would write a long whole number with an exponent."""
     column = pc.if_else(pc.is_nan(column), None, column)
     whole = pc.if_else(pc.and_(pc.is_finite(column), pc.equal(pc.floor(column), column)), column, None)
-    if (pc.max(pc.abs(whole)).as_py() or 0) >= INEXACT_FLOATS:
+    if (pc.max(pc.abs(whole)).as_py() or 0) >= (
+        INEXACT_FLOATS if column.type == pa.float64() else INEXACT_SHORT_FLOATS
+    ):
         raise ValueError(f"column {name!r}: {LOST_DIGITS}")
     return pc.coalesce(whole.cast(pa.int64()).cast(LARGE_TEXT), column.cast(LARGE_TEXT))
 

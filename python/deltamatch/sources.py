@@ -10,10 +10,11 @@ from typing import Any, Protocol, TypeAlias, runtime_checkable
 import pyarrow as pa
 
 from deltamatch import native
+from deltamatch.arrow_input import from_pandas, require_readable
 from deltamatch.errors import InputError
 from deltamatch.json_lines import ArrowTable
 from deltamatch.options import Path
-from deltamatch.parquet import UNNAMED_INDEX, is_parquet, read_parquet
+from deltamatch.parquet import is_parquet, read_parquet
 
 
 @runtime_checkable
@@ -50,13 +51,13 @@ def _opened(source: object, name: str) -> native.Source:
         return _frame(source.name, source.rows, is_part=True)
     if isinstance(source, str | os.PathLike):
         path = os.fspath(source)
-        return _frame(path, read_parquet(path)) if is_parquet(path) else native.Source(path)
+        return _frame(path, read_parquet(path).read_all()) if is_parquet(path) else native.Source(path)
     if isinstance(source, LazyTable):
         source = source.collect()
+    if isinstance(source, pa.Table | pa.RecordBatch) or (hasattr(source, "reset_index") and hasattr(source, "columns")):
+        source = _checked(source, name)
     if type(source).__module__ == "polars.dataframe.frame":
         source = _from_polars(source, name)
-    if hasattr(source, "reset_index") and hasattr(source, "columns"):
-        source = _from_pandas(source, name)
     if not isinstance(source, ArrowTable):
         raise TypeError(
             f"{name}: a {type(source).__name__} is no frame and no path: give one of Polars, pandas, Arrow or DuckDB"
@@ -88,10 +89,10 @@ def _from_polars(frame: Any, name: str) -> pa.Table:
     return table
 
 
-def _from_pandas(frame: Any, name: str) -> pa.Table:
+def _checked(frame: Any, name: str) -> pa.Table:
     try:
-        # Left to itself, pandas drops an index of evenly spaced numbers, even one that is named `id`.
-        table = pa.Table.from_pandas(frame, preserve_index=True)
+        table = from_pandas(frame) if hasattr(frame, "reset_index") else pa.table(frame)
+        require_readable(table)
     except (pa.ArrowException, ValueError, OverflowError) as error:
         raise InputError(f"{name}: {'; '.join(map(str, reversed(error.args)))}") from None
-    return table.select([at for at, column in enumerate(table.column_names) if not column.startswith(UNNAMED_INDEX)])
+    return table

@@ -29,7 +29,7 @@ ReportOptions report_options(const ReportRequest& request, const Config& config)
                         .filter = {request.account, request.symbol},
                         .by = request.by,
                         .groups = usual.groups,
-                        .base = request.base.empty() ? usual.base : request.base,
+                        .base = usual.base_for(request.base),
                         .reading = Reading(config.input),
                         .threads = config.threads};
   if (options.base.empty() && !request.rates.empty())

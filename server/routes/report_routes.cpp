@@ -11,8 +11,7 @@ namespace {
 constexpr std::uint64_t kPricesShown = 20;
 
 std::string base_of(const Call& call) {
-  const std::string given = call.text("base");
-  return given.empty() ? call.live.reports.base : given == "none" ? "" : given;
+  return call.live.reports.base_for(call.text("base"));
 }
 
 }  // namespace
@@ -75,7 +74,7 @@ void post_prices(const Call& call) {
   const auto add = [&](Prices& prices) {
     try {
       return are_marks ? read_marks(prices, "http", bytes, reading)
-                       : read_rates(prices, "http", bytes, reading, base_of(call));
+                       : read_rates(prices, "http", bytes, reading, base_of(call), true);
     } catch (const InputError& error) {
       throw HttpError(400, with_parameters(error.what()));
     }

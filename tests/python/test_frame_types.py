@@ -211,3 +211,19 @@ def test_numbers_do_not_decide_the_mark_of_columns_that_are_text():
         [0.5, 1.25],
     ]
     assert booked(trades(price=[1.125, 2.5]), "price", decimal="comma") == [1.125, 2.5]
+
+
+def test_dates_and_times_in_one_column_of_objects_each_keep_what_they_have():
+    times = [date(2026, 3, 1), pd.Timestamp("2026-03-02T15:00:00.123456789+01:00")]
+    frame = trades(date=None, time=["", ""]).to_pandas().assign(time=pd.Series(times, dtype=object))
+    assert booked(frame, "time")[1] == times[1]
+
+
+def test_accounts_that_floats_have_rounded_are_doubted():
+    with pytest.warns(deltamatch.DataWarning, match="account whose number was rounded"):
+        deltamatch.match(trades(account=[12345678901234567.0, 12345678901234568.0]))
+
+
+def test_a_frame_with_no_columns_is_no_marks():
+    with pytest.raises(deltamatch.InputError, match="found no header with date"):
+        deltamatch.match(trades()).report("pnl", marks=pa.table({}))

@@ -3,7 +3,9 @@
 import subprocess
 import sys
 from datetime import date, datetime
+from decimal import Decimal
 
+import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -38,6 +40,42 @@ def test_a_folder_is_one_table_and_a_list_may_mix_kinds(tmp_path):
     mixed = deltamatch.match([tmp_path / "history", DAY, trades()])
     assert mixed.summary.accepted == 4 + deltamatch.match(DAY).summary.accepted + 2
     assert mixed.unmatched.columns[-1] == "original_quantity"
+
+
+def test_files_that_differ_keep_their_own_figures_and_their_folders_names(tmp_path):
+    exact = Decimal("1234.123456789012345678")
+    for name, table in (
+        ("account=A/0.parquet", trades(id=["a", "b"], price=[exact, exact])),
+        ("account=B/0.parquet", trades(id=["c", "d"], price=pa.array([100.1, 2], pa.float32()), account=["B", "B"])),
+        ("_late.parquet", trades()),
+    ):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        pq.write_table(table, tmp_path / name)
+    with pytest.warns(deltamatch.DataWarning, match="_late.parquet: it is not read"):
+        assert booked(tmp_path, "price") == [exact, exact, Decimal("100.1"), 2]
+        assert booked(tmp_path, "account") == ["A", "A", "B", "B"]
+
+
+@pytest.mark.parametrize(
+    "column, words",
+    [
+        ({"symbol": pa.array([b"K", b"L\xffS"]).view(pa.string())}, "'symbol' cannot be read"),
+        ({"date": pa.array(pd.period_range("2026-03-02", periods=2).array)}, "'date' holds periods"),
+    ],
+)
+def test_a_column_that_would_be_misread_is_refused_on_every_path(tmp_path, column, words):
+    pq.write_table(table := trades(**column), file := tmp_path / "day.parquet")
+    for source in (table, file):
+        with pytest.raises(deltamatch.InputError, match=words):
+            deltamatch.match(source)
+    assert words in command("read", file).stderr
+
+
+def test_a_short_float_that_has_lost_digits_is_not_printed(tmp_path):
+    pq.write_table(
+        trades(id=pa.array([20000001, 20000000], pa.float64()).cast(pa.float32(), safe=False)), tmp_path / "f"
+    )
+    assert "has lost digits" in command("read", tmp_path / "f").stderr
 
 
 def test_what_is_no_parquet_is_refused_by_name(tmp_path):

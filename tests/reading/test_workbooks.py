@@ -248,3 +248,13 @@ def far_cell(name):
 )
 def test_what_cannot_be_read_says_why(tmp_path, make, message):
     assert message in refusal(saved(tmp_path, make(), "book.xlsx"))
+
+
+def test_a_workbook_with_trades_and_prices_gives_each_from_its_own_sheet(book):
+    trades = sheet("date,symbol,currency,side,quantity,price", "2026-03-02,K,USD,buy,1,5", "2026-03-03,K,USD,buy,1,5")
+    prices, rates = sheet("date,symbol,price", "2026-03-02,K,9"), sheet("date,currency,rate", "2026-03-02,USD,2")
+    path = book({"Trades": trades, "Prices": prices, "FX": rates})
+    done = run(
+        "report", "pnl", path, "--sheet", "Trades", "--marks", path, "--rates", path, "--base", "EUR", "--format", "csv"
+    )
+    assert done.stdout.splitlines()[1] == "default,EUR,0,4,4,4,0", done.stderr

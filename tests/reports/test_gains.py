@@ -37,6 +37,60 @@ def test_an_average_pool_costs_what_each_purchase_did(tmp_path):
     assert cells(rows, "proceeds,cost,fx_gain") == ["1000,750,250"]
 
 
+MOVES = "action,id,time,account,symbol,currency,side,quantity,price,to_account,original_quantity\n"
+RISING = "2026-02-02,USD,1", "2026-02-09,USD,2", "2026-02-16,USD,4", "2026-03-10,USD,5"
+
+
+def test_lots_that_arrive_and_close_others_convert_on_the_days_that_they_were_paid_for(tmp_path):
+    rows = """new,a,2026-02-02,A,K,USD,buy,4,100,,
+        new,b,2026-02-09,A,K,USD,buy,6,100,,
+        new,c,2026-02-16,B,K,USD,sell,1,100,,
+        new,d,2026-02-16,B,K,USD,sell,9,100,,
+        transfer,t,2026-03-10,A,K,,,,,B,"""
+    flags = saved(tmp_path, MOVES + rows), *in_euros(tmp_path, *RISING)
+    assert cells(report("gains", *flags)[0], "quantity,proceeds,cost") == ["1,25,100", "3,75,300", "6,150,300"]
+    by_account = report("pnl", *flags, *marks(tmp_path, "2026-03-10,K,130"))[0]
+    assert sum(int(row["total"]) for row in by_account) == 250 - 700
+
+
+@pytest.mark.parametrize(
+    "arrival",
+    [
+        "new,a,2026-02-02,A,K,USD,buy,1,9,,\nnew,b,2026-02-09,A,K,USD,buy,1,9,,\ntransfer,t,2026-02-16,A,K,,,,,B,",
+        "new,a,2026-02-02,A,K,USD,buy,2,9,,2\nnew,b,2026-02-09,A,K,USD,sell,1,9,,",
+    ],
+)
+def test_a_pool_whose_purchases_are_not_known_is_doubted(tmp_path, arrival):
+    config = saved(tmp_path, '[methods]\nA = "average"', "c.toml")
+    trades = saved(tmp_path, f"{MOVES}{arrival}\nnew,c,2026-03-10,B,K,USD,sell,2,9,,")
+    assert "average pool" in report("gains", trades, "--config", config, *in_euros(tmp_path, *RISING))[1]
+
+
+@pytest.mark.parametrize("pence", ["GBX", "GBp"])
+@pytest.mark.parametrize("base, gain", [("GBP", "1"), ("EUR", "1.25")])
+def test_pence_convert_as_hundredths_of_a_pound(tmp_path, pence, base, gain):
+    trades = saved(tmp_path, ROUND_TRIP.replace("USD", pence))
+    rates = saved(tmp_path, "Date,GBP\n2026-02-02,0.8\n2026-03-10,0.8", "r.csv")
+    assert cells(report("gains", trades, "--base", base, "--rates", rates)[0], "gain") == [gain]
+
+
+def test_a_line_with_no_figure_is_named_when_an_older_one_stands_in(tmp_path):
+    trades = saved(tmp_path, HEADER + "a,2026-03-02,K,USD,buy,1,5,,")
+    prices = (
+        *marks(tmp_path, "2026-03-02,K,6", "2026-03-03,K,#N/A"),
+        *in_euros(tmp_path, "2026-03-02,USD,1", "2026-03-03,USD,"),
+    )
+    report("pnl", trades, *prices, "--to", "2026-03-02", "--strict")
+    said = report("pnl", trades, *prices, "--to", "2026-03-03")[1]
+    assert "line for 2026-03-03 has no price" in said and "line for 2026-03-03 has no rate" in said
+
+
+def test_a_base_of_none_undoes_the_configs(tmp_path):
+    config = saved(tmp_path, '[reports]\nbase = "EUR"', "c.toml")
+    rows, _ = report("gains", saved(tmp_path, ROUND_TRIP), "--config", config, "--base", "none", "--to", "31/03/2026")
+    assert cells(rows, "currency,gain") == ["USD,100"]
+
+
 def test_a_missing_rate_is_named_and_leaves_the_figures_empty(tmp_path):
     rows, said = report("gains", saved(tmp_path, ROUND_TRIP), *in_euros(tmp_path, "2026-03-09,USD,1.25"), status=1)
     assert cells(rows, "quantity,proceeds,cost,gain") == ["10,,,"]
@@ -75,6 +129,8 @@ def test_cross_rates_follow_from_a_file_as_it_is_saved(tmp_path, content):
         ("--marks", "symbol,price\nK,1", "no header with date"),
         ("--marks", "date,symbol,price,quote currency\n2026-03-31,K,1,EUR", '"quote currency" is not read'),
         ("--rates", "date,currency,to_currency,rate\n2026-03-31,USD,EUR,0.8", '"to_currency" is not read'),
+        ("--marks", "date,symbol,price,close\n2026-03-31,K,1,2", 'either "price" or "close"'),
+        ("--rates", "date,currency,units,rate\n2026-03-31,USD,100,90", 'p.csv:2: units "100": must be 1'),
         ("--rates", "date,currency,rate\n2026-03-31,USD,0", "above zero"),
         ("--rates", "date,currency,rate\n2026-03-31,EUR,0.9", "must be 1"),
         ("--rates", "Date,EUR,USD\n2026-03-31,1.1,1.2", "European Central Bank"),

@@ -77,6 +77,26 @@ def test_it_agrees_with_the_matches_and_the_open_lots(tmp_path, seed):
 
 
 @pytest.mark.parametrize("seed", seeds(10))
+def test_in_the_base_currency_the_total_is_the_cash_and_what_is_held(tmp_path, seed):
+    chance = random.Random(seed)
+    rates = {day: Fraction(chance.randint(80, 130), 100) for day in DAYS}
+    rows, cash, held = ["action,id,time,account,symbol,currency,side,quantity,price,to_account"], 0, 0
+    for number, day in enumerate(sorted(chance.choices(DAYS, k=30))):
+        (own, other), quantity, price = chance.sample("AB", 2), chance.randint(1, 9), chance.randint(10, 30)
+        if chance.random() < 0.3:
+            rows.append(f"transfer,{number},{day},{own},K,,,{quantity},,{other}")
+            continue
+        bought = quantity * chance.choice((1, -1))
+        rows.append(f"new,{number},{day}T10:00:00Z,{own},K,USD,{'buy' if bought > 0 else 'sell'},{quantity},{price},")
+        cash, held = cash - bought * price / rates[day], held + bought
+    flags = *marks(tmp_path, *(f"{day},K,20" for day in DAYS)), "--method", chance.choice(("fifo", "lifo", "hifo"))
+    in_base = in_euros(tmp_path, *(f"{day},USD,{float(rate)}" for day, rate in rates.items()))
+    by_account, _ = report("pnl", saved(tmp_path, "\n".join(rows)), *flags, *in_base)
+    total = sum(Fraction(row["total"]) for row in by_account)
+    assert abs(total - cash - held * 20 / rates[DAYS[-1]]) < Fraction(1, 10**6)
+
+
+@pytest.mark.parametrize("seed", seeds(10))
 def test_a_store_of_many_days_reports_as_its_files_do(tmp_path, seed):
     case, chance = history(seed), random.Random(seed)
     store, flags = Store(tmp_path / "store", case), prices(tmp_path, seed)

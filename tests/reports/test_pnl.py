@@ -51,6 +51,7 @@ def test_currencies_stay_apart_and_a_mark_in_another_is_no_mark(tmp_path):
         ("", "2026-03-23", "8 days old"),
         ("split,s,2026-03-30,XYZ,,,,2:1,,", "2026-03-27", "older than its split of 2026-03-30"),
         ("split,s,2026-03-31,XYZ,,,,2:1,,", "2026-03-31", "no earlier mark confirms that"),
+        ("new,o,2026-03-02,XYZ260327C00005000,buy,1,5,,,", "2026-03-31", "it expired on 2026-03-27"),
         ("new,c,2026-03-05,ABC,sell,1,5,,close,", "2026-03-31", "found nothing to close"),
         ("new,d,2026-03-03,XYZ,buy,1,5,,,2026-03-01", "2026-03-31", "it counts on 2026-03-02"),
     ],
@@ -58,7 +59,7 @@ def test_currencies_stay_apart_and_a_mark_in_another_is_no_mark(tmp_path):
 def test_what_may_make_a_figure_wrong_is_said(tmp_path, row, mark, warning):
     header = "action,id,time,symbol,side,quantity,price,ratio,effect,trade_date"
     trades = saved(tmp_path, f"{header}\nnew,a,2026-03-02,XYZ,buy,10,5,,,\n{row}")
-    flags = trades, *MARCH, *marks(tmp_path, f"{mark},XYZ,6")
+    flags = trades, *MARCH, *marks(tmp_path, f"{mark},XYZ,6", f"{mark},XYZ260327C00005000,1")
     assert warning in report("pnl", *flags)[1]
     assert any(
         warning in row["message"] for row in report("pnl", *flags, "--print", "warnings", "--strict", status=1)[0]
@@ -119,6 +120,24 @@ def test_a_mark_that_has_not_moved_with_that_days_split_is_doubted(tmp_path, rat
     trades = saved(tmp_path, f"action,id,time,symbol,side,quantity,price,ratio\n{rows}")
     said = report("pnl", trades, *MARCH, *marks(tmp_path, "2026-03-30,K,10", f"2026-03-31,K,{mark}"))[1]
     assert ("has not moved with it from the 10 of 2026-03-30" in said) == is_doubted
+
+
+SPLIT_IN_A = """action,id,time,account,symbol,side,quantity,price,ratio
+    new,a,2026-02-02,A,K,buy,1,1000,
+    split,s,2026-03-10,A,K,,,,10:1
+    new,b,2026-03-11,B,K,buy,10,100,"""
+
+
+@pytest.mark.parametrize("february, is_doubted", [(100, True), (1000, False)])
+def test_marks_that_were_adjusted_for_a_later_split_are_doubted(tmp_path, february, is_doubted):
+    prices = marks(tmp_path, f"2026-02-27,K,{february}", "2026-03-31,K,110")
+    said = report("pnl", saved(tmp_path, SPLIT_IN_A), *prices, "--to", "2026-02-28")[1]
+    assert ("may have been adjusted" in said) == is_doubted
+
+
+def test_one_accounts_split_dates_the_mark_for_all(tmp_path):
+    flags = *marks(tmp_path, "2026-03-09,K,1000"), "--only-account", "B"
+    assert "older than its split of 2026-03-10" in report("pnl", saved(tmp_path, SPLIT_IN_A), *flags)[1]
 
 
 def test_a_transfer_and_then_a_split_on_one_day_make_no_gain(tmp_path):

@@ -29,6 +29,25 @@ def test_a_server_reports_with_the_prices_that_it_was_sent_and_keeps_them(server
     assert cells(report("pnl", "--store", server.folder / "copy")[0], "total") == ["14"]
 
 
+def test_a_table_of_rates_that_may_be_for_another_base_is_refused_and_blanks_are_kept(server):
+    server.post(TRADES)
+    server.get("rates", "Date,USD,GBP\n2026-03-02,2,1\n", base="GBP")
+    assert server.ask("/v1/rates", "Date,USD\n2026-03-02,1.6\n", base="GBP").status == 400
+    server.get("marks", "date,symbol,price\n2026-03-02,K,5\n2026-03-03,K,\n")
+    server.get("rates", "date,currency,rate\n2026-03-03,USD,\n", base="EUR")
+    reply = server.get("pnl", base="EUR")
+    assert [row["realized"] for row in reply["rows"]] == ["4"]
+    assert [warning["message"].split(",")[0] for warning in reply["warnings"]] == [
+        f"its line for 2026-03-03 has no {figure}" for figure in ("price", "rate")
+    ]
+
+
+def test_in_a_workbook_a_long_whole_number_keeps_its_digits():
+    rows = b"id,time,symbol,side,quantity,price,card_rate\na,2026-03-02,K,buy,1,5,1234567890123456789\n"
+    written = check_output([PROGRAM, "replay", "-", "--format", "xlsx"], input=rows)
+    assert sheet_cells(written)[0]["card_rate"] == ("inlineStr", "1234567890123456789")
+
+
 def sheet_cells(workbook):
     sheet = ElementTree.fromstring(zipfile.ZipFile(io.BytesIO(workbook)).read("xl/worksheets/sheet1.xml"))
     assert sheet.find(".//{*}f") is None
