@@ -86,15 +86,17 @@ FileLayout layout_of(const std::string& name, ByteSource& bytes, const Reading& 
   FileLayout found{format, true, source != nullptr ? starter_conventions(*source) : ""};
   for (const std::string& note : file.notes()) found.notes.push_back(printable(note));
   if (layout == nullptr) return found;
-  found.profile += starter_columns(*layout) + starter_words(kinds);
+  found.profile += starter_columns(*layout, source != nullptr ? source->profile : profile_for_header({})) +
+                   starter_words(kinds);
   describe_columns(*layout, found);
   found.kinds = describe_kinds(kinds);
   return found;
 } catch (const UnknownLayout& unknown) {
   if (unknown.columns.empty()) throw;
   const std::vector<std::string_view> columns(unknown.columns.begin(), unknown.columns.end());
-  const Layout layout(columns, profile_for_header(columns, reading));
-  FileLayout found{unknown.what(), false, starter_columns(layout)};
+  const Profile& profile = profile_for_header(columns, reading);
+  const Layout layout(columns, profile);
+  FileLayout found{unknown.what(), false, starter_columns(layout, profile)};
   describe_columns(layout, found);
   return found;
 }

@@ -50,8 +50,12 @@ ExitCode ask_server(const Flags& flags, const Config& config, const When& when) 
         "a report is of one store: ask for each partition's with --store, or at its worker's /v1/" +
         table_asked(flags));
   Remote server(workers.choose(0).remote, never);
-  Query query{{"from", flags.from},
-              {"to", flags.to},
+  const auto day = [&](std::string_view flag, const std::string& typed) {
+    const std::optional<Date> date = read_date(flag, typed, config.input);
+    return date ? to_string(*date) : "";
+  };
+  Query query{{"from", day("--from", flags.from)},
+              {"to", day("--to", flags.to)},
               {"by", fmt::format("{}", fmt::join(flags.by, ","))},
               {"base", flags.base.empty() ? config.reports.base : flags.base},
               {"currency", config.input.currency},

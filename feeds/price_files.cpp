@@ -188,7 +188,7 @@ void add_rate(Prices& read, const PriceCells& cells, const SideTable::Line& row,
   const auto rate = cells.figure(row, column);
   if (!rate) return cells.note_blank(read.blank_rates, row, currency_code(currency));
   if (*rate <= 0) throw RowError("rate", row.cells[column], "must be above zero");
-  if (currency == base && *rate != 1)
+  if (currency_code(currency) == currency_code(base) && *rate != 1)
     throw RowError(
         "rate", row.cells[column],
         fmt::format(
@@ -292,16 +292,6 @@ void read_marks(Prices& prices, const std::string& path, const Reading& reading)
 
 void read_rates(Prices& prices, const std::string& path, const Reading& reading, const std::string& base) {
   read_rates(prices, path, *open_side_file(path), reading, base);
-}
-
-Prices read_prices(const PriceFiles& files, const Reading& reading, const std::string& base) {
-  Prices prices;
-  for (const std::string& path : files.marks) read_marks(prices, path, reading);
-  for (const std::string& path : files.rates) read_rates(prices, path, reading, base);
-  if (files.store.empty()) return prices;
-  if (exists(files.store / kKeptMarks)) read_marks(prices, files.store / kKeptMarks, Reading());
-  if (exists(files.store / kKeptRates)) read_rates(prices, files.store / kKeptRates, Reading(), base);
-  return prices;
 }
 
 }  // namespace deltamatch

@@ -64,10 +64,15 @@ std::optional<SideTable> table_in(const Sheet& sheet, std::string source, std::s
   SideTable table{.source = std::move(source), .header = {}, .sheet = sheet.name};
   if (delimiter == ';') table.mark = DecimalMark::kUnknown;
   if (!decimal.empty()) table.mark = decimal == "comma" ? DecimalMark::kComma : DecimalMark::kPoint;
+  // Short lines are filled out to the header's width, which must not take far more memory than the text.
+  const std::size_t most_cells = rest.size() + (std::size_t{1} << 20);
   for (QuotedRecord record(*delimiter, 0); !rest.empty(); rest.remove_prefix(record.size())) {
     table.on_line(sheet.row_of(line), [&] {
       if (record.read(rest, false) != QuotedRecord::Outcome::kRead) throw InputError("a quote is not closed");
       add_line(table, sheet.row_of(line), record.cells);
+      if (table.rows.size() * table.header.cells.size() > most_cells)
+        throw InputError(
+            fmt::format("the header has {} columns, and the lines far fewer", table.header.cells.size()));
     });
     line += 1 + static_cast<std::size_t>(std::ranges::count(rest.substr(0, record.size() - 1), '\n'));
   }

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
+
+#include "toml/toml_table.hpp"
 #include "values/json_string.hpp"
 
 namespace deltamatch {
@@ -36,16 +39,20 @@ std::string starter_conventions(const Source& source) {
   return source.signed_quantity ? text + "signed_quantity = true\n" : text;
 }
 
-std::string starter_columns(const Layout& layout) {
-  std::string text = layout.has_opening_lots ? "opening_lots = true\n\n[columns]\n" : "\n[columns]\n";
+std::string starter_columns(const Layout& layout, const Profile& profile) {
+  std::string text = profile.own_fee && profile.fee.empty() ? "fee = []\n" : "";
+  text += layout.has_opening_lots ? "opening_lots = true\n\n[columns]\n" : "\n[columns]\n";
   const std::vector<std::string_view> missing = layout.missing();
   for (std::size_t at = 0; at < kFieldNames.size(); ++at) {
     const auto field = static_cast<Field>(at);
+    const bool is_off = profile.own_columns[at] && profile.columns[at].empty();
     if (layout.reads(field)) {
       text += fmt::format("{} = {}\n", kFieldNames[at], quoted_column(layout, layout.cell(field)));
     } else if (std::ranges::count(missing, kFieldNames[at]) > 0 ||
-               (field == Field::kSide && !layout.has_side())) {
+               (field == Field::kSide && !layout.has_side() && !is_off)) {
       text += fmt::format("# {} = \"\"   (not found)\n", kFieldNames[at]);
+    } else if (is_off) {
+      text += fmt::format("{} = []\n", kFieldNames[at]);
     }
   }
   for (const Layout::FeePart& part : layout.fee) {
@@ -72,6 +79,47 @@ std::string starter_columns(const Layout& layout) {
   for (const Layout::Attribute& attribute : layout.attributes)
     text += "#   " + printable(layout.names[attribute.cell]) + '\n';
   return text;
+}
+
+std::string profile_to_keep(const FileLayout& layout, const ReadOptions& options) {
+  using Option = std::pair<const char*, const std::string*>;
+  const std::array<Option, 8> given{{{"account", &options.account},
+                                     {"currency", &options.currency},
+                                     {"encoding", &options.encoding},
+                                     {"timezone", &options.timezone},
+                                     {"date_order", &options.date_order},
+                                     {"decimal", &options.decimal},
+                                     {"sheet", &options.sheet},
+                                     {"table", &options.table}}};
+  if (options.profile.empty() || is_built_in_profile(options.profile)) {
+    // The layout's own profile has the rest.
+    std::string text;
+    for (const auto& [key, value] : std::span(given).first(3)) {
+      if (!value->empty()) text += fmt::format("{} = {}\n", key, json_string(*value));
+    }
+    return text + layout.profile;
+  }
+  toml::table file = toml_table::parse_file(options.profile);
+  for (const auto& [key, value] : given) {
+    if (!value->empty()) file.insert_or_assign(key, *value);
+  }
+  toml::table columns = toml_table::section(file, "columns");
+  std::optional<toml::array> fees;
+  for (const std::string_view choice : options.columns) {
+    const std::string_view field = trim(choice.substr(0, choice.find('=')));
+    const std::string header(trim(choice.substr(choice.find('=') + 1)));
+    if (field != "fee") {
+      columns.insert_or_assign(field, header.empty() ? toml::array() : toml::array{header});
+      continue;
+    }
+    if (!fees) fees.emplace();
+    if (!header.empty()) fees->push_back(toml::table{{"column", header}});
+  }
+  if (fees) file.insert_or_assign("fee", std::move(*fees));
+  file.insert_or_assign("columns", std::move(columns));
+  std::ostringstream text;
+  text << file << '\n';
+  return std::move(text).str();
 }
 
 std::string starter_words(const RowKinds& kinds) {

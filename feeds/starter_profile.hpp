@@ -9,7 +9,7 @@
 namespace deltamatch {
 
 std::string starter_conventions(const Source& source);
-std::string starter_columns(const Layout& layout);
+std::string starter_columns(const Layout& layout, const Profile& profile);
 /// For the kinds of row that were rejected for an unknown word.
 std::string starter_words(const RowKinds& kinds);
 

@@ -243,7 +243,8 @@ class StampReader {
   [[nodiscard]] Date checked(int year, int month, int day) const {
     const auto civil = std::chrono::year(year) / month / day;
     if (!civil.ok()) fail("is not a day of the calendar");
-    if (Date(civil) <= kFirstDate || Date(civil) >= kLastDate) fail("must be in the years 1678 to 2261");
+    if (Date(civil) <= kFirstDate || Date(civil) >= kLastDate)
+      fail("must be in the years 1678 to 2261, and not their first or last day");
     return civil;
   }
 

@@ -237,9 +237,33 @@ std::span<const Lot> BookWalk::open_lots() {
   return lots_;
 }
 
+/// A mark follows a split that any account has booked. Lots from other books may have had it there.
+void BookWalk::check_splits_had(const Lot& oldest, Date date) {
+  // Brokers do not all book one on the same day.
+  constexpr std::int64_t kDaysApart = 7;
+  const EventMemory& own = replay_.matcher().events;
+  for (const TakenEvent& event : events_of(scope_, key.symbol)) {
+    const auto is_it = [&](const TakenEvent& had) {
+      return had.child == 0 && std::abs(had.date - event.date) <= kDaysApart;
+    };
+    if (event.child != 0 || event.date > day_number(date) || event.date <= daily_[oldest.slot].date ||
+        own.is_reshaped || std::ranges::any_of(own.taken, is_it) ||
+        daily_.view(oldest.slot).original_quantity)
+      continue;
+    findings_.doubt("split not had", key, [&] {
+      return fmt::format(
+          "it has not had the split that another account had on {}, and is valued at the mark after it: book "
+          "the "
+          "split here too",
+          to_string(date_from(event.date)));
+    });
+  }
+}
+
 std::optional<Decimal> BookWalk::unrealized(const Lot& lot, Date date) {
   if (!last_mark_ || last_mark_->first != date) {
     last_mark_ = {date, prices.mark(date)};
+    check_splits_had(lot, date);
     if (prices.is_mark_bare() && scope_.in_several_currencies.contains(key.symbol)) {
       findings_.doubt("mark in no currency", {"", key.symbol, ""}, [] {
         return "it is traded in several currencies, and one mark is used for them all: give the marks a "
@@ -268,13 +292,13 @@ std::optional<Decimal> BookWalk::unrealized_in_transit(Lot lot, Date date) {
     if (row.action != Action::kSplit && row.action != Action::kSpinoff) continue;
     const std::optional<Ratio> ratio =
         row.action == Action::kSplit ? std::get<Split>(daily_.event(slot)).ratio : std::nullopt;
-    if (!ratio) {
+    // The other account may not have had a split that names this one.
+    if (!ratio || !daily_.keys[row.key].account.empty()) {
       findings_.doubt_row(
           "event after a transfer", daily_, slot, key,
           "it follows a transfer of the same day, which is valued at a mark that comes after both");
-      break;
     }
-    scale_lots({&lot, 1}, *ratio, daily_);
+    if (ratio) scale_lots({&lot, 1}, *ratio, daily_);
     // A book takes a split once for each date.
     break;
   }

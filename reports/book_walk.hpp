@@ -83,6 +83,7 @@ class BookWalk {
   void tell_of_transfer(const EventResult& result);
   std::optional<Decimal> convert_opening(Decimal amount, Slot slot, Side side);
   void blend_pools(Slot slot);
+  void check_splits_had(const Lot& oldest, Date date);
   void doubt_pool(Slot payer);
   bool is_future(Slot slot);
 

@@ -1,9 +1,25 @@
-#include "deltamatch/reports.hpp"
+#include "deltamatch/reading.hpp"
 #include "store/folder.hpp"
+#include "store/kept_prices.hpp"
 #include "store/stored.hpp"
 #include "system/random_id.hpp"
 
 namespace deltamatch {
+namespace {
+
+void copy_synced(FileSystem& files, const Path& from, const Path& to) {
+  if (!is_directory(from)) {
+    copy(from, to);
+    return files.open(to, FileSystem::Mode::kRead)->sync();
+  }
+  create_directory(to);
+  for (const auto& entry : std::filesystem::directory_iterator(from)) {
+    if (entry.path().extension() != ".part") copy_synced(files, entry.path(), to / entry.path().filename());
+  }
+  files.sync_folder(to);
+}
+
+}  // namespace
 
 void restore(const Path& folder, Seq version, const Path& to, FileSystem* files) {
   Stored stored(file_system(files), folder, false);
@@ -22,7 +38,7 @@ void restore(const Path& folder, Seq version, const Path& to, FileSystem* files)
 
   stored.copy_batches(days, version, to / manifest.journal_name());
   for (const std::string_view name : {kKeptMarks, kKeptRates, kKeptProfiles}) {
-    if (exists(folder / name)) copy(folder / name, to / name);
+    if (exists(folder / name)) copy_synced(stored.files, folder / name, to / name);
   }
   // Last, so that a restore that was interrupted is not taken for a store.
   write_manifest(stored.files, to, manifest);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "store/kept_prices.hpp"
 #include "store/published_log.hpp"
 #include "store/stored.hpp"
 
@@ -51,6 +52,7 @@ Verified verify(const Path& folder, FileSystem* files) {
     throw StoreError(fmt::format("{} is not what the journal gives: remove it",
                                  printable((folder / kCheckpointName).string())));
   }
+  for (const std::string_view name : {kKeptMarks, kKeptRates}) read_kept_prices(folder / name);
   check_dispensable_files(stored);
   verified.notices = stored.notices;
   return verified;

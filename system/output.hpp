@@ -27,6 +27,8 @@ class WholeFile final : public Output {
   /// Waits for the disk, which is when some file systems first say that they are full.
   void sync();
   void publish();
+  /// Where it is until then.
+  [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
 
  private:
   std::filesystem::path path_;

@@ -104,6 +104,10 @@ struct FileLayout {
   /// What was assumed.
   std::vector<std::string> notes{};
 };
+
+/// A profile that reads such a file as `options` did. If they name a file of one, it is that with their
+/// changes.
+std::string profile_to_keep(const FileLayout& layout, const ReadOptions& options);
 FileLayout layout_of(const std::string& path, const Reading& reading, const Settings& settings);
 FileLayout layout_of(const std::string& name, ByteSource& bytes, const Reading& reading,
                      const Settings& settings);

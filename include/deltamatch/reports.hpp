@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -48,6 +49,11 @@ struct PriceFiles {
 };
 constexpr std::string_view kKeptMarks = "marks.csv", kKeptRates = "rates.csv";
 Prices read_prices(const PriceFiles& files, const Reading& reading, const std::string& base);
+
+/// Lets `add` add to the marks or the rates that a store keeps, and returns what it does. Only the store's
+/// writer may call it, and one call at a time. A dry run fails as the real one would, and writes nothing.
+std::size_t keep_prices(const std::filesystem::path& store, bool are_marks,
+                        const std::function<std::size_t(Prices&)>& add, bool is_dry_run = false);
 
 struct ReportOptions {
   /// Trade dates, both included. By default, all the trades and marks that there are.

@@ -1,18 +1,17 @@
 // How a file would be read, and the profiles that a store keeps.
 #include <absl/strings/ascii.h>
-#include <fmt/format.h>
 
 #include <boost/json/value_from.hpp>
 
 #include "server/routes/request_rows.hpp"
 #include "server/routes/routes.hpp"
 #include "system/output.hpp"
-#include "values/json_string.hpp"
 
 namespace deltamatch {
 namespace {
 
 constexpr std::size_t kSampleRows = 20;
+constexpr std::size_t kRowsCompared = 1000;
 constexpr std::size_t kLongestProfileName = 60;
 
 json::object as_read(const Trade& row, std::uint64_t line) {
@@ -43,16 +42,18 @@ json::array first_rows(const Call& call, const Reading& usual) {
   return sample;
 }
 
-/// The reader's own description of the file, with what the request added.
-std::string profile_text(const Call& call, const FileLayout& layout) {
-  std::string text;
-  for (const char* key : {"account", "currency", "encoding"}) {
-    if (!call.text(key).empty()) text += fmt::format("{} = {}\n", key, json_string(call.text(key)));
+/// The first rows of the body, as they are read.
+json::array start_of(const Call& call, const Reading& reading) {
+  MemoryBytes bytes(call.exchange.body);
+  RowReader reader(call.text("source"), bytes, reading, call.live.reading_settings);
+  json::array read;
+  for (Rows run; read.size() < kRowsCompared && reader.read(run);) {
+    for (const Trade& row : run.trades()) read.emplace_back(as_read(row, 0));
   }
-  return text + layout.profile;
+  return read;
 }
 
-void save_profile(const Call& call, const std::string& name, const std::string& text) {
+void save_profile(const Call& call, const std::string& name, const std::string& text, const Reading& usual) {
   if (is_built_in_profile(name))
     throw HttpError(400, in_quotes(name) + " is a built-in profile: choose another name");
   const std::filesystem::path path = saved_profile(call, name);
@@ -60,6 +61,10 @@ void save_profile(const Call& call, const std::string& name, const std::string& 
   WholeFile file(path);
   file.write(text);
   file.sync();
+  // Rows that were read otherwise the next time would not be known for the same.
+  if (start_of(call, usual.with({.profile = file.draft()})) != start_of(call, reading_for(call, usual)))
+    throw HttpError(
+        400, "it is not saved, as a profile alone would read this file differently: write one by hand");
   file.publish();
 }
 
@@ -104,12 +109,12 @@ void post_inspect(const Call& call) {
   for (const FileLayout::Column& column : layout.by_column)
     columns.emplace_back(
         json::object{{"name", legible(column.name)}, {"use", column.use}, {"field", column.field}});
-  const std::string profile = legible(profile_text(call, layout));
+  const std::string profile = legible(profile_to_keep(layout, reading_for(call, usual).options));
   if (const std::string name = call.text("save_as"); !name.empty()) {
     if (!layout.is_readable)
       throw HttpError(400,
                       "a profile that cannot read its file is not saved: " + legible(layout.description));
-    save_profile(call, name, profile);
+    save_profile(call, name, profile, usual);
   }
   call.exchange.reply(
       call.reply_object({{"readable", layout.is_readable},

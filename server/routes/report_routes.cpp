@@ -70,8 +70,8 @@ void post_prices(const Call& call) {
                    .encoding = call.text("encoding")});
   reading.options.timezone = call.reading.options.timezone;
   reading.instruments = call.reading.instruments;
-  MemoryBytes bytes(call.exchange.body);
   const auto add = [&](Prices& prices) {
+    MemoryBytes bytes(call.exchange.body);
     try {
       return are_marks ? read_marks(prices, "http", bytes, reading)
                        : read_rates(prices, "http", bytes, reading, base_of(call), true);
@@ -81,6 +81,7 @@ void post_prices(const Call& call) {
   };
   if (call.choice("dry_run", {"false", "true"}) == "false")
     return call.exchange.reply(call.reply_object({{"accepted", call.live.keep_prices(are_marks, add)}}));
+  call.live.keep_prices(are_marks, add, true);
   Prices alone;
   const std::size_t count = add(alone);
   const Table table = are_marks ? marks_table(alone) : rates_table(alone);

@@ -43,7 +43,8 @@ Views::View make_view(const Call& call, const std::string& name, const When& whe
 
 /// All that decides a view's rows. Rejects come without a new version, and prices have none.
 std::string key_of(const Call& call, const When& when, const LiveStatus& status) {
-  std::string key = fmt::format("{} {} {}", when.version.value_or(0), status.oldest_version, status.rejects);
+  std::string key =
+      fmt::format("{} {} {}", when.version.value_or(status.version), status.oldest_version, status.rejects);
   for (const char* name :
        {"table", "account", "symbol", "as_of", "timezone", "since", "from", "to", "by", "base", "currency"})
     key += '\xFF' + call.text(name);

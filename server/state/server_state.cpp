@@ -76,21 +76,18 @@ Seq Live::roll(std::optional<Time> if_began_before) {
   return sealed;
 }
 
-std::size_t Live::keep_prices(bool are_marks, const std::function<std::size_t(Prices&)>& add) {
+std::size_t Live::keep_prices(bool are_marks, const std::function<std::size_t(Prices&)>& add,
+                              bool is_dry_run) {
   const std::lock_guard lock(keeping_prices);
-  Prices prices = read_prices({.store = store.folder()}, Reading(), "");
-  const std::size_t count = add(prices);
-  WholeFile file(store.folder() / (are_marks ? kKeptMarks : kKeptRates));
-  (are_marks ? marks_table(prices) : rates_table(prices)).write(TableFormat::kCsv, file);
-  file.sync();
-  file.publish();
-  ++prices_kept;
+  const std::size_t count = deltamatch::keep_prices(store.folder(), are_marks, add, is_dry_run);
+  if (!is_dry_run) ++prices_kept;
   return count;
 }
 
 std::string Live::prices_stamp() const {
   std::string stamp = std::to_string(prices_kept);
-  for (const auto* paths : {&reports.marks, &reports.rates}) {
+  const std::vector<std::string> kept{store.folder() / kKeptMarks, store.folder() / kKeptRates};
+  for (const auto* paths : {&reports.marks, &reports.rates, &kept}) {
     for (std::error_code missing; const std::string& path : *paths)
       stamp += fmt::format(" {}", std::filesystem::last_write_time(path, missing).time_since_epoch().count());
   }

@@ -36,7 +36,8 @@ struct Live {
   /// Returns the sealed version. Workers seal only a day that began before this time, if it is given.
   Seq roll(std::optional<Time> if_began_before);
   /// Lets `add` add to the marks or the rates that the store keeps, and returns what it does.
-  std::size_t keep_prices(bool are_marks, const std::function<std::size_t(Prices&)>& add);
+  std::size_t keep_prices(bool are_marks, const std::function<std::size_t(Prices&)>& add,
+                          bool is_dry_run = false);
   /// Prices have no version, so this stands for one: it changes when any of their files does.
   [[nodiscard]] std::string prices_stamp() const;
   /// Of rows that went to the stream. Returns how many there were.

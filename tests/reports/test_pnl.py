@@ -122,10 +122,10 @@ def test_a_mark_that_has_not_moved_with_that_days_split_is_doubted(tmp_path, rat
     assert ("has not moved with it from the 10 of 2026-03-30" in said) == is_doubted
 
 
-SPLIT_IN_A = """action,id,time,account,symbol,side,quantity,price,ratio
-    new,a,2026-02-02,A,K,buy,1,1000,
-    split,s,2026-03-10,A,K,,,,10:1
-    new,b,2026-03-11,B,K,buy,10,100,"""
+SPLIT_IN_A = """action,id,time,account,symbol,side,quantity,price,ratio,to_account
+    new,a,2026-02-02,A,K,buy,1,1000,,
+    split,s,2026-03-10T18:00:00Z,A,K,,,,10:1,
+    new,b,2026-03-11,B,K,buy,10,100,,"""
 
 
 @pytest.mark.parametrize("february, is_doubted", [(100, True), (1000, False)])
@@ -138,6 +138,19 @@ def test_marks_that_were_adjusted_for_a_later_split_are_doubted(tmp_path, februa
 def test_one_accounts_split_dates_the_mark_for_all(tmp_path):
     flags = *marks(tmp_path, "2026-03-09,K,1000"), "--only-account", "B"
     assert "older than its split of 2026-03-10" in report("pnl", saved(tmp_path, SPLIT_IN_A), *flags)[1]
+
+
+@pytest.mark.parametrize(
+    "row, warning",
+    [
+        ("new,c,2026-02-03,C,K,buy,1,1000,,", "has not had the split"),
+        ("transfer,t,2026-03-10T10:00:00Z,A,K,,,,,C", "follows a transfer"),
+    ],
+)
+def test_an_account_that_misses_anothers_split_is_named(tmp_path, row, warning):
+    prices = marks(tmp_path, "2026-03-09,K,1000", "2026-03-10,K,100", "2026-03-11,K,100")
+    assert report("pnl", saved(tmp_path, SPLIT_IN_A), *prices, "--strict")[0]
+    assert warning in report("pnl", saved(tmp_path, f"{SPLIT_IN_A}\n{row}"), *prices)[1]
 
 
 def test_a_transfer_and_then_a_split_on_one_day_make_no_gain(tmp_path):

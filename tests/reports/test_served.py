@@ -25,6 +25,8 @@ def test_a_server_reports_with_the_prices_that_it_was_sent_and_keeps_them(server
     assert server.column("total", "pnl", version=1) == ["10"]
     for place in (("--url", server.url), ("--store", server.store)):
         assert cells(report("pnl", *place, "--base", "EUR")[0], "currency,total") == ["EUR,7"]
+    for order, closes in (("mdy", 1), ("dmy", 0)):
+        assert len(report("gains", "--url", server.url, "--to", "04/02/2026", "--date-order", order)[0]) == closes
     assert run("restore", "--store", server.store, "--version", 2, "--to", server.folder / "copy").returncode == 0
     assert cells(report("pnl", "--store", server.folder / "copy")[0], "total") == ["14"]
 
