@@ -44,7 +44,10 @@ std::string reason_for(natsStatus status) {
   return printable(reason.empty() ? natsStatus_GetText(status) : reason);
 }
 
-void require_ok(natsStatus status, jsErrCode code = {}) {
+// The library leaves its code at zero when JetStream gave no error, and has no name for that.
+constexpr jsErrCode no_stream_error{};  // NOLINT(bugprone-invalid-enum-default-initialization)
+
+void require_ok(natsStatus status, jsErrCode code = no_stream_error) {
   if (status == NATS_OK) return;
   // The library's code for this says that JetStream is off, but an election looks just the same.
   if (status == NATS_NO_RESPONDERS)
@@ -164,7 +167,7 @@ void JetStream::add_stream(const StreamPlan& plan) {
   // A full stream must refuse new trades, not drop old ones. A hole in its middle could not even be seen.
   stream.Discard = js_DiscardNew;
   stream.DenyDelete = stream.DenyPurge = true;
-  jsErrCode code{};
+  jsErrCode code = no_stream_error;
   const natsStatus status = js_AddStream(nullptr, handles_->context.it, &stream, nullptr, &code);
   require_ok(status, code);
 }
@@ -197,7 +200,7 @@ std::map<std::string, std::uint64_t> JetStream::count_messages(const std::string
 
 std::optional<StreamState> JetStream::state(const std::string& stream) {
   Owned<jsStreamInfo, jsStreamInfo_Destroy> info;
-  jsErrCode code{};
+  jsErrCode code = no_stream_error;
   const natsStatus status = js_GetStreamInfo(&info.it, handles_->context.it, stream.c_str(), nullptr, &code);
   if (code == JSStreamNotFoundErr) return std::nullopt;
   require_ok(status, code);
@@ -213,14 +216,14 @@ std::optional<StreamState> JetStream::state(const std::string& stream) {
 
 std::optional<StreamMessage> JetStream::message(const std::string& stream, std::uint64_t seq) {
   natsMsg* found = nullptr;
-  jsErrCode code{};
+  jsErrCode code = no_stream_error;
   const natsStatus status = js_GetMsg(&found, handles_->context.it, stream.c_str(), seq, nullptr, &code);
   return if_found(status, found, code);
 }
 
 std::optional<StreamMessage> JetStream::last_message(const std::string& stream, const std::string& subject) {
   natsMsg* found = nullptr;
-  jsErrCode code{};
+  jsErrCode code = no_stream_error;
   const natsStatus status =
       js_GetLastMsg(&found, handles_->context.it, stream.c_str(), subject.c_str(), nullptr, &code);
   return if_found(status, found, code);
@@ -234,7 +237,7 @@ std::uint64_t JetStream::publish(const std::string& subject, std::string_view by
   jsPubOptions_Init(&options);
   options.MsgId = id.c_str();
   Owned<jsPubAck, jsPubAck_Destroy> receipt;
-  jsErrCode code{};
+  jsErrCode code = no_stream_error;
   const natsStatus status = js_Publish(&receipt.it, handles_->context.it, subject.c_str(), bytes.data(),
                                        static_cast<int>(bytes.size()), &options, &code);
   require_ok(status, code);
@@ -261,7 +264,7 @@ JetStream::Subscription::Subscription(JetStream& jetstream, const std::string& s
   consumer.Heartbeat = kSecond / 2;
   consumer.Replicas = 1;
   consumer.MemoryStorage = true;
-  jsErrCode code{};
+  jsErrCode code = no_stream_error;
   const natsStatus status = js_SubscribeSync(&handle_->it, jetstream.handles_->context.it, subject.c_str(),
                                              nullptr, &options, &code);
   require_ok(status, code);

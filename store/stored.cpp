@@ -158,7 +158,7 @@ void Stored::read_batches(std::size_t days, Seq version, TakeBatch take, Seq aft
 void Stored::read_days(std::size_t first, std::size_t end, const Executor& executor, TakeBatch take) {
   std::unique_ptr<DayBatches> ready;
   for (std::size_t day = first; day < end || ready; ++day) {
-    std::unique_ptr<DayBatches> taken = std::move(ready);
+    std::unique_ptr<DayBatches> taken = std::exchange(ready, nullptr);
     const auto step = [&](std::size_t task) {
       if (task == 0 && taken) std::exchange(taken, nullptr)->read(manifest.days[day - 1].last, take);
       if (task == 1 && day < end) ready = std::make_unique<DayBatches>(*day_files[day], manifest.days[day]);
