@@ -2,11 +2,10 @@
 
 #include <string_view>
 
+#include "values/rounded_number.hpp"
 #include "values/text.hpp"
 
 /// Ids as databases and spreadsheets leave them. Taken as they stand, these would make two fills one.
-#include "values/rounded_number.hpp"
-
 namespace deltamatch {
 
 /// Empty for a word that stands for nothing.

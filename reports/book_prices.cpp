@@ -40,13 +40,6 @@ bool shows_split(Decimal before, Decimal after, Ratio ratio) {
   return std::abs(moved + log_of(ratio.new_shares, ratio.old_shares)) <= std::abs(moved);
 }
 
-/// The currency of which this is a hundredth, if any.
-std::string_view whole_unit_of(std::string_view currency) {
-  if (currency == "GBX" || currency == "GBp") return "GBP";
-  if (currency == "ZAC" || currency == "ZAc") return "ZAR";
-  return currency == "ILA" ? "ILS" : "";
-}
-
 auto series_of(const Prices::ByPair& all, const std::string& first) {
   return std::ranges::subrange(all.lower_bound({first, ""}), all.lower_bound({first + '\0', ""}));
 }
@@ -64,7 +57,7 @@ BookPrices::BookPrices(const ReportOptions& options, const BookKey& book, Findin
   if (!options.prices.marks.empty()) find_marks();
   if (!converts()) return;
   find_crosses();
-  if (!crosses_.empty() || whole_unit_of(currency_).empty()) return;
+  if (!crosses_.empty() || whole_unit_of(currency_) == currency_) return;
   rated_currency_ = whole_unit_of(currency_);
   find_crosses();
 }
@@ -186,8 +179,7 @@ void BookPrices::check_against(const TakenEvent& event, const Dated& mark, Date 
   findings_.doubt("marks adjusted for a split", symbol, [&] {
     return fmt::format(
         "its marks go from {} to {} over its split of {}, so the earlier ones may have been adjusted: give "
-        "the "
-        "prices that were quoted then",
+        "the prices that were quoted then",
         before->value.to_string(), after->value.to_string(), to_string(date));
   });
 }

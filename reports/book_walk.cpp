@@ -253,8 +253,7 @@ void BookWalk::check_splits_had(const Lot& oldest, Date date) {
     findings_.doubt("split not had", key, [&] {
       return fmt::format(
           "it has not had the split that another account had on {}, and is valued at the mark after it: book "
-          "the "
-          "split here too",
+          "the split here too",
           to_string(date_from(event.date)));
     });
   }

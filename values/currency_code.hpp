@@ -14,4 +14,11 @@ inline std::string currency_code(std::string_view written) {
   return code;
 }
 
+/// The currency of which `code` is a hundredth, as pounds for pence, and any other as it is.
+inline std::string_view whole_unit_of(std::string_view code) {
+  if (code == "GBX" || code == "GBp") return "GBP";
+  if (code == "ZAC" || code == "ZAc") return "ZAR";
+  return code == "ILA" ? "ILS" : code;
+}
+
 }  // namespace deltamatch

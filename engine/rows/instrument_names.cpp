@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "values/currency_code.hpp"
 #include "values/digits.hpp"
 #include "values/text.hpp"
 
@@ -133,14 +134,9 @@ bool is_quote_coin(std::string_view code) {
 }
 
 std::optional<Decimal> units_between(std::string_view from, std::string_view to) {
-  const auto whole_of = [](std::string_view code) -> std::string_view {
-    if (code == "GBX" || code == "GBp") return "GBP";
-    if (code == "ZAC" || code == "ZAc") return "ZAR";
-    return code == "ILA" ? "ILS" : code;
-  };
-  if (!same_ignoring_case(whole_of(from), whole_of(to))) return std::nullopt;
-  const bool from_part = whole_of(from) != from;
-  if (from_part == (whole_of(to) != to)) return 1;
+  if (!same_ignoring_case(whole_unit_of(from), whole_unit_of(to))) return std::nullopt;
+  const bool from_part = whole_unit_of(from) != from;
+  if (from_part == (whole_unit_of(to) != to)) return 1;
   return from_part ? Decimal::parse("0.01") : 100;
 }
 
