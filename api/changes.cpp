@@ -6,6 +6,7 @@
 
 #include "api/desk_tables.hpp"
 #include "reconcile/break_text.hpp"
+#include "values/ratio_text.hpp"
 
 namespace deltamatch {
 namespace {
@@ -15,8 +16,7 @@ std::string summary_of(const std::optional<Trade>& given) {
   const Trade& trade = *given;
   std::string text(trade.action == Action::kNew ? to_string(trade.side) : to_string(trade.action));
   if (trade.quantity) text += ' ' + trade.quantity->to_string();
-  if (trade.ratio)
-    text += fmt::format(" {}:{}", trade.ratio->new_shares.to_string(), trade.ratio->old_shares.to_string());
+  if (trade.ratio) text += ' ' + ratio_text(trade.ratio);
   text += ' ' + trade.symbol;
   if (trade.price) text += " at " + trade.price->to_string();
   if (trade.multiplier.value_or(1) != 1) text += " × " + trade.multiplier.value_or(1).to_string();

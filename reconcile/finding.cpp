@@ -1,6 +1,7 @@
 #include "reconcile/finding.hpp"
 
 #include "reconcile/passes.hpp"
+#include "values/ratio_text.hpp"
 
 namespace deltamatch {
 namespace {
@@ -98,7 +99,7 @@ std::array<std::string, kFixColumns.size()> fix_cells(const Trade& fix) {
           figure(fix.fee),
           figure(fix.multiplier),
           fix.order,
-          fix.ratio ? fix.ratio->new_shares.to_string() + ':' + fix.ratio->old_shares.to_string() : "",
+          ratio_text(fix.ratio),
           term("underlying"),
           term("right"),
           term("strike")};

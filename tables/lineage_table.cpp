@@ -1,5 +1,6 @@
 #include "engine/rows/schema.hpp"
 #include "tables/table_parts.hpp"
+#include "values/ratio_text.hpp"
 
 namespace deltamatch {
 namespace {

@@ -17,10 +17,6 @@ struct TableParts {
   std::function<void(std::size_t part, RowWriter& out, const RowDone& row_done)> write;
 };
 
-inline std::string ratio_text(const std::optional<Ratio>& ratio) {
-  return ratio ? ratio->new_shares.to_string() + ':' + ratio->old_shares.to_string() : "";
-}
-
 inline Table to_table(TableParts parts) {
   return Table(std::make_shared<const TableParts>(std::move(parts)));
 }

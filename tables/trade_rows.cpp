@@ -1,4 +1,5 @@
 #include "tables/trade_rows.hpp"
+#include "values/ratio_text.hpp"
 
 #include <absl/container/inlined_vector.h>
 
