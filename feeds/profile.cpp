@@ -68,14 +68,7 @@ Profile with_columns(Profile profile, const std::vector<std::string>& columns) {
   profile.serial = new_profile_serial();
   bool has_fee = false;
   for (const std::string_view choice : columns) {
-    const std::size_t mark = choice.find('=');
-    const auto* named = std::ranges::find(kFieldNames, trim(choice.substr(0, mark)));
-    const auto field = static_cast<std::size_t>(named - kFieldNames.begin());
-    if (mark == std::string_view::npos || field > kColumnFields.size())
-      throw InputError(fmt::format("the column {} is not FIELD=HEADER, with one of {}, fee{}",
-                                   in_quotes(choice), fmt::join(kColumnFields, ", "),
-                                   did_you_mean(choice.substr(0, mark), kFieldNames)));
-    const std::string_view header = trim(choice.substr(mark + 1));
+    const auto [field, header] = column_choice(choice);
     const ColumnNames names = header.empty() ? ColumnNames() : ColumnNames{column_name(header)};
     if (field == kColumnFields.size()) {
       profile.own_fee = true;
@@ -111,6 +104,17 @@ bool is_unfilled(std::string_view status) {
   constexpr auto kWords =
       std::to_array<std::string_view>({"cancelled", "canceled", "rejected", "failed", "working", "unfilled"});
   return std::ranges::any_of(kWords, [&](std::string_view word) { return same_ignoring_case(status, word); });
+}
+
+ColumnChoice column_choice(std::string_view choice) {
+  const std::size_t mark = choice.find('=');
+  const auto* named = std::ranges::find(kFieldNames, trim(choice.substr(0, mark)));
+  const auto field = static_cast<std::size_t>(named - kFieldNames.begin());
+  if (mark == std::string_view::npos || field > kColumnFields.size())
+    throw InputError(fmt::format("the column {} is not FIELD=HEADER, with one of {}, fee{}",
+                                 in_quotes(choice), fmt::join(kColumnFields, ", "),
+                                 did_you_mean(choice.substr(0, mark), kFieldNames)));
+  return {field, trim(choice.substr(mark + 1))};
 }
 
 std::vector<std::string> built_in_profile_names() {

@@ -232,6 +232,15 @@ const Profile& profile_for_header(std::span<const std::string_view> names);
 /// The same, or the reading's own, with the reading's columns.
 const Profile& profile_for_header(std::span<const std::string_view> names, const Reading& reading);
 
+/// One of `ReadOptions::columns`, taken apart. With no header, the field is not read.
+struct ColumnChoice {
+  /// A place in `kFieldNames`.
+  std::size_t field;
+  std::string_view header;
+};
+/// Throws an `InputError`.
+ColumnChoice column_choice(std::string_view choice);
+
 /// Lays the columns of `reading.options` over its profile, or over each built-in one. Throws an `InputError`.
 void adapt_profiles(Reading& reading);
 

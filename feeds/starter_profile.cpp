@@ -106,8 +106,8 @@ std::string profile_to_keep(const FileLayout& layout, const ReadOptions& options
   toml::table columns = toml_table::section(file, "columns");
   std::optional<toml::array> fees;
   for (const std::string_view choice : options.columns) {
-    const std::string_view field = trim(choice.substr(0, choice.find('=')));
-    const std::string header(trim(choice.substr(choice.find('=') + 1)));
+    const auto [place, header] = column_choice(choice);
+    const std::string_view field = kFieldNames[place];
     if (field != "fee") {
       columns.insert_or_assign(field, header.empty() ? toml::array() : toml::array{header});
       continue;
