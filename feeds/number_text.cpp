@@ -50,9 +50,13 @@ bool is_letter(char c) {
   return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z');
 }
 
+bool has_nothing_to_take_off(std::string_view text) {
+  return text.empty() || (is_digit(text.front()) && is_digit(text.back()));
+}
+
 /// Takes a currency's code or sign off either end, and returns what it means; nothing if there is none.
 std::optional<std::string_view> take_currency(std::string_view& text) {
-  if (text.empty() || (is_digit(text.front()) && is_digit(text.back()))) return std::nullopt;
+  if (has_nothing_to_take_off(text)) return std::nullopt;
   const auto is_known = [](std::string_view code) {
     return is_money(code) || is_stablecoin(code) || is_quote_coin(code);
   };
@@ -77,6 +81,7 @@ struct Dress {
 /// Takes off the sign, in any of its forms, and a currency.
 Dress undress(std::string_view& text) {
   Dress dress;
+  if (has_nothing_to_take_off(text)) return dress;
   const auto take_sign = [&] {
     if (text.starts_with('(') && take_suffix(text, ")"))
       dress.minuses += static_cast<int>(take_prefix(text, "("));
