@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from days import as_fix, as_json, make_day, rewritten, with_eight_places, with_uuid
-from measure import run, side_by_side
+from measure import Job, run, side_by_side
 
 
 def main() -> None:
@@ -16,7 +16,7 @@ def main() -> None:
         return make_day(scratch / name, *flags.split())
 
     shapes: dict[str, tuple[Path, list[str]]] = {
-        "the day": (day, []),
+        "the day itself": (day, []),
         "on 1 thread": (day, ["--threads", "1"]),
         "with 1% edits": (another("edited.csv", "--edits 0.01"), []),
         "with 1% late": (another("late.csv", "--late 0.01"), []),
@@ -33,17 +33,16 @@ def main() -> None:
         "UUIDs for ids": (rewritten(day, "uuid.csv", with_uuid), []),
         **{f"`{method}`": (day, ["--method", method]) for method in ("lifo", "hifo", "lofo", "average")},
     }
-    costs = side_by_side(
-        {
-            name: partial(run, [program, "replay", file, *flags], scratch / "unmatched.csv")
-            for name, (file, flags) in shapes.items()
-        }
-    )
-    plain = costs["the day"]
+
+    def replay(file: Path, flags: list[str]) -> Job:
+        return partial(run, [program, "replay", file, *flags], scratch / "unmatched.csv")
+
     print("| | seconds | peak MiB | time ÷ the day's | memory ÷ the day's | bytes a second ÷ the day's |")
     print("|---|--:|--:|--:|--:|--:|")
-    for name, cost in costs.items():
-        slower, larger = cost.seconds / plain.seconds, shapes[name][0].stat().st_size / day.stat().st_size
+    for name, (file, flags) in shapes.items():
+        # A turn of all the shapes outlasts a machine's slow spell, so the day is timed again beside each.
+        plain, cost = side_by_side({"plain": replay(day, []), "shape": replay(file, flags)}).values()
+        slower, larger = cost.seconds / plain.seconds, file.stat().st_size / day.stat().st_size
         ratios = f"{slower:.2f} | {cost.mebibytes / plain.mebibytes:.2f} | {larger / slower:.2f}"
         print(f"| {name} | {cost.seconds:.2f} | {cost.mebibytes:.0f} | {ratios} |")
 
